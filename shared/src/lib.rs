@@ -1,0 +1,8 @@
+//! The vocabulary of tenhertz: [`wire`] messages, the [`game`] traits, and the rules of each game.
+//!
+//! This crate knows no sockets, clocks, threads or files. Rules take time and chance as inputs,
+//! so the server, the console, tournaments, replays and training all run the same copy of them.
+#![warn(missing_docs)]
+
+pub mod game;
+pub mod wire;
