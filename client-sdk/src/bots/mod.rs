@@ -1,0 +1,37 @@
+//! The bundled bots: the house bots, the opponents in `join`, and examples to read.
+
+mod fresh;
+
+use crate::Bot;
+use fresh::Fresh;
+
+/// Every bundled bot, each game's from weakest to strongest.
+const CATALOG: &[Entry] = &[];
+
+/// A bundled bot.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The game that it plays.
+    pub game: &'static str,
+    /// Its name, which is unique within that game.
+    pub name: &'static str,
+    /// How it plays, in one line.
+    pub summary: &'static str,
+    /// Makes it for one match, from a seed.
+    make: fn(u64) -> Box<dyn Bot>,
+}
+
+/// Every bundled bot, each game's from weakest to strongest.
+pub fn catalog() -> &'static [Entry] {
+    CATALOG
+}
+
+/// The bundled bot of `game` called `name`.
+///
+/// It is made anew for each match, so its play depends only on `seed`, on how many matches it has
+/// played, and on what it sees.
+pub fn make(game: &str, name: &str, seed: u64) -> Option<Box<dyn Bot>> {
+    let entry = CATALOG.iter().find(|entry| entry.game == game && entry.name == name)?;
+    Some(Box::new(Fresh::new(entry.make, seed)))
+}
