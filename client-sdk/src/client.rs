@@ -25,6 +25,8 @@ pub struct Client<B = Box<dyn Bot>> {
     maps: Maps,
     /// The match in play and our seat in it, to tell a reconnection from a new match.
     playing: Option<(String, Seat)>,
+    /// Whether the seat is in another game, as it can be after replacing another connection.
+    foreign: bool,
     /// The tick whose view the bot holds.
     base: Option<Tick>,
     /// Whether that tick still wants an answer.
@@ -50,8 +52,8 @@ pub enum Event {
     End(End),
     /// The server refused something.
     Refused(ErrorMessage),
-    /// A message from a newer server.
-    Unknown,
+    /// A message from a newer server, or about a game that the bot does not play.
+    Ignored,
 }
 
 impl<B: Bot> Client<B> {
@@ -65,6 +67,7 @@ impl<B: Bot> Client<B> {
             bot,
             maps: Box::new(maps),
             playing: None,
+            foreign: false,
             base: None,
             answer_due: false,
             context: Context::default(),
@@ -117,6 +120,7 @@ impl<B: Bot> Client<B> {
             ServerMessage::Waiting(waiting) => Event::Waiting(waiting),
             ServerMessage::Start(start) => self.start(start)?,
             ServerMessage::Tick(_) => self.tick(text)?,
+            ServerMessage::End(_) if self.foreign => Event::Ignored,
             ServerMessage::End(end) => {
                 self.forget_view();
                 self.playing = None;
@@ -124,12 +128,16 @@ impl<B: Bot> Client<B> {
                 Event::End(end)
             }
             ServerMessage::Error(error) => Event::Refused(error),
-            _ => Event::Unknown,
+            _ => Event::Ignored,
         })
     }
 
     fn start(&mut self, start: Start) -> Result<Event, Error> {
         self.forget_view();
+        self.foreign = start.game != self.bot.game();
+        if self.foreign {
+            return Ok(Event::Ignored);
+        }
         self.note_sent = DebugNote::default();
         let playing = Some((start.match_id.clone(), start.seat));
         if start.match_id.is_empty() || playing != self.playing {
@@ -145,6 +153,9 @@ impl<B: Bot> Client<B> {
     }
 
     fn tick(&mut self, text: &str) -> Result<Event, Error> {
+        if self.foreign {
+            return Ok(Event::Ignored);
+        }
         let message: TickMessage<&RawValue, &RawValue> = serde_json::from_str(text)?;
         let update = match (message.view, message.base, message.delta) {
             (Some(view), ..) => Update::View(view.get()),

@@ -11,10 +11,14 @@ mod client;
 mod error;
 mod link;
 mod player;
+mod session;
+mod url;
 
 pub use bot::{Bot, Context, Update};
 pub use client::{Client, Event};
 pub use error::Error;
 pub use link::play_seated;
 pub use player::{Player, Typed};
+pub use session::{Session, run};
 pub use tenhertz_shared as shared;
+pub use url::{ServerUrl, Socket};

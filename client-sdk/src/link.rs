@@ -3,19 +3,27 @@
 use std::{
     panic,
     sync::{Arc, Mutex},
+    time::Duration,
 };
 
 use futures::{FutureExt, SinkExt, StreamExt};
-use tokio::io::{AsyncRead, AsyncWrite};
+use tenhertz_shared::wire::ServerMessage;
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    time::timeout,
+};
 use tokio_tungstenite::{
     WebSocketStream,
-    tungstenite::{Message, Utf8Bytes},
+    tungstenite::{self, Message, Utf8Bytes},
 };
 
 use crate::{Bot, Client, Error, Event, client::is_tick};
 
 /// The most messages taken in before the bot gets to think, so that a flood cannot starve it.
-const BATCH_MAX: usize = 256;
+const BATCH_MAX: usize = 1024;
+/// Silence this long earns a ping, and as long again means a dead peer. Both together leave time to
+/// reconnect within the 30 s for which a seat is kept.
+const SILENCE: Duration = Duration::from_secs(10);
 
 /// Plays over a socket that is already signed in and seated, until it closes.
 ///
@@ -42,35 +50,62 @@ pub(crate) struct Link<S, B> {
     /// Never contended: the lock only lets a blocking thread borrow the client.
     client: Arc<Mutex<Client<B>>>,
     quick: bool,
-    /// Why the socket ended. Reported only after the messages before it, which may say more.
-    closed: Option<String>,
+    watch_for_silence: bool,
+    /// Reported only after the messages before it, which may say more.
+    failure: Option<Error>,
+}
+
+/// What came of a batch of messages.
+#[derive(Default)]
+struct Digest {
+    events: Vec<Event>,
+    answers: Vec<String>,
+    failure: Option<Error>,
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin, B: Bot> Link<S, B> {
     pub(crate) fn new(socket: WebSocketStream<S>, client: Arc<Mutex<Client<B>>>) -> Self {
         let quick = client.lock().is_ok_and(|client| client.bot().is_quick());
-        Self { socket, client, quick, closed: None }
+        Self { socket, client, quick, watch_for_silence: false, failure: None }
+    }
+
+    /// Makes a peer that vanishes without closing count as a lost connection.
+    pub(crate) fn watch_for_silence(self) -> Self {
+        Self { watch_for_silence: true, ..self }
+    }
+
+    /// Waits for the answer to `hello`.
+    pub(crate) async fn greeting(&mut self) -> Result<Event, Error> {
+        loop {
+            let Some(text) = text_of(self.next_message().await)? else { continue };
+            match serde_json::from_str(&text)? {
+                ServerMessage::Welcome(welcome) => return Ok(Event::Welcome(welcome)),
+                ServerMessage::Error(refusal) => return Ok(Event::Refused(refusal)),
+                _ => {}
+            }
+        }
     }
 
     /// Waits for messages, takes in all that have arrived, and sends the bot's answer.
     pub(crate) async fn exchange(&mut self) -> Result<Vec<Event>, Error> {
-        if let Some(cause) = &self.closed {
-            return Err(Error::Disconnected(cause.clone()));
+        if let Some(failure) = self.failure.take() {
+            return Err(failure);
         }
         let batch = self.read_batch().await;
-        // Any message but a tick may fetch a map or call the author's code.
-        let (events, answers) = if self.quick && batch.iter().all(|text| is_tick(text)) {
-            digest(&self.client, &batch)?
+        // Any message but a tick may fetch a map, or set a bot up.
+        let digest = if batch.iter().all(|text| self.quick && is_tick(text)) {
+            digest(&self.client, &batch)
         } else {
             let client = Arc::clone(&self.client);
             match tokio::task::spawn_blocking(move || digest(&client, &batch)).await {
-                Ok(digested) => digested?,
+                Ok(digest) => digest,
                 Err(error) if error.is_panic() => panic::resume_unwind(error.into_panic()),
                 Err(error) => return Err(Error::Disconnected(error.to_string())),
             }
         };
-        self.send(answers).await;
-        Ok(events)
+        self.failure = digest.failure.or(self.failure.take());
+        self.send(digest.answers).await;
+        Ok(digest.events)
     }
 
     /// Sends `messages` in one write. A failure shows at the next read, after any last words
@@ -82,31 +117,70 @@ impl<S: AsyncRead + AsyncWrite + Unpin, B: Bot> Link<S, B> {
         let _ = self.socket.flush().await;
     }
 
+    /// Says goodbye, and lingers until the server has read it.
+    pub(crate) async fn close(mut self) {
+        let _ = timeout(SILENCE, async {
+            let _ = self.socket.close(None).await;
+            while let Some(Ok(_)) = self.socket.next().await {}
+        })
+        .await;
+    }
+
     async fn read_batch(&mut self) -> Vec<Utf8Bytes> {
         let mut batch = Vec::new();
-        let mut next = Some(self.socket.next().await);
+        let mut next = Some(self.next_message().await);
         while let Some(message) = next.take() {
-            match message {
-                Some(Ok(Message::Text(text))) => batch.push(text),
-                Some(Ok(Message::Close(_))) | None => {
-                    self.closed = Some("the server closed it".into());
-                }
-                Some(Ok(_)) => {}
-                Some(Err(error)) => self.closed = Some(error.to_string()),
+            match text_of(message) {
+                Ok(text) => batch.extend(text),
+                Err(error) => self.failure = Some(error),
             }
-            if self.closed.is_none() && batch.len() < BATCH_MAX {
+            if self.failure.is_none() && batch.len() < BATCH_MAX {
                 next = self.socket.next().now_or_never();
             }
         }
         batch
     }
+
+    async fn next_message(&mut self) -> Option<tungstenite::Result<Message>> {
+        if !self.watch_for_silence {
+            return self.socket.next().await;
+        }
+        if let Ok(message) = timeout(SILENCE, self.socket.next()).await {
+            return message;
+        }
+        let probe = async {
+            let _ = self.socket.send(Message::Ping(Default::default())).await;
+            self.socket.next().await
+        };
+        timeout(SILENCE, probe)
+            .await
+            .unwrap_or_else(|elapsed| Some(Err(tungstenite::Error::Io(elapsed.into()))))
+    }
 }
 
-fn digest<B: Bot>(
-    client: &Mutex<Client<B>>,
-    batch: &[Utf8Bytes],
-) -> Result<(Vec<Event>, Vec<String>), Error> {
+/// The text of a message that has one. Pings and pongs have none.
+fn text_of(message: Option<tungstenite::Result<Message>>) -> Result<Option<Utf8Bytes>, Error> {
+    match message {
+        Some(Ok(Message::Text(text))) => Ok(Some(text)),
+        Some(Ok(Message::Close(_))) | None => {
+            Err(Error::Disconnected("the server closed it".into()))
+        }
+        Some(Ok(_)) => Ok(None),
+        Some(Err(error)) => Err(Error::Disconnected(error.to_string())),
+    }
+}
+
+fn digest<B: Bot>(client: &Mutex<Client<B>>, batch: &[Utf8Bytes]) -> Digest {
     let mut client = client.lock().expect("a bot's panic ends its run");
-    let events = batch.iter().map(|text| client.receive(text)).collect::<Result<_, _>>()?;
-    Ok((events, client.respond()))
+    let mut digest = Digest::default();
+    for text in batch {
+        match client.receive(text) {
+            Ok(event) => digest.events.push(event),
+            Err(error) => return Digest { failure: Some(error), ..digest },
+        }
+    }
+    if !batch.is_empty() {
+        digest.answers = client.respond();
+    }
+    digest
 }

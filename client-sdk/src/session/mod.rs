@@ -1,0 +1,151 @@
+//! Playing on a server: where it is, who to sign in as, and what to join.
+
+mod backoff;
+mod run;
+
+use std::{
+    env,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use serde_json::Value;
+use tenhertz_shared::wire::{Hello, Join};
+
+use crate::{Bot, Error, ServerUrl};
+
+/// Plays `bot` as [`Session::from_env`] says, and prints the reason if it has to stop.
+///
+/// Make it the last line of `fn main() -> ExitCode`.
+pub fn run(bot: impl Bot) -> ExitCode {
+    match Session::from_env().run(bot) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            to_stderr(&format!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// A bot's stay on a server. It outlasts dropped connections, restarts and the end of each match.
+///
+/// ```no_run
+/// use tenhertz_sdk::{Session, bots};
+///
+/// let bot = bots::make("rogue", "simple", 1).unwrap();
+/// Session::new("example.org:29080").name("ada").password("a long one").matches(2).run(bot)?;
+/// # Ok::<(), tenhertz_sdk::Error>(())
+/// ```
+#[must_use = "a session does nothing until it is run"]
+pub struct Session {
+    url: String,
+    hello: Hello,
+    join: Join,
+    matches: Option<u64>,
+    log: Box<dyn FnMut(&str) + Send>,
+}
+
+impl Session {
+    /// A guest of the server at `url`, which is anything that [`ServerUrl`] reads.
+    pub fn new(url: impl Into<String>) -> Self {
+        let mut hello = Hello::default();
+        hello.delta = true;
+        let log = Box::new(to_stderr);
+        Self { url: url.into(), hello, join: Join::default(), matches: None, log }
+    }
+
+    /// Reads `TENHERTZ_URL`, `TENHERTZ_TOKEN`, `TENHERTZ_NAME`, `TENHERTZ_PASSWORD`,
+    /// `TENHERTZ_BOT` and `TENHERTZ_CODE`. With none set, it is a guest of a local server.
+    ///
+    /// A bot that starts here runs unchanged under `tenhertz match` and `tenhertz agent`.
+    pub fn from_env() -> Self {
+        let var = |name| env::var(name).ok().filter(|value| !value.is_empty());
+        let url = var("TENHERTZ_URL").unwrap_or_else(|| ServerUrl::DEFAULT.into());
+        let mut session = Self::new(url);
+        session.hello.token = var("TENHERTZ_TOKEN");
+        session.hello.name = var("TENHERTZ_NAME");
+        session.hello.password = var("TENHERTZ_PASSWORD");
+        session.hello.bot = var("TENHERTZ_BOT");
+        session.hello.code = var("TENHERTZ_CODE");
+        session
+    }
+
+    /// The account's name or, without a password, the guest's.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.hello.name = Some(name.into());
+        self
+    }
+
+    /// The account's password. An unknown name registers with it.
+    pub fn password(mut self, password: impl Into<String>) -> Self {
+        self.hello.password = Some(password.into());
+        self
+    }
+
+    /// A token from an earlier `welcome`. It is tried before the name and password.
+    pub fn token(mut self, token: impl Into<String>) -> Self {
+        self.hello.token = Some(token.into());
+        self
+    }
+
+    /// Which of the account's bots this is. Each has a seat and a rating of its own.
+    pub fn bot(mut self, bot: impl Into<String>) -> Self {
+        self.hello.bot = Some(bot.into());
+        self
+    }
+
+    /// The server's join code, if it has one.
+    pub fn code(mut self, code: impl Into<String>) -> Self {
+        self.hello.code = Some(code.into());
+        self
+    }
+
+    /// A named room to meet friends in.
+    pub fn room(mut self, room: impl Into<String>) -> Self {
+        self.join.room = Some(room.into());
+        self
+    }
+
+    /// The game's options, as a JSON object.
+    pub fn options(mut self, options: Value) -> Self {
+        self.join.options = options;
+        self
+    }
+
+    /// Seats a bundled bot as an opponent. Call it once for each.
+    pub fn opponent(mut self, name: impl Into<String>) -> Self {
+        self.join.opponents.push(name.into());
+        self
+    }
+
+    /// Stops after this many matches or rounds, instead of playing on for ever.
+    pub fn matches(mut self, count: u64) -> Self {
+        self.matches = Some(count);
+        self
+    }
+
+    /// Where the lines go that tell of sign-ins, results and reconnections, instead of to
+    /// standard error.
+    pub fn log(mut self, log: impl FnMut(&str) + Send + 'static) -> Self {
+        self.log = Box::new(log);
+        self
+    }
+
+    /// Plays `bot`, blocking this thread. Async programs use [`play`](Self::play).
+    pub fn run(self, bot: impl Bot) -> Result<(), Error> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        runtime.map_err(Error::System)?.block_on(self.play(bot))
+    }
+
+    /// Plays `bot` on the current tokio runtime.
+    ///
+    /// A server that cannot be reached at first is an error, since the address may be wrong. One
+    /// that has answered before is dialled again for as long as it takes.
+    pub async fn play(self, bot: impl Bot) -> Result<(), Error> {
+        run::Run::new(self, bot)?.play().await
+    }
+}
+
+fn to_stderr(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
