@@ -1,1 +1,4 @@
+//! The tenhertz server.
 
+mod accounts;
+mod storage;

@@ -1,0 +1,57 @@
+//! Guests. Their tokens, `g.ID.SIGNATURE.NAME`, are signed and not stored, so they need no database.
+
+use std::net::IpAddr;
+
+use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
+
+use super::{
+    Accounts, Identity, SignedIn, names, same_secret,
+    tokens::{sign, stale},
+};
+use crate::storage::random_bytes;
+
+impl Accounts {
+    pub(super) async fn admit_guest(
+        &self,
+        name: &str,
+        bot: Option<&str>,
+        code: Option<&str>,
+        address: IpAddr,
+    ) -> Result<SignedIn, ErrorMessage> {
+        self.check_guests_allowed()?;
+        names::check_account(name)?;
+        self.check_code(code, address).await?;
+        let name = bot.map_or(name.to_owned(), |bot| format!("{name}/{bot}"));
+        let id = hex::encode(random_bytes::<8>());
+        Ok(SignedIn {
+            token: self.guest_token(&id, &name),
+            identity: Identity::of_guest(&id, &name),
+        })
+    }
+
+    pub(super) fn resume_guest(&self, token: &str) -> Result<Identity, ErrorMessage> {
+        match token.splitn(4, '.').collect::<Vec<_>>()[..] {
+            ["g", id, _, name] if same_secret(token, &self.guest_token(id, name)) => {
+                self.check_guests_allowed()?;
+                Ok(Identity::of_guest(id, name))
+            }
+            _ => Err(stale()),
+        }
+    }
+
+    /// The join code is signed too, so that changing it shuts out the guests of an earlier event.
+    fn guest_token(&self, id: &str, name: &str) -> String {
+        let code = self.join_code().unwrap_or_default();
+        let signature = sign(self.store.secret(), &["guest", id, name, code]);
+        format!("g.{id}.{}.{name}", hex::encode(&signature[..16]))
+    }
+
+    fn check_guests_allowed(&self) -> Result<(), ErrorMessage> {
+        if self.policy.guests {
+            return Ok(());
+        }
+        let message =
+            "this server takes no guests: add a password to hello, and a new name registers";
+        Err(ErrorCode::BadCredentials.because(message))
+    }
+}

@@ -1,0 +1,197 @@
+//! Decides who a connection is: a guest, an account, one of its bots, or a house bot.
+//!
+//! It knows nothing of sockets or rooms. Whoever bans an account must also close its connections.
+
+mod attempts;
+mod guests;
+mod identity;
+mod login;
+mod names;
+mod passwords;
+mod policy;
+mod recent;
+mod tokens;
+
+use std::{net::IpAddr, time::Duration};
+
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+use tenhertz_shared::wire::{ErrorCode, ErrorMessage, Hello};
+
+use crate::storage::{Account, Store, StoreError, random_bytes};
+use attempts::Attempts;
+pub(crate) use identity::Identity;
+use login::{Login, Protocol};
+use passwords::Hasher;
+pub(crate) use policy::Policy;
+use recent::Recent;
+
+/// Wrong join codes a minute from one address, after which its every answer is delayed.
+const WRONG_CODES: u32 = 60;
+const WRONG_CODE_DELAY: Duration = Duration::from_secs(2);
+
+/// A player who has been let in. It has no `Debug`, so that the token cannot reach a log.
+pub(crate) struct SignedIn {
+    pub(crate) identity: Identity,
+    /// Signs the same player in again.
+    pub(crate) token: String,
+}
+
+/// The door to the server.
+pub(crate) struct Accounts {
+    store: Store,
+    policy: Policy,
+    hasher: Hasher,
+    wrong_passwords: Attempts,
+    wrong_codes: Attempts,
+    recent: Recent,
+}
+
+impl Accounts {
+    pub(crate) fn new(store: Store, policy: Policy) -> Self {
+        Self {
+            hasher: Hasher::new(&policy),
+            wrong_passwords: Attempts::new(policy.password_attempts),
+            wrong_codes: Attempts::new(WRONG_CODES),
+            recent: Recent::new(),
+            store,
+            policy,
+        }
+    }
+
+    /// Answers a `hello` from `address`. A token comes first; a password stands in for a stale one.
+    pub(crate) async fn sign_in(
+        &self,
+        hello: &Hello,
+        address: IpAddr,
+    ) -> Result<SignedIn, ErrorMessage> {
+        let (bot, code) = (hello.bot.as_deref(), hello.code.as_deref());
+        if let Some(bot) = bot {
+            names::check(bot, "a bot's name")?;
+        }
+        if let Some(token) = &hello.token {
+            match self.resume(token.trim(), bot).await {
+                Err(error)
+                    if error.code == ErrorCode::BadCredentials && hello.password.is_some() => {}
+                outcome => return outcome,
+            }
+        }
+        let Some(name) = hello.name.as_deref() else {
+            return Err(ErrorCode::BadName.because("hello needs a name, or a token"));
+        };
+        let Some(password) = hello.password.as_deref() else {
+            return self.admit_guest(name, bot, code, address).await;
+        };
+        let login =
+            Login { name, password, code, address, protocol: Protocol::Native, register: true };
+        let (account, _) = self.log_in(&login).await?;
+        self.issue_token(&account, bot).await
+    }
+
+    /// Checks a name and password by protocol 19.4's rules, and may `register` an unknown name.
+    /// Pass both as they came. The identity's `account` is the user id. A repeat costs no hash.
+    pub(crate) async fn sign_in_legacy(
+        &self,
+        name: &str,
+        password: &str,
+        register: bool,
+        address: IpAddr,
+    ) -> Result<Identity, ErrorMessage> {
+        // These clients have no token, so their password is what gets them back in during an outage.
+        let proof = self.recent.proof(&["19.4", name, password]);
+        let login =
+            Login { name, password, code: None, address, protocol: Protocol::Legacy, register };
+        self.refuse_if_guessing(&login)?;
+        let check = async {
+            let (account, _) = self.log_in(&login).await?;
+            Ok(Identity::of_account(account.id, account.name))
+        };
+        let outcome = self.recent.check_or_recall(proof, check).await;
+        if outcome.as_ref().is_err_and(|error| error.code == ErrorCode::Unavailable) {
+            // The answer has told the caller that this password is not the remembered one.
+            self.wrong_passwords.count_failure(address, &names::for_lookup(name));
+        }
+        outcome
+    }
+
+    /// Checks a password, or registers an unknown name. Returns the name, and whether it is new.
+    pub(crate) async fn check_or_register(
+        &self,
+        name: &str,
+        password: &str,
+        code: Option<&str>,
+        address: IpAddr,
+    ) -> Result<(String, bool), ErrorMessage> {
+        let login =
+            Login { name, password, code, address, protocol: Protocol::Native, register: true };
+        let (account, is_new) = self.log_in(&login).await?;
+        Ok((account.name, is_new))
+    }
+
+    /// One more copy of a bundled bot. Copies share a name and a rating, but not a key.
+    pub(crate) fn house(&self, bot: &str) -> Identity {
+        Identity::of_house(bot)
+    }
+
+    /// Whether newcomers need a join code.
+    pub(crate) fn needs_code(&self) -> bool {
+        self.join_code().is_some()
+    }
+
+    /// The account that a player called `name` (`ada` or `ada/bot`) belongs to.
+    pub(crate) async fn owner(&self, name: &str) -> Result<Option<Account>, StoreError> {
+        let account = name.split_once('/').map_or(name, |(account, _)| account);
+        self.store.account(&names::for_lookup(account)).await
+    }
+
+    /// Bans an account and ends its tokens, or lets it in again.
+    pub(crate) async fn set_banned(&self, account: i64, banned: bool) -> Result<(), StoreError> {
+        self.store.set_banned(account, banned).await?;
+        self.recent.forget(account);
+        Ok(())
+    }
+
+    /// Gives an account a new password, which it returns, and ends its tokens.
+    pub(crate) async fn reset_password(&self, account: &Account) -> Result<String, ErrorMessage> {
+        let password = hex::encode(random_bytes::<8>());
+        let hashes = self.hasher.hash(&password, Protocol::Native).await;
+        self.store.set_password(account.id, &hashes).await?;
+        self.recent.forget(account.id);
+        Ok(password)
+    }
+
+    fn join_code(&self) -> Option<&str> {
+        self.policy.join_code.as_deref().map(str::trim).filter(|code| !code.is_empty())
+    }
+
+    /// An address that keeps guessing is slowed and not refused, since a classroom shares it.
+    async fn check_code(&self, code: Option<&str>, address: IpAddr) -> Result<(), ErrorMessage> {
+        let Some(expected) = self.join_code() else { return Ok(()) };
+        let Some(code) = code else {
+            let message = "this server needs a join code: ask the organiser, and send it as `code`";
+            return Err(ErrorCode::BadCredentials.because(message));
+        };
+        if self.wrong_codes.wait(address, "").is_some() {
+            tokio::time::sleep(WRONG_CODE_DELAY).await;
+        }
+        if same_secret(code.trim(), expected) {
+            return Ok(());
+        }
+        self.wrong_codes.count_failure(address, "");
+        Err(ErrorCode::BadCredentials.because("wrong join code: ask the organiser"))
+    }
+}
+
+/// Compares two secrets in a time that tells nothing of where they differ.
+pub(crate) fn same_secret(one: &str, other: &str) -> bool {
+    Sha256::digest(one).as_slice().ct_eq(Sha256::digest(other).as_slice()).into()
+}
+
+/// The cause goes to the log: a client can do nothing with it.
+impl From<StoreError> for ErrorMessage {
+    fn from(error: StoreError) -> Self {
+        tracing::warn!(%error, "a request needed the database");
+        ErrorCode::Unavailable
+            .because("the server cannot use its database just now; try again soon")
+    }
+}

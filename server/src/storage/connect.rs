@@ -1,0 +1,165 @@
+//! Where the database is, and how connections to it are set up.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use sqlx::{
+    AnyConnection, AnyPool, ConnectOptions, Executor,
+    any::{AnyConnectOptions, AnyPoolOptions},
+};
+
+use super::{
+    OpenError,
+    error::{NO_ANSWER, cause},
+    random_bytes,
+};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// `FULL` syncs the log at each commit, so that a stored result survives a power cut. macOS needs
+/// `fullfsync` for a sync to reach the disk.
+const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA synchronous = FULL;
+    PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 67108864";
+
+/// A pod that freezes inside a transaction must not hold its locks against the others for long.
+const POSTGRES_SETTINGS: &str = "SET lock_timeout = '10s';
+    SET idle_in_transaction_session_timeout = '30s'";
+
+enum Kind {
+    File(PathBuf),
+    Memory,
+    /// The host and database, where they can be shown without the password.
+    Postgres(String),
+}
+
+/// A parsed `--database`. It has no `Debug`, and its `Display` leaves out the password.
+pub(super) struct Location {
+    kind: Kind,
+    options: AnyConnectOptions,
+}
+
+impl Location {
+    pub(super) fn parse(text: &str) -> Result<Self, OpenError> {
+        sqlx::any::install_default_drivers();
+        let text = text.trim();
+        let (kind, url) = match text.split_once("://") {
+            Some((scheme, rest)) if is_postgres(scheme) => {
+                (Kind::Postgres(without_secrets(rest).to_owned()), text.to_owned())
+            }
+            None if text == ":memory:" => {
+                let name = hex::encode(random_bytes::<8>());
+                (Kind::Memory, format!("sqlite:file:{name}?mode=memory"))
+            }
+            // A libpq connection string would otherwise become a file named after its password.
+            None if !text.is_empty() && !text.contains("password=") => {
+                (Kind::File(text.into()), file_url(text))
+            }
+            _ => return Err(OpenError("--database must be a path or a postgres:// URL".into())),
+        };
+        let options = url.parse::<AnyConnectOptions>().map_err(|error| {
+            OpenError(format!(
+                "bad database URL ({error}); write / ? # in a password as %2F %3F %23"
+            ))
+        })?;
+        Ok(Self { kind, options: options.disable_statement_logging() })
+    }
+
+    pub(super) fn is_postgres(&self) -> bool {
+        matches!(self.kind, Kind::Postgres(_))
+    }
+
+    pub(super) fn is_memory(&self) -> bool {
+        matches!(self.kind, Kind::Memory)
+    }
+
+    pub(super) fn file(&self) -> Option<&Path> {
+        if let Kind::File(path) = &self.kind { Some(path) } else { None }
+    }
+
+    /// SQLite must take its write lock at once: it cannot wait for one after a read.
+    pub(super) fn begin_writing(&self) -> &'static str {
+        if self.is_postgres() { "BEGIN ISOLATION LEVEL READ COMMITTED" } else { "BEGIN IMMEDIATE" }
+    }
+
+    /// One connection outside the pools. A pool would retry, and report only its own timeout.
+    pub(super) async fn connect(&self) -> Result<AnyConnection, OpenError> {
+        match tokio::time::timeout(CONNECT_TIMEOUT, self.options.connect()).await {
+            Ok(connection) => connection.map_err(|error| self.refused(self.explain(&error))),
+            Err(_) => Err(self.refused(NO_ANSWER)),
+        }
+    }
+
+    /// SQLite gives one reason for every file that it cannot open.
+    fn explain(&self, error: &sqlx::Error) -> String {
+        let Some(path) = self.file() else { return cause(error) };
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        if path.is_dir() {
+            "it is a folder; name a file in it".into()
+        } else if folder.is_some_and(|folder| !folder.is_dir()) {
+            "its folder does not exist".into()
+        } else {
+            format!("{}; check that the file and its folder are writable", cause(error))
+        }
+    }
+
+    pub(super) fn refused(&self, cause: impl fmt::Display) -> OpenError {
+        OpenError(format!("cannot use {self}: {cause}"))
+    }
+
+    /// The pools for reading and for writing. Both replace connections that have broken.
+    pub(super) fn pools(&self) -> (AnyPool, AnyPool) {
+        match self.kind {
+            // SQLite takes one writer at a time. The pool's queue is fair; its own lock is not.
+            Kind::File(_) => (self.pool(4, 10), self.pool(1, 15)),
+            Kind::Memory => {
+                let pool = self.pool(1, 15);
+                (pool.clone(), pool)
+            }
+            // Apart, so that a crowd reading pages cannot keep a result from being stored.
+            Kind::Postgres(_) => (self.pool(4, 5), self.pool(4, 5)),
+        }
+    }
+
+    fn pool(&self, connections: u32, wait_seconds: u64) -> AnyPool {
+        let settings = if self.is_postgres() { POSTGRES_SETTINGS } else { SQLITE_SETTINGS };
+        AnyPoolOptions::new()
+            .max_connections(connections)
+            .acquire_timeout(Duration::from_secs(wait_seconds))
+            .after_connect(move |connection, _| {
+                Box::pin(async move { connection.execute(settings).await.map(drop) })
+            })
+            .connect_lazy_with(self.options.clone())
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            Kind::File(path) => write!(f, "the database {}", path.display()),
+            Kind::Memory => f.write_str("the in-memory database"),
+            Kind::Postgres(host) if host.is_empty() => f.write_str("the PostgreSQL database"),
+            Kind::Postgres(host) => write!(f, "the PostgreSQL database at {host}"),
+        }
+    }
+}
+
+fn is_postgres(scheme: &str) -> bool {
+    ["postgres", "postgresql"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
+}
+
+/// What lies between a URL's user and its query, since either may hold the password.
+fn without_secrets(url: &str) -> &str {
+    let start = url.rfind('@').map_or(0, |at| at + 1);
+    let end = url.find('?').unwrap_or(url.len());
+    url.get(start..end).unwrap_or("")
+}
+
+fn file_url(path: &str) -> String {
+    // SQLite would read a name that starts with `file:` as a URI.
+    let prefix = if path.starts_with("file:") { ".%2F" } else { "" };
+    format!("sqlite:{prefix}{}?mode=rwc", utf8_percent_encode(path, NON_ALPHANUMERIC))
+}

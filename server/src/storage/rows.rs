@@ -1,0 +1,102 @@
+//! Inserts many rows with one statement, since a round trip for each would limit the result rate.
+
+use std::fmt::Write;
+
+use sqlx::{AnyConnection, AssertSqlSafe, any::AnyRow};
+
+use super::Result;
+
+/// Keeps a statement far below both databases' limits on parameters.
+const ROWS_PER_STATEMENT: usize = 500;
+
+/// One value of a row.
+pub(super) enum Cell {
+    Null,
+    Integer(i64),
+    Real(f64),
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+/// A row of [`Cell`]s, from values of mixed types.
+macro_rules! row {
+    ($($value:expr),+ $(,)?) => { vec![$($crate::storage::rows::Cell::from($value)),+] };
+}
+pub(super) use row;
+
+macro_rules! cell_from {
+    ($($source:ty => $variant:ident),+) => {$(
+        impl From<$source> for Cell {
+            fn from(value: $source) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )+};
+}
+cell_from!(i64 => Integer, u32 => Integer, bool => Integer, f64 => Real);
+cell_from!(String => Text, &String => Text, &str => Text, Vec<u8> => Bytes, &[u8] => Bytes);
+
+/// Neither database has unsigned integers, so the bits are kept as they are.
+impl From<u64> for Cell {
+    fn from(value: u64) -> Self {
+        Self::Integer(value.cast_signed())
+    }
+}
+
+impl<T: Into<Cell>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+/// Runs `INSERT INTO {into} VALUES {rows} {then}`, in the order given, and gathers what it returns.
+/// `into` and `then` are SQL, and must hold nothing from outside the program.
+pub(super) async fn insert(
+    connection: &mut AnyConnection,
+    into: &str,
+    mut rows: Vec<Vec<Cell>>,
+    then: &str,
+) -> Result<Vec<AnyRow>> {
+    // SQLite looks numbered parameters up one by one, in quadratic time.
+    let numbered = connection.backend_name() == "PostgreSQL";
+    let mut returned = Vec::new();
+    while !rows.is_empty() {
+        let batch: Vec<_> = rows.drain(..rows.len().min(ROWS_PER_STATEMENT)).collect();
+        let sql = format!("INSERT INTO {into} VALUES {} {then}", placeholders(&batch, numbered));
+        // Each shape is another statement, and would only push useful ones out of the cache.
+        let mut query = sqlx::query(AssertSqlSafe(sql)).persistent(false);
+        for cell in batch.into_iter().flatten() {
+            query = match cell {
+                Cell::Null => query,
+                Cell::Integer(value) => query.bind(value),
+                Cell::Real(value) => query.bind(value),
+                Cell::Text(value) => query.bind(value),
+                Cell::Bytes(value) => query.bind(value),
+            };
+        }
+        returned.extend(query.fetch_all(&mut *connection).await?);
+    }
+    Ok(returned)
+}
+
+/// Nulls are written out, because PostgreSQL wants even a null parameter to have the right type.
+fn placeholders(rows: &[Vec<Cell>], numbered: bool) -> String {
+    let mut sql = String::new();
+    let mut count = 0;
+    for row in rows {
+        sql.push_str(if sql.is_empty() { "(" } else { ",(" });
+        for cell in row {
+            match cell {
+                Cell::Null => sql.push_str("NULL,"),
+                _ if numbered => {
+                    count += 1;
+                    _ = write!(sql, "${count},");
+                }
+                _ => sql.push_str("?,"),
+            }
+        }
+        sql.pop();
+        sql.push(')');
+    }
+    sql
+}
