@@ -1,0 +1,182 @@
+"""The client's half of RFC 6455: text messages over a blocking socket.
+
+It is here, instead of a dependency, so that a starter bot runs with nothing installed. It uses no
+thread and no event loop, so a move costs one write and one read, and a debugger stops all of it.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import os
+import select
+import socket
+import ssl
+import struct
+
+from ._address import Address
+from .errors import BadUrlError
+
+_TEXT, _CLOSE, _PING, _PONG = 0x1, 0x8, 0x9, 0xA
+_FINAL = _MASKED = 0x80
+_ACCEPT_SUFFIX = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+
+_MESSAGE_BYTES_MAX = 16 << 20
+_HEAD_BYTES_MAX = 64 << 10
+# What a server or its proxy answers while it restarts or is overloaded.
+_PASSING_STATUSES = {b"408", b"429", b"500", b"502", b"503", b"504"}
+
+QUIET_SECONDS = 20.0
+"""After this long without a byte we ping, and after as long again we take the peer for dead."""
+
+
+class WebSocket:
+    """One open connection. Every way of losing it is an `OSError`."""
+
+    def __init__(self, address: Address) -> None:
+        self._buffer = bytearray()
+        self._socket = address.connect(QUIET_SECONDS)
+        try:
+            self._shake_hands(address)
+        except BaseException:
+            self._socket.close()
+            raise
+
+    def send(self, *texts: str) -> None:
+        """Sends the messages in one write."""
+        self._socket.sendall(b"".join(_frame(_TEXT, text.encode()) for text in texts))
+
+    def receive(self) -> bytes:
+        """Waits for the next message."""
+        while (message := self.poll()) is None:
+            self._read_or_ping()
+        return message
+
+    def poll(self) -> bytes | None:
+        """The next message, if the whole of it has been read from the socket already."""
+        parts = []
+        start = 0
+        while (frame := _parse(self._buffer, start)) is not None:
+            first_byte, payload, end = frame
+            opcode = first_byte & 0x0F
+            if opcode >= _CLOSE:
+                del self._buffer[start:end]
+                self._control(opcode, payload)
+                continue
+            parts.append(payload)
+            start = end
+            if first_byte & _FINAL:
+                del self._buffer[:end]
+                return b"".join(parts)
+        return None
+
+    def receive_now(self) -> bytes | None:
+        """The next message, if it has arrived."""
+        while (message := self.poll()) is None:
+            if not self._read_now():
+                return None
+        return message
+
+    def close(self) -> None:
+        """Says goodbye, if the peer is still there to hear it."""
+        with self._socket:
+            self._socket.setblocking(False)
+            self._send_control(_CLOSE, struct.pack("!H", 1000))
+
+    def _control(self, opcode: int, payload: bytes) -> None:
+        if opcode == _CLOSE:
+            raise ConnectionError("the server closed the connection")
+        if opcode == _PING:
+            self._send_control(_PONG, payload)
+
+    def _send_control(self, opcode: int, payload: bytes) -> None:
+        # A failure shows on a later read, after any `error` that explains it has been read.
+        try:
+            self._socket.sendall(_frame(opcode, payload))
+        except OSError:
+            return
+
+    def _read(self) -> None:
+        if len(self._buffer) > _MESSAGE_BYTES_MAX:
+            raise ConnectionError(f"a message is over {_MESSAGE_BYTES_MAX} bytes")
+        data = self._socket.recv(1 << 16)
+        if not data:
+            raise ConnectionError("the connection was closed")
+        self._buffer += data
+
+    def _read_or_ping(self) -> None:
+        try:
+            self._read()
+        except socket.timeout:
+            self._send_control(_PING, b"")
+            self._read()
+
+    def _read_now(self) -> bool:
+        # A read takes a whole TLS record, so nothing waits unseen by `select`.
+        if not select.select([self._socket], [], [], 0)[0]:
+            return False
+        self._socket.setblocking(False)
+        try:
+            self._read()
+        except (BlockingIOError, ssl.SSLWantReadError):
+            return False
+        finally:
+            self._socket.settimeout(QUIET_SECONDS)
+        return True
+
+    def _shake_hands(self, address: Address) -> None:
+        key = base64.b64encode(os.urandom(16))
+        request = (
+            f"GET {address.prefix}/api/client HTTP/1.1\r\nHost: {address.authority}\r\n"
+            "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+            f"Sec-WebSocket-Key: {key.decode()}\r\n\r\n"
+        )
+        self._socket.sendall(request.encode())
+        while (end := self._buffer.find(b"\r\n\r\n")) < 0:
+            is_http = b"HTTP/".startswith(self._buffer[:5])
+            if not is_http or len(self._buffer) > _HEAD_BYTES_MAX:
+                raise BadUrlError(f"{address} does not speak HTTP; check the port and the scheme")
+            self._read()
+        head = bytes(self._buffer[:end])
+        del self._buffer[: end + 4]
+
+        status = head[9:12]
+        answer = f"HTTP {status.decode() if status.isdigit() else '?'}"
+        if status in _PASSING_STATUSES:
+            raise ConnectionError(f"the server answered {answer}")
+        accept = base64.b64encode(hashlib.sha1(key + _ACCEPT_SUFFIX).digest())
+        if status != b"101" or accept not in head:
+            raise BadUrlError(
+                f"{address} is not a tenhertz server: {address.prefix}/api/client answered {answer}"
+            )
+
+
+def _frame(opcode: int, payload: bytes) -> bytes:
+    size = len(payload)
+    if size < 126:
+        head = struct.pack("!BB", _FINAL | opcode, _MASKED | size)
+    elif size < 1 << 16:
+        head = struct.pack("!BBH", _FINAL | opcode, _MASKED | 126, size)
+    else:
+        head = struct.pack("!BBQ", _FINAL | opcode, _MASKED | 127, size)
+    mask = os.urandom(4)
+    # One XOR of two long integers is far quicker than a loop over the bytes.
+    repeated = (mask * (size // 4 + 1))[:size]
+    masked = int.from_bytes(payload, "big") ^ int.from_bytes(repeated, "big")
+    return head + mask + masked.to_bytes(size, "big")
+
+
+def _parse(buffer: bytearray, start: int) -> tuple[int, bytes, int] | None:
+    """The first byte, the payload and the end of the frame at `start`, if it is all there."""
+    body = start + 2
+    if len(buffer) < body:
+        return None
+    size = buffer[start + 1] & 0x7F
+    if size >= 126:
+        width = 2 if size == 126 else 8
+        size = int.from_bytes(buffer[body : body + width], "big")
+        body += width
+    end = body + size
+    if len(buffer) < end:
+        return None
+    return buffer[start], bytes(buffer[body:end]), end

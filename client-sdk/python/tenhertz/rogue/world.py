@@ -1,0 +1,124 @@
+"""What a bot knows: this tick's view, the terrain, the tables, and what it has seen before."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._records import read
+from .geometry import Pos
+from .setup import Armour, Potion, Setup, Weapon
+from .terrain import Terrain, Tile
+from .view import Carried, Creature, Item, View, You
+
+# The side of the squares by which the map counts as seen or unseen.
+_SECTOR = 10
+
+
+class World:
+    """The world as one player knows it. The SDK brings it up to date before each decision."""
+
+    view: View
+    """This tick's whole view."""
+
+    def __init__(self, setup: Setup, terrain: Terrain) -> None:
+        self.setup = setup
+        """The round's numbers, and what each kind of monster and item can do."""
+        self.terrain = terrain
+        """The whole map, in view or not."""
+        self.known_items: dict[int, Item] = {}
+        """By id: the items in view, and those that lay there when you last saw their tile."""
+        self.unseen = _sectors(terrain)
+        """A walkable tile in each part of the map that you have not seen this round."""
+
+    @property
+    def you(self) -> You:
+        """Your creature, score, inventory and equipment."""
+        return self.view.you
+
+    def distance(self, pos: Tile) -> int:
+        """The Manhattan distance from you to `pos`."""
+        you = self.view.you
+        return abs(you.x - pos[0]) + abs(you.y - pos[1])
+
+    def monsters(self) -> list[Creature]:
+        """The living monsters in view."""
+        return [other for other in self.view.creatures if other.is_alive and not other.is_player]
+
+    def players(self) -> list[Creature]:
+        """The other living players in view."""
+        return [other for other in self.view.creatures if other.is_alive and other.is_player]
+
+    def nearest_unseen(self) -> Pos | None:
+        """The closest of `unseen`, as the crow flies."""
+        return min(self.unseen, key=self.distance, default=None)
+
+    def weapon_of(self, creature: Creature) -> Weapon:
+        """What `creature` fights with. It may be `you`."""
+        return self.setup.weapon(creature.weapon)
+
+    def potion(self, kind: str) -> Potion | None:
+        """What the item called `kind` does, if it is a potion."""
+        potion = self.setup.items.get(kind)
+        return potion if isinstance(potion, Potion) else None
+
+    def potions(self) -> list[tuple[Carried, Potion]]:
+        """The potions that you carry, and what each does."""
+        return [(item, it) for item in self.you.inventory if (it := self.potion(item.kind))]
+
+    def spare_gear(self) -> list[Carried]:
+        """The weapons and armour in your inventory."""
+        return [item for item in self.you.inventory if not self.potion(item.kind)]
+
+    def can_attack(self, target: Creature) -> bool:
+        """Whether an attack on `target` would be played now."""
+        return (
+            self.distance((target.x, target.y)) <= self.weapon_of(self.you).range
+            and target.is_alive
+            and not target.protected
+            and self.terrain.line_of_sight(self.you.pos, target.pos)
+        )
+
+    def can_reach(self, item: Item) -> bool:
+        """Whether `item` is close enough to pick up."""
+        return self.distance(item.pos) <= 1
+
+    def has_room(self) -> bool:
+        """Whether the inventory has room for another item."""
+        return len(self.you.inventory) < self.setup.inventory_limit
+
+    def defence_in(self, slot: str) -> int:
+        """The defence of what you wear in `slot`."""
+        worn = self.you.equipment.get(slot)
+        armour = worn and self.setup.items.get(worn.kind)
+        return armour.defence if isinstance(armour, Armour) else 0
+
+    def is_upgrade(self, kind: str) -> bool:
+        """Whether `kind` has more defence, or more mean damage, than what is in its slot."""
+        item = self.setup.items.get(kind)
+        if isinstance(item, Armour):
+            return item.defence > self.defence_in(item.slot)
+        if isinstance(item, Weapon):
+            return item.mean_damage() > self.weapon_of(self.you).mean_damage()
+        return False
+
+    def _update(self, tick: dict[str, Any]) -> None:
+        self.view = View(tick["view"]) if "view" in tick else self.view.apply(tick["delta"])
+        you, items = self.view.json["you"], self.view.json["items"]
+        xs, ys = self.terrain.window((you["x"], you["y"]))
+        self.unseen = [pos for pos in self.unseen if not (pos.x in xs and pos.y in ys)]
+        before = self.known_items
+        known = {key: item for key, item in before.items() if not (item.x in xs and item.y in ys)}
+        for now in items:
+            item = before.get(now["id"])
+            unmoved = item is not None and item.x == now["x"] and item.y == now["y"]
+            known[now["id"]] = item if item and unmoved else read(Item, now)
+        self.known_items = known
+
+
+def _sectors(terrain: Terrain) -> list[Pos]:
+    def first_walkable(left: int, top: int) -> Pos | None:
+        tiles = (Pos(left + dx, top + dy) for dy in range(_SECTOR) for dx in range(_SECTOR))
+        return next(filter(terrain.is_walkable, tiles), None)
+
+    tops, lefts = range(0, terrain.height, _SECTOR), range(0, terrain.width, _SECTOR)
+    return [pos for top in tops for left in lefts if (pos := first_walkable(left, top))]
