@@ -135,6 +135,13 @@ pub struct Placing {
     pub forfeit: bool,
 }
 
+impl Placing {
+    /// The placing of `seat`, with its other fields in their order.
+    pub const fn new(seat: Seat, rank: u32, score: i64, won: bool, forfeit: bool) -> Self {
+        Self { seat, rank, score, won, forfeit }
+    }
+}
+
 /// A document that stays fixed for all matches, such as terrain, served at `/api/maps/{id}`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
