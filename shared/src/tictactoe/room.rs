@@ -1,0 +1,174 @@
+//! Tic-tac-toe as a room plays it: options, deadlines, forfeits and placings.
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use schemars::{Schema, SchemaGenerator};
+
+use super::{
+    Action, Board, Cell, GAME_OVER, MARKS, OFF_BOARD, Options, Picture, Setup, Status, TAKEN, View,
+    WatchView, check_players, check_size,
+};
+use crate::{
+    game::{
+        BadOptions, Game, Info, Input, Opening, Outcome, Placing, Plan, Refusal, Rules, Seat,
+        Seating, Tick, Turn,
+    },
+    options,
+};
+
+const NOT_YOUR_TURN: Refusal = Refusal::new("not_your_turn", "wait until `your_turn` is true");
+
+/// Tic-tac-toe, for a server to host.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TicTacToe;
+
+fn resolve(options: &Options) -> Result<Setup, BadOptions> {
+    let players = check_players(options.players.unwrap_or(2))?;
+    Ok(Setup {
+        size: check_size(options.size.unwrap_or(3))?,
+        players,
+        turn_ticks: options::turn_ticks(options.turn_ticks)?,
+        marks: MARKS[..players].to_vec(),
+    })
+}
+
+impl Rules for TicTacToe {
+    const INFO: Info = Info {
+        name: "tictactoe",
+        title: "Tic-tac-toe",
+        rules_version: 1,
+        variants: &["3x3"],
+        solo: false,
+        refusals: &[NOT_YOUR_TURN, TAKEN, OFF_BOARD, GAME_OVER],
+    };
+
+    type Options = Options;
+    type World = ();
+    type Game = Match;
+
+    fn plan(&self, options: Options) -> Result<Plan<Options>, BadOptions> {
+        let Setup { size, players, turn_ticks, .. } = resolve(&options)?;
+        let crowd = if players == 2 { String::new() } else { format!("-{players}players") };
+        let variant = format!("{size}x{size}{crowd}{}", options::turn_suffix(turn_ticks));
+        Ok(Plan {
+            options: Options {
+                size: Some(size as i64),
+                players: Some(players as i64),
+                turn_ticks: Some(turn_ticks as i64),
+            },
+            ranked: Self::INFO.variants.contains(&variant.as_str()),
+            variant,
+            seating: Seating::Fixed(players),
+        })
+    }
+
+    fn start(&self, options: &Options, opening: &Opening) -> Result<Match, BadOptions> {
+        let setup = resolve(options)?;
+        let board = Board::new(setup.size, setup.players)?
+            .with_random_starter(&mut ChaCha8Rng::seed_from_u64(opening.seed));
+        let deadline = opening.tick.saturating_add(setup.turn_ticks);
+        Ok(Match { setup, board, deadline, last: None, forfeits: Vec::new() })
+    }
+
+    fn world(&self) {}
+
+    fn from_world((): ()) -> Result<Self, BadOptions> {
+        Ok(Self)
+    }
+
+    fn schemas(generator: &mut SchemaGenerator) -> Vec<(&'static str, Schema)> {
+        vec![
+            ("setup", generator.subschema_for::<Setup>()),
+            ("view", generator.subschema_for::<View>()),
+            ("watch_view", generator.subschema_for::<WatchView>()),
+        ]
+    }
+}
+
+/// A match in a room.
+#[derive(Clone, Debug)]
+pub struct Match {
+    setup: Setup,
+    board: Board,
+    deadline: Tick,
+    last: Option<Cell>,
+    /// Earliest first.
+    forfeits: Vec<Seat>,
+}
+
+impl Match {
+    fn mark(&mut self, seat: Seat, mover: Option<Seat>, cell: Cell) -> Result<(), Refusal> {
+        // A turn that began within this step has not been announced, so it cannot be played yet.
+        if self.board.to_move().is_some_and(|to_move| to_move != seat || mover != Some(seat)) {
+            return Err(NOT_YOUR_TURN);
+        }
+        self.board.play(cell)?;
+        self.last = Some(cell);
+        Ok(())
+    }
+
+    fn forfeit(&mut self, seat: Seat) {
+        if self.board.forfeit(seat) {
+            self.forfeits.push(seat);
+        }
+    }
+
+    fn placing(&self, seat: Seat) -> Placing {
+        let forfeit = self.forfeits.iter().position(|&out| out == seat);
+        let (rank, score) = match (forfeit, self.board.status()) {
+            (Some(earlier), _) => ((self.setup.players - earlier) as u32, 0),
+            (None, Status::Won(winner)) if winner == seat => (1, 2),
+            (None, Status::Won(_)) => (2, 0),
+            (None, Status::Drawn | Status::ToMove(_)) => (1, 1),
+        };
+        let won = self.board.status() == Status::Won(seat);
+        Placing { seat, rank, score, won, forfeit: forfeit.is_some() }
+    }
+}
+
+impl Game for Match {
+    type Action = Action;
+    type Frame = Picture;
+
+    fn setup(&self) -> serde_json::Value {
+        serde_json::json!(self.setup)
+    }
+
+    fn step(&mut self, tick: Tick, inputs: &[Input<Action>], outcomes: &mut Vec<Outcome>) {
+        let mover = self.board.to_move();
+        for input in inputs {
+            match *input {
+                Input::Act(seat, Action::Mark { row, col }) => {
+                    outcomes.push((seat, self.mark(seat, mover, (row, col))));
+                }
+                Input::Leave(seat) => self.forfeit(seat),
+                Input::Join(..) | Input::Connected(..) => {}
+            }
+        }
+        if let Some(late) = mover.filter(|_| tick >= self.deadline && self.board.to_move() == mover)
+        {
+            self.forfeit(late);
+        }
+        if self.board.to_move() != mover {
+            self.deadline = tick.saturating_add(self.setup.turn_ticks);
+        }
+    }
+
+    fn turn(&self) -> Option<Turn> {
+        self.board.to_move().map(|seat| Turn { seat, deadline: self.deadline })
+    }
+
+    fn is_over(&self) -> bool {
+        self.board.to_move().is_none()
+    }
+
+    fn placings(&self) -> Vec<Placing> {
+        let mut placings: Vec<_> = self.board.seats().map(|seat| self.placing(seat)).collect();
+        placings.sort_by_key(|placing| placing.rank);
+        placings
+    }
+
+    fn frame(&mut self) -> Picture {
+        Picture { board: self.board, last: self.last }
+    }
+}
