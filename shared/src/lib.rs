@@ -5,4 +5,5 @@
 #![warn(missing_docs)]
 
 pub mod game;
+pub mod rogue;
 pub mod wire;
