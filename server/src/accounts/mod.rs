@@ -10,6 +10,8 @@ mod names;
 mod passwords;
 mod policy;
 mod recent;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::{net::IpAddr, time::Duration};

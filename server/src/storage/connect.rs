@@ -54,8 +54,7 @@ impl Location {
                 let name = hex::encode(random_bytes::<8>());
                 (Kind::Memory, format!("sqlite:file:{name}?mode=memory"))
             }
-            // A libpq connection string would otherwise become a file named after its password.
-            None if !text.is_empty() && !text.contains("password=") => {
+            None if !text.is_empty() && !is_meant_for_postgres(text) => {
                 (Kind::File(text.into()), file_url(text))
             }
             _ => return Err(OpenError("--database must be a path or a postgres:// URL".into())),
@@ -149,6 +148,12 @@ impl fmt::Display for Location {
 
 fn is_postgres(scheme: &str) -> bool {
     ["postgres", "postgresql"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
+}
+
+/// A mistyped URL or a libpq connection string must not become a file named after its password.
+fn is_meant_for_postgres(text: &str) -> bool {
+    text.contains("password=")
+        || text.split_once(':').is_some_and(|(scheme, _)| is_postgres(scheme))
 }
 
 /// What lies between a URL's user and its query, since either may hold the password.

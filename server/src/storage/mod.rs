@@ -6,11 +6,16 @@
 mod accounts;
 mod connect;
 mod error;
+mod history;
+mod leaderboard;
 mod rating;
 mod record;
 mod replays;
 mod rows;
 mod schema;
+#[cfg(test)]
+pub(crate) mod tests;
+mod transfer;
 
 use std::{
     sync::Arc,
@@ -22,8 +27,11 @@ use sqlx::{Any, AnyPool, Connection};
 pub(crate) use accounts::{Account, PasswordHashes, Player};
 use connect::Location;
 pub(crate) use error::{OpenError, StoreError};
+pub(crate) use history::{Match, Played, RECENT_MATCHES, SeatResult};
+pub(crate) use leaderboard::{Board, Entry, Totals, Window};
 pub(crate) use record::{MatchRecord, SeatRecord};
 pub(crate) use replays::ReplayChunk;
+pub(crate) use transfer::{backup, copy};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 type Transaction = sqlx::Transaction<'static, Any>;

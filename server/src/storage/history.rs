@@ -1,0 +1,198 @@
+//! Reads matches and their results. Every query here walks an index and stops at its window's end.
+
+use serde::Serialize;
+use serde_json::Value;
+use sqlx::{Row, any::AnyRow};
+
+use super::{Result, Store, Window};
+
+/// How many of a game's latest matches count as recent.
+pub(crate) const RECENT_MATCHES: u32 = 960;
+
+/// A stored match, without its results.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Match {
+    #[serde(skip)]
+    pub(crate) number: i64,
+    pub(crate) game: String,
+    pub(crate) variant: String,
+    pub(crate) season: String,
+    pub(crate) rules_version: i64,
+    pub(crate) room: String,
+    pub(crate) options: Value,
+    pub(crate) started_ms: i64,
+    pub(crate) ended_ms: i64,
+    pub(crate) ticks: i64,
+}
+
+/// How one seat fared in a stored match.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct SeatResult {
+    pub(crate) rank: i64,
+    pub(crate) name: String,
+    pub(crate) seat: i64,
+    pub(crate) score: i64,
+    pub(crate) won: bool,
+    pub(crate) forfeit: bool,
+    pub(crate) rated: bool,
+    /// The player's rating after the match, if it was rated.
+    pub(crate) rating: Option<f64>,
+    pub(crate) house: bool,
+    /// A guest has none.
+    pub(crate) player: Option<i64>,
+}
+
+/// A result, with the match that it is from.
+pub(crate) type Played = (Match, SeatResult);
+
+/// Results with their matches, for rows that `$picked` selects from the results table.
+/// Picking first keeps a deep page from joining every row that it skips.
+macro_rules! with_matches {
+    ($picked:expr, $order:literal) => {
+        concat!(
+            "SELECT m.*, r.seat, r.player, r.name, r.rank, r.score, r.won, r.forfeit, r.rating,
+                p.account
+             FROM (SELECT number, seat FROM results ",
+            $picked,
+            ") AS picked
+             JOIN results r ON r.number = picked.number AND r.seat = picked.seat
+             JOIN matches m ON m.number = r.number LEFT JOIN players p ON p.id = r.player
+             ORDER BY ",
+            $order
+        )
+    };
+}
+
+type Query = sqlx::query::Query<'static, sqlx::Any, sqlx::any::AnyArguments>;
+
+impl Store {
+    /// A match and its results, best first.
+    pub(crate) async fn find_match(&self, number: i64) -> Result<Option<(Match, Vec<SeatResult>)>> {
+        let query = sqlx::query(with_matches!("WHERE number = $1", "r.rank, r.seat"));
+        Ok(by_match(self.played(query.bind(number)).await?).pop())
+    }
+
+    /// A game's matches, newest first, each with its results.
+    pub(crate) async fn latest_matches(
+        &self,
+        game: &str,
+        season: &str,
+        window: Window,
+    ) -> Result<Vec<(Match, Vec<SeatResult>)>> {
+        let sql = with_matches!(
+            "WHERE number IN (SELECT number FROM matches WHERE game = $1 AND season = $2
+                ORDER BY ended_ms DESC, number DESC LIMIT $3 OFFSET $4)",
+            "m.ended_ms DESC, m.number DESC, r.rank, r.seat"
+        );
+        Ok(by_match(self.played(windowed(sql, game, season, window)).await?))
+    }
+
+    /// A game's highest scores.
+    pub(crate) async fn best_scores(
+        &self,
+        game: &str,
+        season: &str,
+        window: Window,
+    ) -> Result<Vec<Played>> {
+        let sql = with_matches!(
+            "WHERE game = $1 AND season = $2 ORDER BY score DESC, number, seat LIMIT $3 OFFSET $4",
+            "r.score DESC, r.number, r.seat"
+        );
+        self.played(windowed(sql, game, season, window)).await
+    }
+
+    /// The highest scores in a game's last [`RECENT_MATCHES`].
+    pub(crate) async fn best_recent_scores(
+        &self,
+        game: &str,
+        season: &str,
+        window: Window,
+    ) -> Result<Vec<Played>> {
+        let sql = with_matches!(
+            "WHERE number IN (SELECT number FROM matches WHERE game = $1 AND season = $2
+                ORDER BY ended_ms DESC, number DESC LIMIT $5)
+             ORDER BY score DESC, number, seat LIMIT $3 OFFSET $4",
+            "r.score DESC, r.number, r.seat"
+        );
+        self.played(windowed(sql, game, season, window).bind(i64::from(RECENT_MATCHES))).await
+    }
+
+    /// A player's results in one game, newest first.
+    pub(crate) async fn history(
+        &self,
+        player: i64,
+        game: &str,
+        season: &str,
+        window: Window,
+    ) -> Result<Vec<Played>> {
+        let sql = with_matches!(
+            "WHERE player = $5 AND game = $1 AND season = $2
+             ORDER BY ended_ms DESC, number DESC, seat DESC LIMIT $3 OFFSET $4",
+            "r.ended_ms DESC, r.number DESC, r.seat DESC"
+        );
+        self.played(windowed(sql, game, season, window).bind(player)).await
+    }
+
+    /// The next `limit` of all results, in order of match number and seat, for an export.
+    pub(crate) async fn results_after(&self, last: (i64, i64), limit: u32) -> Result<Vec<Played>> {
+        let query = sqlx::query(with_matches!(
+            "WHERE (number, seat) > ($1, $2) ORDER BY number, seat LIMIT $3",
+            "r.number, r.seat"
+        ));
+        self.played(query.bind(last.0).bind(last.1).bind(i64::from(limit))).await
+    }
+
+    async fn played(&self, query: Query) -> Result<Vec<Played>> {
+        let rows = query.fetch_all(&self.reader).await?;
+        rows.iter().map(|row| Ok((read_match(row)?, read_result(row)?))).collect()
+    }
+}
+
+fn windowed(sql: &'static str, game: &str, season: &str, window: Window) -> Query {
+    let query = sqlx::query(sql).bind(game).bind(season);
+    query.bind(i64::from(window.limit)).bind(i64::from(window.offset))
+}
+
+/// Gathers neighbouring results of one match.
+fn by_match(played: Vec<Played>) -> Vec<(Match, Vec<SeatResult>)> {
+    let mut matches: Vec<(Match, Vec<SeatResult>)> = Vec::new();
+    for (of, result) in played {
+        match matches.last_mut() {
+            Some((last, results)) if last.number == of.number => results.push(result),
+            _ => matches.push((of, vec![result])),
+        }
+    }
+    matches
+}
+
+fn read_match(row: &AnyRow) -> Result<Match> {
+    Ok(Match {
+        number: row.try_get("number")?,
+        game: row.try_get("game")?,
+        variant: row.try_get("variant")?,
+        season: row.try_get("season")?,
+        rules_version: row.try_get("rules_version")?,
+        room: row.try_get("room")?,
+        options: serde_json::from_str(&row.try_get::<String, _>("options")?).unwrap_or_default(),
+        started_ms: row.try_get("started_ms")?,
+        ended_ms: row.try_get("ended_ms")?,
+        ticks: row.try_get("ticks")?,
+    })
+}
+
+fn read_result(row: &AnyRow) -> Result<SeatResult> {
+    let player: Option<i64> = row.try_get("player")?;
+    let rating: Option<f64> = row.try_get("rating")?;
+    Ok(SeatResult {
+        rank: row.try_get("rank")?,
+        name: row.try_get("name")?,
+        seat: row.try_get("seat")?,
+        score: row.try_get("score")?,
+        won: row.try_get::<i64, _>("won")? != 0,
+        forfeit: row.try_get::<i64, _>("forfeit")? != 0,
+        rated: rating.is_some(),
+        rating,
+        house: player.is_some() && row.try_get::<Option<i64>, _>("account")?.is_none(),
+        player,
+    })
+}

@@ -1,0 +1,153 @@
+//! Reads the standings: who is ranked where, and who there is to look up.
+
+use serde::Serialize;
+use sqlx::{Row, any::AnyRow};
+
+use super::{Player, Result, Store};
+
+/// A stretch of a long list.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Window {
+    pub(crate) limit: u32,
+    pub(crate) offset: u32,
+}
+
+impl Window {
+    pub(crate) fn first(limit: u32) -> Self {
+        Self { limit, offset: 0 }
+    }
+}
+
+/// Which ranking to read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Board<'a> {
+    pub(crate) game: &'a str,
+    pub(crate) season: &'a str,
+    /// The variant whose rating is shown.
+    pub(crate) variant: &'a str,
+    /// Whether the other variants' players and results are listed and counted too.
+    pub(crate) all_variants: bool,
+}
+
+/// One line of a leaderboard.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Entry {
+    /// From 1: by rating, then the unrated by best score.
+    pub(crate) rank: i64,
+    pub(crate) name: String,
+    pub(crate) rating: Option<f64>,
+    pub(crate) games: i64,
+    pub(crate) best_score: i64,
+    pub(crate) wins: i64,
+    pub(crate) house: bool,
+    pub(crate) player: i64,
+}
+
+/// One player's totals in one game, season and variant.
+#[derive(Clone, Debug)]
+pub(crate) struct Totals {
+    pub(crate) game: String,
+    pub(crate) season: String,
+    pub(crate) variant: String,
+    pub(crate) games: i64,
+    pub(crate) wins: i64,
+    pub(crate) best_score: i64,
+    pub(crate) rating: Option<f64>,
+}
+
+impl Store {
+    /// Part of a ranking. Ranks are those of the whole, even if only names with `search` are kept.
+    pub(crate) async fn leaderboard(
+        &self,
+        board: Board<'_>,
+        search: &str,
+        window: Window,
+    ) -> Result<Vec<Entry>> {
+        let query = sqlx::query(
+            "SELECT * FROM (
+                SELECT totals.*, p.key, p.name, p.account, ROW_NUMBER() OVER
+                    (ORDER BY rating DESC NULLS LAST, best_score DESC, wins DESC, p.id) AS rank
+                FROM (
+                    SELECT player, MAX(CASE WHEN variant = $3 THEN rating END) AS rating,
+                        CAST(SUM(games) AS BIGINT) AS games, CAST(SUM(wins) AS BIGINT) AS wins,
+                        MAX(best_score) AS best_score
+                    FROM standings WHERE game = $1 AND season = $2 AND (variant = $3 OR $4 = 1)
+                    GROUP BY player
+                ) AS totals JOIN players p ON p.id = totals.player
+             ) AS ranked WHERE key LIKE $5 ESCAPE '*' ORDER BY rank LIMIT $6 OFFSET $7",
+        )
+        .bind(board.game)
+        .bind(board.season)
+        .bind(board.variant)
+        .bind(i64::from(board.all_variants))
+        .bind(containing(search))
+        .bind(i64::from(window.limit))
+        .bind(i64::from(window.offset));
+        query.fetch_all(&self.reader).await?.iter().map(read_entry).collect()
+    }
+
+    /// The seasons in which anyone has been ranked.
+    pub(crate) async fn seasons(&self) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar("SELECT DISTINCT season FROM standings ORDER BY season");
+        Ok(query.fetch_all(&self.reader).await?)
+    }
+
+    /// Everything that a player has been ranked in, the most played first.
+    pub(crate) async fn totals(&self, player: i64) -> Result<Vec<Totals>> {
+        let query = sqlx::query("SELECT * FROM standings WHERE player = $1 ORDER BY games DESC");
+        query.bind(player).fetch_all(&self.reader).await?.iter().map(read_totals).collect()
+    }
+
+    pub(crate) async fn player(&self, id: i64) -> Result<Option<Player>> {
+        let query = sqlx::query("SELECT * FROM players WHERE id = $1").bind(id);
+        query.fetch_optional(&self.reader).await?.as_ref().map(Player::read).transpose()
+    }
+
+    /// An account itself, and then its bots. It is empty if there is no such account.
+    pub(crate) async fn players_of(&self, account: i64) -> Result<Vec<Player>> {
+        let query = sqlx::query("SELECT * FROM players WHERE account = $1 ORDER BY id");
+        query.bind(account).fetch_all(&self.reader).await?.iter().map(Player::read).collect()
+    }
+
+    /// The players whose names hold `search`, in any letter case.
+    pub(crate) async fn find_players(&self, search: &str, window: Window) -> Result<Vec<Player>> {
+        let query = sqlx::query(
+            "SELECT * FROM players WHERE key LIKE $1 ESCAPE '*' ORDER BY key LIMIT $2 OFFSET $3",
+        )
+        .bind(containing(search))
+        .bind(i64::from(window.limit))
+        .bind(i64::from(window.offset));
+        query.fetch_all(&self.reader).await?.iter().map(Player::read).collect()
+    }
+}
+
+fn read_entry(row: &AnyRow) -> Result<Entry> {
+    Ok(Entry {
+        rank: row.try_get("rank")?,
+        name: row.try_get("name")?,
+        rating: row.try_get("rating")?,
+        games: row.try_get("games")?,
+        best_score: row.try_get("best_score")?,
+        wins: row.try_get("wins")?,
+        house: row.try_get::<Option<i64>, _>("account")?.is_none(),
+        player: row.try_get("player")?,
+    })
+}
+
+fn read_totals(row: &AnyRow) -> Result<Totals> {
+    Ok(Totals {
+        game: row.try_get("game")?,
+        season: row.try_get("season")?,
+        variant: row.try_get("variant")?,
+        games: row.try_get("games")?,
+        wins: row.try_get("wins")?,
+        best_score: row.try_get("best_score")?,
+        rating: row.try_get("rating")?,
+    })
+}
+
+/// A `LIKE` pattern, with `*` as its escape, in which `text` stands only for itself.
+fn containing(text: &str) -> String {
+    let text = text.trim().to_lowercase();
+    format!("%{}%", text.replace('*', "**").replace('%', "*%").replace('_', "*_"))
+}

@@ -1,0 +1,55 @@
+//! Backups, and moving from SQLite to PostgreSQL.
+
+use super::*;
+
+/// A database in use, with something in every table.
+async fn in_use(database: &Database) -> Store {
+    let store = database.open().await;
+    let ada = member(&store, "Ada").await;
+    let account = store.account("ada").await.unwrap().unwrap();
+    store.add_token(&account, "Ada/bot", 1, ("selector", "digest")).await.unwrap().unwrap();
+    let records = [finished(1, &[&ada, &guest("bo")]), finished(2, &[&ada, &house("simple")])];
+    store.record_all(&records).await.unwrap();
+    store.append_replays(&[chunk(1, 0, b"\0\xff", true)]).await.unwrap();
+    store
+}
+
+async fn assert_carries_on(copy: &Store, original: &Store) {
+    assert_eq!(board(copy, CHESS).await, board(original, CHESS).await);
+    let everything = async |store: &Store| store.results_after((0, 0), 100).await.unwrap();
+    assert_eq!(everything(copy).await, everything(original).await);
+    assert_eq!(copy.token("selector").await.unwrap().unwrap().player.name, "Ada/bot");
+    assert_eq!(replay_bytes(copy, 1).await.unwrap(), b"\0\xff");
+    assert_eq!(copy.secret(), original.secret());
+    assert!(copy.instance() > original.instance());
+    assert_eq!(member(copy, "cy").await.account, Some(2));
+}
+
+#[tokio::test]
+async fn a_backup_of_a_live_database_is_whole() {
+    let (database, target) = (Database::sqlite(), Database::sqlite());
+    let store = in_use(&database).await;
+    let _writing = store.begin().await.unwrap();
+    backup(&database.location, target.location.as_ref()).await.unwrap();
+    assert_carries_on(&target.open().await, &store).await;
+}
+
+#[tokio::test]
+async fn a_missing_database_is_not_backed_up_as_an_empty_one() {
+    let (missing, target) = (Database::sqlite(), Database::sqlite());
+    let error = backup(&missing.location, target.location.as_ref()).await.unwrap_err();
+    assert!(error.to_string().ends_with("does not exist"), "{error}");
+    assert_eq!(std::fs::read_dir(&missing.folder).unwrap().count(), 0);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: run .ci/suites/postgres"]
+async fn a_copy_into_postgres_is_whole_and_overwrites_nothing() {
+    let (database, target) = (Database::sqlite(), Database::postgres().await);
+    let store = in_use(&database).await;
+    let counts = copy(&database.location, &target.location).await.unwrap();
+    assert!(counts.iter().all(|(_, rows)| *rows > 0), "{counts:?}");
+    assert_carries_on(&target.open().await, &store).await;
+    let error = copy(&database.location, &target.location).await.unwrap_err();
+    assert!(error.to_string().contains("already holds"), "{error}");
+}
