@@ -142,8 +142,7 @@ impl Terrain {
     /// The place of `pos` in a list of all tiles, row by row, if it is on the map.
     #[inline]
     pub fn index(&self, pos: Pos) -> Option<usize> {
-        let map = Window { x: 0, y: 0, width: self.width, height: self.height };
-        map.contains(pos).then(|| (pos.y * self.width + pos.x) as usize)
+        self.whole().contains(pos).then(|| (pos.y * self.width + pos.x) as usize)
     }
 
     /// Every tile's position, row by row.
@@ -172,6 +171,12 @@ impl Terrain {
     /// Whether an attack from `from` could reach `to`, range aside.
     pub fn line_of_sight(&self, from: Pos, to: Pos) -> bool {
         line_of_sight(from, to, |pos| self.tile(pos).solid)
+    }
+
+    /// The window that holds every tile.
+    #[inline]
+    pub fn whole(&self) -> Window {
+        Window { x: 0, y: 0, width: self.width, height: self.height }
     }
 
     /// What a player at `pos` sees.
