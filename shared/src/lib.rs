@@ -5,5 +5,8 @@
 #![warn(missing_docs)]
 
 pub mod game;
+pub mod minesweeper;
+mod options;
 pub mod rogue;
+pub mod tictactoe;
 pub mod wire;
