@@ -1,12 +1,45 @@
 //! The bundled bots: the house bots, the opponents in `join`, and examples to read.
 
 mod fresh;
+pub mod minesweeper;
+pub mod tictactoe;
 
 use crate::Bot;
 use fresh::Fresh;
 
 /// Every bundled bot, each game's from weakest to strongest.
-const CATALOG: &[Entry] = &[];
+const CATALOG: &[Entry] = &[
+    Entry {
+        game: "tictactoe",
+        name: "random",
+        summary: "marks any free cell",
+        make: |seed| tictactoe::Strategy::Random.bot(seed),
+    },
+    Entry {
+        game: "tictactoe",
+        name: "heuristic",
+        summary: "wins or blocks when it can, and opens in a corner or the centre",
+        make: |seed| tictactoe::Strategy::Heuristic.bot(seed),
+    },
+    Entry {
+        game: "tictactoe",
+        name: "perfect",
+        summary: "never loses on 3x3, and searches ahead on larger boards",
+        make: |seed| tictactoe::Strategy::Perfect.bot(seed),
+    },
+    Entry {
+        game: "minesweeper",
+        name: "random",
+        summary: "opens any closed cell",
+        make: minesweeper::random,
+    },
+    Entry {
+        game: "minesweeper",
+        name: "solver",
+        summary: "opens what is provably safe, and guesses by exact probability",
+        make: minesweeper::solver,
+    },
+];
 
 /// A bundled bot.
 #[derive(Clone, Copy, Debug)]
