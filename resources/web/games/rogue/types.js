@@ -1,0 +1,67 @@
+// Rogue on the wire, as types. Their source is `shared/src/rogue/wire`.
+
+/** @typedef {{x: number, y: number}} Point */
+
+/**
+ * @typedef {object} Creature
+ * @property {number} id
+ * @property {number} x
+ * @property {number} y
+ * @property {string} kind
+ * @property {number} hp
+ * @property {number} max_hp
+ * @property {number} level
+ * @property {string} weapon
+ * @property {number} [defence]
+ * @property {boolean} [protected]
+ * @property {string} [name]
+ */
+
+/** @typedef {{id: number, x: number, y: number, kind: string}} Item */
+/** @typedef {{id: number, kind: string}} Carried */
+/** @typedef {{effect: string, magnitude: number, ticks: number}} Effect */
+/** @typedef {{inventory: Carried[], equipment: Record<string, Carried>, effects: Effect[]}} Pack */
+/** @typedef {Creature & Pack & {score: number, deaths: number, revive_in: number}} You */
+/** @typedef {{type: string, x: number, y: number, by: number, target?: number, damage?: number, kind?: string}} Event */
+/** @typedef {{seat: number, id: number, name: string, score: number, kills?: number, deaths: number, presence?: string}} Standing */
+
+/**
+ * A view or a delta, for a player or a watcher. In a delta, entries hold only what changed.
+ * @typedef {object} Changes
+ * @property {number} [ticks_left]
+ * @property {You} [you]
+ * @property {Creature[]} [creatures]
+ * @property {Item[]} [items]
+ * @property {number[]} [gone]
+ * @property {Event[]} [events]
+ * @property {Standing[]} [standings]
+ * @property {(Pack & {seat: number})[]} [inventories]
+ */
+
+/**
+ * @typedef {object} ItemKind
+ * @property {string} sprite
+ * @property {number} [dice]
+ * @property {number} [sides]
+ * @property {number} [plus]
+ * @property {number} [range]
+ * @property {number} [defence]
+ * @property {string} [effect]
+ * @property {number} [magnitude]
+ * @property {number} [ticks]
+ */
+
+/**
+ * @typedef {object} Setup
+ * @property {number} width
+ * @property {number} height
+ * @property {string} map
+ * @property {Point | null} town
+ * @property {string} unarmed
+ * @property {Record<string, {sprite: string, behaviour: string, sight: number} | undefined>} monsters
+ * @property {Record<string, ItemKind | undefined>} items
+ */
+
+/** @typedef {{rows: string[], legend: Record<string, {terrain: string} | undefined>}} MapDocument */
+
+export {};

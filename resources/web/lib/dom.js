@@ -1,0 +1,116 @@
+// Builds and updates elements. Strings always become text nodes, never markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]> | string} [properties] Or just a class list.
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function el(tag, properties = {}, ...children) {
+  const element = document.createElement(tag);
+  Object.assign(element, typeof properties === "string" ? { className: properties } : properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} onclick
+ * @param {Partial<HTMLButtonElement>} [properties]
+ */
+export function button(label, onclick, properties = {}) {
+  return el("button", { type: "button", onclick, ...properties }, label);
+}
+
+/** @param {string} id */
+export function byId(id) {
+  const element = document.getElementById(id);
+  if (!element) throw new Error(`the page has no #${id}`);
+  return element;
+}
+
+/**
+ * Leaves equal text alone, so that a selection in it survives.
+ * @param {Node} node
+ * @param {string} text
+ */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** @type {WeakMap<Element, string>} */
+const shown = new WeakMap();
+
+/**
+ * Refills `parent`, but only if `data` has changed.
+ * @template Data
+ * @param {Element} parent
+ * @param {Data} data
+ * @param {(data: Data) => (Node | string)[]} build
+ */
+export function refill(parent, data, build) {
+  const signature = JSON.stringify([data]);
+  if (shown.get(parent) === signature) return;
+  shown.set(parent, signature);
+  parent.replaceChildren(...build(data));
+}
+
+/**
+ * A list of buttons that stay in place while their contents change. Replacing them ten times a
+ * second would lose clicks and the keyboard's focus.
+ * @template Item
+ */
+export class Choices {
+  element = el("div", "choices");
+  /** @type {Item[]} */
+  #items = [];
+  #build;
+  #choose;
+
+  /**
+   * @param {(item: Item) => (Node | string)[]} build
+   * @param {(item: Item) => void} choose
+   */
+  constructor(build, choose) {
+    this.#build = build;
+    this.#choose = choose;
+  }
+
+  /**
+   * @param {Item[]} items
+   * @param {(item: Item) => boolean} isChosen
+   */
+  show(items, isChosen) {
+    this.#items = items;
+    const rows = this.element.children;
+    while (rows.length > items.length) rows[rows.length - 1].remove();
+    items.forEach((item, index) => {
+      if (!rows[index]) this.element.append(button("", () => this.#choose(this.#items[index])));
+      refill(rows[index], item, this.#build);
+      rows[index].ariaPressed = String(isChosen(item));
+    });
+  }
+}
+
+/**
+ * A bot's choice of colour, if it is one.
+ * @param {import("./wire.js").Mark} mark
+ */
+export function markColour({ color }) {
+  return color && CSS.supports("color", color) ? color : "#ff4fd8";
+}
+
+/**
+ * Whether a key press belongs to a form, a dialog or the browser, and so is no shortcut.
+ * @param {KeyboardEvent} event
+ */
+export function isSpokenFor({ target, ctrlKey, metaKey, altKey }) {
+  const inForm = target instanceof Element && target.closest("input, select, dialog") !== null;
+  return inForm || ctrlKey || metaKey || altKey;
+}
+
+/** @param {unknown} error */
+export function explain(error) {
+  return error instanceof Error ? error.message : String(error);
+}

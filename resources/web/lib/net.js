@@ -1,0 +1,113 @@
+// Talks to the server that served the page, under whatever sub-path that is.
+
+const ROOT = new URL("../../", import.meta.url);
+const FIRST_RETRY_MS = 300;
+const LONGEST_RETRY_MS = 4000;
+
+/** @param {string} path A route, with or without its first slash. */
+export function siteUrl(path) {
+  return new URL(`./${path.replace(/^\/+/, "")}`, ROOT);
+}
+
+/** @param {string} path */
+export function socketUrl(path) {
+  return siteUrl(path).href.replace(/^http/, "ws");
+}
+
+/**
+ * Like `fetch`, but any failure throws, in the server's own words if it gave some.
+ * @param {string} path
+ * @param {{token?: string, json?: unknown}} [extras] With `json`, the request is a POST.
+ */
+export async function request(path, { token, json } = {}) {
+  const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
+  if (json) headers.set("content-type", "application/json");
+  const post = json ? { method: "POST", body: JSON.stringify(json) } : {};
+  const response = await fetch(siteUrl(path), { headers, ...post }).catch(() => {
+    throw new Error("The server cannot be reached.");
+  });
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => ({}));
+  throw new Error(refusal.message ?? `The server answered with status ${response.status}.`);
+}
+
+/**
+ * @template Message
+ * @typedef {object} LinkOptions
+ * @property {() => string | Promise<string>} url Asked before each attempt. If it throws, that attempt fails.
+ * @property {HTMLElement} lamp Says whether the link is up.
+ * @property {() => void} [onOpen]
+ * @property {(message: Message) => void} onMessage
+ */
+
+/**
+ * A WebSocket of JSON messages that reconnects by itself, and says so.
+ * @template Message
+ */
+export class Link {
+  /** @type {WebSocket | undefined} */
+  #socket;
+  #closed = false;
+  #retryMs = FIRST_RETRY_MS;
+  #options;
+
+  /** @param {LinkOptions<Message>} options */
+  constructor(options) {
+    this.#options = options;
+    this.#report("connecting", "Connecting…");
+    this.#connect();
+  }
+
+  /**
+   * Drops the message if the link is down.
+   * @param {object} message
+   */
+  send(message) {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
+  }
+
+  close() {
+    this.#closed = true;
+    this.#socket?.close();
+    this.#report("closed", "Not connected");
+  }
+
+  async #connect() {
+    if (this.#closed) return;
+    let url;
+    try {
+      url = await this.#options.url();
+    } catch {
+      return this.#retry();
+    }
+    if (this.#closed) return;
+    this.#socket = new WebSocket(url);
+    this.#socket.onopen = () => {
+      this.#report("open", "Live");
+      this.#options.onOpen?.();
+    };
+    this.#socket.onmessage = ({ data }) => {
+      const message = JSON.parse(data);
+      if (message.type !== "error") this.#retryMs = FIRST_RETRY_MS;
+      if (!this.#closed) this.#options.onMessage(message);
+    };
+    this.#socket.onclose = () => this.#retry();
+  }
+
+  #retry() {
+    if (this.#closed) return;
+    this.#report("lost", "Connection lost. Reconnecting…");
+    // The jitter keeps a roomful of browsers from returning all at once.
+    setTimeout(() => this.#connect(), this.#retryMs * (0.5 + Math.random() / 2));
+    this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+  }
+
+  /**
+   * @param {string} state
+   * @param {string} text
+   */
+  #report(state, text) {
+    this.#options.lamp.dataset.state = state;
+    this.#options.lamp.textContent = text;
+  }
+}
