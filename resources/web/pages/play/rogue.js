@@ -1,0 +1,129 @@
+// Rogue by keyboard or touch, as an ordinary player: one action a tick, like any bot.
+
+/** @import { Changes, Point, Setup } from "../../games/rogue/types.js" */
+/** @import { PlayerMessage } from "../../lib/wire.js" */
+import { use } from "../../games/rogue/inspector.js";
+import { byId, el, isSpokenFor, setText } from "../../lib/dom.js";
+import { Player } from "../../lib/player.js";
+import { Stage } from "../../lib/stage.js";
+
+/** @type {Record<string, string | undefined>} By position on the keyboard, so that any layout works. */
+const KEYS = {
+  ArrowUp: "north", KeyW: "north", ArrowDown: "south", KeyS: "south",
+  ArrowLeft: "west", KeyA: "west", ArrowRight: "east", KeyD: "east",
+  Space: "attack", KeyF: "attack_player", KeyE: "pick_up", KeyQ: "drink",
+};
+/** A press can span two ticks, and should still be one step. */
+const REPEAT_AFTER_MS = 180;
+const MOST_QUEUED = 3;
+
+const stage = new Stage(byId("stage"), (action) => want(() => action));
+const player = new Player("rogue", byId("lamp"), take);
+/** @type {Map<string, number>} Each command held down, and since when. */
+const held = new Map();
+/** @type {(() => object | undefined)[]} Decided when their turn comes, since the world will have moved. */
+let queue = [];
+/** @type {Setup} */
+let setup;
+/** @type {Required<Changes> | undefined} */
+let view;
+let hasActed = true;
+
+/**
+ * @param {string} command
+ * @returns {object | undefined}
+ */
+function decide(command) {
+  if (!view) return undefined;
+  const { you, creatures, items } = view;
+  const distance = (/** @type {Point} */ { x, y }) => Math.abs(x - you.x) + Math.abs(y - you.y);
+  /** @param {(Point & {id: number})[]} things @param {number} reach */
+  const nearest = (things, reach) => things.filter((one) => distance(one) <= reach).sort((a, b) => distance(a) - distance(b))[0]?.id;
+  /** @type {(action: object, found: unknown, otherwise: string) => object | undefined} */
+  const provided = (action, found, otherwise) => (found === undefined ? void hint(otherwise) : action);
+
+  if (command.startsWith("attack")) {
+    const foes = creatures.filter(({ hp, name }) => hp > 0 && Boolean(name) === (command === "attack_player"));
+    const target = nearest(foes, setup.items[you.weapon]?.range ?? 1);
+    return provided({ do: "attack", target }, target, "Nothing is in range.");
+  }
+  if (command === "pick_up") {
+    const item = nearest(items, 1);
+    return provided({ do: "pick_up", item }, item, "Stand next to an item to pick it up.");
+  }
+  if (command === "drink") {
+    const item = you.inventory.find(({ kind }) => setup.items[kind]?.effect === "heal")?.id;
+    return provided({ do: "drink", item }, item, "You have no healing potion.");
+  }
+  if (!command.startsWith("Digit")) return { do: "step", dir: command };
+  const carried = you.inventory[Number(command.at(-1)) - 1];
+  return carried && use(carried.id, setup.items[carried.kind]);
+}
+
+/** @param {string} text */
+function hint(text) {
+  setText(byId("hint"), text);
+}
+
+/** @param {() => object | undefined} choice */
+function want(choice) {
+  queue = [...queue, choice].slice(-MOST_QUEUED);
+  act();
+}
+
+function act() {
+  if (hasActed) return;
+  const [command, since] = [...held].at(-1) ?? [];
+  const isRepeating = command && since && performance.now() - since > REPEAT_AFTER_MS;
+  const action = queue.length > 0 ? queue.shift()?.() : isRepeating && decide(command);
+  if (!action) return;
+  hasActed = true;
+  player.send({ type: "act", action });
+}
+
+/** @param {string} command */
+function press(command) {
+  held.set(command, performance.now());
+  want(() => decide(command));
+}
+
+/** @param {PlayerMessage} message */
+function take(message) {
+  switch (message.type) {
+    case "welcome":
+      return player.send({ type: "join", game: "rogue" });
+    case "error":
+      if (message.code !== "already_playing") stage.tell("The server says", el("p", "muted", message.message));
+      return;
+    case "start":
+      setup = message.setup;
+      return stage.take(message);
+    case "tick":
+      [view, hasActed] = [message.view, false];
+      for (const result of message.results ?? []) hint(result.ok ? "" : `Refused: ${result.reason?.replaceAll("_", " ")}.`);
+      act();
+      return stage.take(message);
+    case "end":
+      [view, hasActed, queue] = [undefined, true, []];
+      return stage.take(message);
+  }
+}
+
+addEventListener("keydown", (event) => {
+  if (isSpokenFor(event)) return;
+  if (/^Digit[1-9]$/.test(event.code) && !event.repeat) want(() => decide(event.code));
+  const command = KEYS[event.code];
+  if (!command) return;
+  event.preventDefault();
+  if (!event.repeat) press(command);
+});
+addEventListener("keyup", (event) => {
+  // Releasing Space would also click whichever button has the focus.
+  if (held.delete(KEYS[event.code] ?? "")) event.preventDefault();
+});
+addEventListener("blur", () => held.clear());
+for (const key of byId("pad").querySelectorAll("button")) {
+  key.onpointerdown = () => press(key.value);
+  key.onpointerup = key.onpointerleave = key.onpointercancel = () => held.delete(key.value);
+}
+player.signIn();
