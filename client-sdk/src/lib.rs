@@ -11,6 +11,7 @@ mod client;
 mod error;
 mod link;
 mod player;
+pub mod rogue;
 mod session;
 mod url;
 

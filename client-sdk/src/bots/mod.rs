@@ -2,13 +2,33 @@
 
 mod fresh;
 pub mod minesweeper;
+mod rogue;
 pub mod tictactoe;
 
 use crate::Bot;
+use crate::rogue::Pilot;
 use fresh::Fresh;
 
 /// Every bundled bot, each game's from weakest to strongest.
 const CATALOG: &[Entry] = &[
+    Entry {
+        game: "rogue",
+        name: "random",
+        summary: "takes any legal action",
+        make: |seed| Box::new(Pilot::new(rogue::Random::new(seed)).quick()),
+    },
+    Entry {
+        game: "rogue",
+        name: "simple",
+        summary: "strolls, loots, and attacks the nearest monster that looks weak",
+        make: |seed| Box::new(Pilot::answering(rogue::Simple::new(seed)).quick()),
+    },
+    Entry {
+        game: "rogue",
+        name: "advanced",
+        summary: "prices every fight and item, and goes for the most points per tick",
+        make: |_| Box::new(Pilot::new(rogue::Advanced::default()).quick()),
+    },
     Entry {
         game: "tictactoe",
         name: "random",

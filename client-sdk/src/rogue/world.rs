@@ -1,0 +1,181 @@
+//! What a bot knows: this tick's view, the terrain, the tables, and what it has seen before.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Carried, Creature, Id, Item, ItemClass, ItemKind, MonsterKind, Pos, Potion, Setup, Slot,
+    Terrain, View, Weapon, You,
+};
+use crate::{Error, Update};
+
+/// The side of the squares by which the map counts as seen or unseen.
+const SECTOR: i32 = 10;
+
+/// The world as one player knows it.
+#[derive(Clone, Debug)]
+pub struct World {
+    setup: Setup,
+    terrain: Terrain,
+    view: View,
+    known_items: BTreeMap<Id, Item>,
+    /// A walkable tile of each sector that has not been in view.
+    unseen: Vec<Pos>,
+}
+
+impl World {
+    pub(super) fn new(setup: Setup, terrain: Terrain) -> Self {
+        let mut sectors = BTreeMap::new();
+        for pos in terrain.positions().filter(|&pos| terrain.is_walkable(pos)) {
+            sectors.entry((pos.y / SECTOR, pos.x / SECTOR)).or_insert(pos);
+        }
+        let unseen = sectors.into_values().collect();
+        Self { setup, terrain, view: View::default(), known_items: BTreeMap::new(), unseen }
+    }
+
+    pub(super) fn update(&mut self, update: Update<'_>) -> Result<(), Error> {
+        match update {
+            Update::View(json) => self.view = serde_json::from_str(json)?,
+            Update::Delta(json) => (self.view.apply(serde_json::from_str(json)?))
+                .map_err(|error| Error::Unreadable(error.to_string()))?,
+        }
+        let (view, window) = (&self.view, self.terrain.window(self.you().pos()));
+        self.unseen.retain(|&pos| !window.contains(pos));
+        self.known_items.retain(|&id, item| match view.item(id) {
+            Some(now) => now.pos() == item.pos(),
+            None => !window.contains(item.pos()),
+        });
+        for item in &view.items {
+            self.known_items.entry(item.id).or_insert_with(|| item.clone());
+        }
+        Ok(())
+    }
+
+    /// This tick's whole view.
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// Your creature, score, inventory and equipment.
+    pub fn you(&self) -> &You {
+        &self.view.you
+    }
+
+    /// The round's numbers, and what each kind of monster and item can do.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// The whole map, in view or not.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// The Manhattan distance from you to `pos`.
+    pub fn distance(&self, pos: Pos) -> i32 {
+        self.you().pos().distance(pos)
+    }
+
+    /// The living monsters in view.
+    pub fn monsters(&self) -> impl Iterator<Item = &Creature> {
+        self.view.creatures.iter().filter(|other| other.is_alive() && !other.is_player())
+    }
+
+    /// The other living players in view.
+    pub fn players(&self) -> impl Iterator<Item = &Creature> {
+        self.view.creatures.iter().filter(|other| other.is_alive() && other.is_player())
+    }
+
+    /// The items in view, and those that lay on the ground when you last saw their tile.
+    pub fn known_items(&self) -> impl Iterator<Item = &Item> {
+        self.known_items.values()
+    }
+
+    /// The item `id`, if it is among the [known items](Self::known_items).
+    pub fn known_item(&self, id: Id) -> Option<&Item> {
+        self.known_items.get(&id)
+    }
+
+    /// A walkable tile in each part of the map that you have not seen this round.
+    pub fn unseen(&self) -> impl Iterator<Item = Pos> {
+        self.unseen.iter().copied()
+    }
+
+    /// The closest of [`unseen`](Self::unseen), as the crow flies.
+    pub fn nearest_unseen(&self) -> Option<Pos> {
+        self.unseen().min_by_key(|&pos| self.distance(pos))
+    }
+
+    /// What the item called `kind` can do.
+    pub fn item_kind(&self, kind: &str) -> Option<&ItemKind> {
+        self.setup.items.get(kind)
+    }
+
+    /// How `creature` behaves, unless it is a player.
+    pub fn monster_kind(&self, creature: &Creature) -> Option<&MonsterKind> {
+        self.setup.monsters.get(&creature.kind)
+    }
+
+    /// What `creature` fights with. It may be [you](Self::you).
+    pub fn weapon_of(&self, creature: &Creature) -> Option<&Weapon> {
+        self.setup.weapon(&creature.weapon)
+    }
+
+    /// What the item called `kind` does, if it is a potion.
+    pub fn potion(&self, kind: &str) -> Option<&Potion> {
+        match &self.item_kind(kind)?.class {
+            ItemClass::Potion(potion) => Some(potion),
+            _ => None,
+        }
+    }
+
+    /// The potions that you carry.
+    pub fn potions(&self) -> impl Iterator<Item = (Id, &Potion)> {
+        self.you().inventory.iter().filter_map(|item| Some((item.id, self.potion(&item.kind)?)))
+    }
+
+    /// Whether an attack on `target` would be played now.
+    pub fn can_attack(&self, target: &Creature) -> bool {
+        let range = self.weapon_of(self.you()).map_or(0, |weapon| weapon.range);
+        self.distance(target.pos()) <= range
+            && target.is_alive()
+            && !target.protected
+            && self.terrain.line_of_sight(self.you().pos(), target.pos())
+    }
+
+    /// Whether `item` is close enough to pick up.
+    pub fn can_reach(&self, item: &Item) -> bool {
+        self.distance(item.pos()) <= 1
+    }
+
+    /// Whether the inventory has room for another item.
+    pub fn has_room(&self) -> bool {
+        self.you().inventory.len() < self.setup.inventory_limit
+    }
+
+    /// The defence of what you wear in `slot`.
+    pub fn defence_in(&self, slot: Slot) -> i32 {
+        let worn = self.you().equipment.get(&slot).and_then(|item| self.item_kind(&item.kind));
+        match worn.map(|kind| kind.class) {
+            Some(ItemClass::Armour(armour)) => armour.defence,
+            _ => 0,
+        }
+    }
+
+    /// Whether the item called `kind` is armour with more defence, or a weapon with more mean
+    /// damage, than what you have in its slot.
+    pub fn is_upgrade(&self, kind: &str) -> bool {
+        let damage = |weapon: &Weapon| weapon.mean_damage(self.you().level);
+        match self.item_kind(kind).map(|kind| &kind.class) {
+            Some(ItemClass::Armour(armour)) => armour.defence > self.defence_in(armour.slot),
+            Some(ItemClass::Weapon(weapon)) => {
+                damage(weapon) > self.weapon_of(self.you()).map_or(0.0, damage)
+            }
+            _ => false,
+        }
+    }
+
+    /// The weapons and armour in your inventory.
+    pub fn spare_gear(&self) -> impl Iterator<Item = &Carried> {
+        self.you().inventory.iter().filter(|item| self.potion(&item.kind).is_none())
+    }
+}
