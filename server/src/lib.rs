@@ -1,4 +1,30 @@
-//! The tenhertz server.
+//! The tenhertz server. `docs/architecture.md` is the map; one action's path runs through
+//! `http::accept`, `sessions::native`, `hub::link`, `engine`, `hub::router` and back.
+//!
+//! This library exists for the binary. To write a bot, use `tenhertz-sdk`.
 
 mod accounts;
+mod app;
+mod cli;
+mod config;
+mod engine;
+mod games;
+mod http;
+mod hub;
+mod keys;
+mod sessions;
+mod signals;
 mod storage;
+mod telemetry;
+
+pub use cli::main;
+
+/// What this package's own tests and benchmarks reach into. It may change in any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::{app::Server, config::Config, games::Games, sessions::Socket, storage::Store};
+
+    pub mod engine {
+        pub use crate::engine::{Command, Engine};
+    }
+}

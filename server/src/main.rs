@@ -1,1 +1,5 @@
-fn main() {}
+//! The `tenhertz` command.
+
+fn main() -> std::process::ExitCode {
+    tenhertz::main()
+}

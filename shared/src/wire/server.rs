@@ -63,12 +63,15 @@ pub struct Waiting {
     pub have: usize,
     /// Players that the match needs in all.
     pub need: usize,
+    /// In a world that is between rounds, the ticks until the next.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub starts_in: Option<Tick>,
 }
 
 impl Waiting {
     /// `have` of `need` players are waiting for `game`.
     pub fn new(game: impl Into<String>, have: usize, need: usize) -> Self {
-        Self { game: game.into(), have, need }
+        Self { game: game.into(), have, need, starts_in: None }
     }
 }
 

@@ -1,0 +1,51 @@
+//! The command line: one module for each command.
+
+mod serve;
+
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::Parser;
+
+use crate::config::Config;
+
+/// A server where programs play games against each other, ten ticks a second.
+///
+/// With no command it serves; `tenhertz serve --help` lists those flags.
+#[derive(Parser)]
+#[command(name = "tenhertz", version)]
+enum Command {
+    /// Run the server (the default)
+    Serve(Box<Config>),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse_from(with_default_command(std::env::args_os().collect())) {
+        Command::Serve(config) => serve::run(*config),
+    };
+    match outcome {
+        Err(error) if !is_closed_pipe(&error) => {
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn with_default_command(mut words: Vec<OsString>) -> Vec<OsString> {
+    let is_serve_flag =
+        |word: &str| word.starts_with("--") && !["--help", "--version"].contains(&word);
+    if words.get(1).is_none_or(|first| is_serve_flag(&first.to_string_lossy())) {
+        words.insert(words.len().min(1), "serve".into());
+    }
+    words
+}
+
+/// Whoever was reading our output, such as `head`, has seen enough.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,70 @@
+//! `tenhertz serve`.
+
+use std::{
+    io::{self, Write},
+    net::{Ipv4Addr, SocketAddr},
+    time::Duration,
+};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use tracing::{info, warn};
+
+use crate::{
+    app::Server,
+    config::Config,
+    games::Games,
+    signals::{Signal, Signals},
+    telemetry,
+};
+
+/// What is escaped of a token in a link.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+
+pub(super) fn run(config: Config) -> anyhow::Result<()> {
+    let games = Games::bundled(&config)?;
+    telemetry::start_log(config.log_format);
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        warn!(%error, "cannot raise the limit on open files");
+    }
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(serve(config, games));
+    // Everything worth waiting for has been waited for.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn serve(config: Config, games: Games) -> anyhow::Result<()> {
+    let mut signals = Signals::listen()?;
+    let drain = config.drain;
+    let server = Server::start(config, games).await?;
+    // The server is no less use for having no one to read its output.
+    let _ = announce(&server);
+
+    let drain = match signals.next().await {
+        Signal::Terminate => drain,
+        Signal::Interrupt => Duration::ZERO,
+    };
+    info!(drain = %humantime::format_duration(drain), "stopping");
+    server.stop(async { drop(tokio::time::timeout(drain, signals.next()).await) }).await
+}
+
+fn announce(server: &Server) -> io::Result<()> {
+    let address = server.address();
+    let local = match address.ip().is_unspecified() {
+        true => SocketAddr::from((Ipv4Addr::LOCALHOST, address.port())),
+        false => address,
+    };
+    // A token from the environment is an operator's secret, and standard output is their log.
+    let admin = &server.app.keys.admin;
+    let token = match std::env::var("TENHERTZ_ADMIN_TOKEN") {
+        Ok(secret) if secret.trim() == admin => "$TENHERTZ_ADMIN_TOKEN".into(),
+        _ => utf8_percent_encode(admin, ESCAPED).to_string(),
+    };
+    let links = format!(
+        "listening on http://{address}\n  \
+         write a bot     http://{local}/\n  \
+         watch as admin  http://{local}/watch#token={token}\n  \
+         leaderboard     http://{local}/database\n"
+    );
+    io::stdout().write_all(links.as_bytes())
+}

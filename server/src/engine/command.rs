@@ -1,0 +1,78 @@
+//! What the game thread is told.
+
+use std::sync::Arc;
+
+use tenhertz_shared::game::{AnyAction, AnyRules, Plan, Refusal, Tick};
+
+use crate::accounts::Identity;
+
+/// One player, however often its socket is replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PlayerId(pub u64);
+
+/// A player who is, or wants to be, in a room.
+#[derive(Clone)]
+pub struct Member {
+    pub id: PlayerId,
+    pub(crate) who: Arc<Identity>,
+    /// A bundled bot called to fill a seat in one room. It does not keep that room open.
+    pub hired: bool,
+}
+
+/// A `join` whose game, options and names have been checked.
+#[derive(Clone)]
+pub struct JoinRequest {
+    pub rules: Arc<dyn AnyRules>,
+    pub plan: Plan,
+    /// Whether the player gave options. One who gave none takes those of the room it names.
+    pub has_options: bool,
+    pub room: Option<String>,
+    /// Bundled bots for other seats, if this request opens the room.
+    pub opponents: Vec<String>,
+}
+
+impl JoinRequest {
+    pub(super) fn game(&self) -> &'static str {
+        self.rules.info().name
+    }
+
+    pub(super) fn repeats(&self, other: &Self) -> bool {
+        self.game() == other.game()
+            && (&self.plan, &self.room, &self.opponents)
+                == (&other.plan, &other.room, &other.opponents)
+    }
+}
+
+/// A private match with a given seed and seating. Its room closes when it ends, even a world.
+pub struct Arrangement {
+    pub rules: Arc<dyn AnyRules>,
+    pub plan: Plan,
+    pub seed: u64,
+    /// In seat order.
+    pub members: Vec<Member>,
+}
+
+/// A player's answer to a tick.
+pub struct Act {
+    pub player: PlayerId,
+    /// The match that the player believes it is in.
+    pub match_number: u64,
+    pub tick: Tick,
+    /// A session's own refusals come this way too, so that they wake a room that is at rest.
+    pub action: Result<AnyAction, Refusal>,
+}
+
+/// An input to the loop.
+pub enum Command {
+    Join(Member, Box<JoinRequest>),
+    Arrange(Box<Arrangement>),
+    Act(Act),
+    /// The player's connection came back or dropped.
+    Connected(PlayerId, bool),
+    /// The player gives up its place, and is told if it had none.
+    Leave(PlayerId),
+    /// Ends the match in this room, or the round in every world, as it stands.
+    EndRound(Option<String>),
+    /// Ends every world's round and opens no more rooms. Other matches play on.
+    Drain,
+}

@@ -1,0 +1,117 @@
+//! What the game thread reports: owned, immutable data.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use tenhertz_shared::{
+    game::{AnyAction, AnyRules, Frame, Input, Opening, Placing, Plan, Seat, Seating, Tick, Turn},
+    wire::{ActResult, ErrorMessage, Waiting},
+};
+
+use super::{JoinRequest, PlayerId};
+use crate::accounts::Identity;
+
+/// An output of the loop.
+pub enum Event {
+    /// Something for one player.
+    Player(PlayerId, Notice),
+    /// A match has a new frame, which these inputs led to. Its first frame has no `base`.
+    Stepped(Arc<Snapshot>, Vec<Input<AnyAction>>),
+    /// A match has ended. Its last frame came just before.
+    Finished(Box<Finished>),
+    /// A room has closed. A match in it that had not finished never will.
+    Closed(Arc<str>),
+    /// A room closed because it panicked, in the match with this seed.
+    Failed { room: Arc<str>, seed: Option<u64> },
+    /// A room wants bundled bots, which are to join with this request: one for each of its
+    /// `opponents`, or if it has none, this many of the house's choice.
+    BotsWanted(Box<JoinRequest>, usize),
+}
+
+/// What a player is told.
+pub enum Notice {
+    Waiting(Waiting),
+    Start(Seated),
+    /// A new frame, and the result of the action that was played in it.
+    Tick(Arc<Snapshot>, Option<ActResult>),
+    /// The result of an action that was never played. It goes out with the next tick.
+    Refused(ActResult),
+    /// The player has no further part in the match with this number.
+    Left(u64),
+    Error(ErrorMessage),
+}
+
+/// What stays fixed in a match.
+pub struct MatchInfo {
+    pub number: u64,
+    pub room: Arc<str>,
+    pub rules: Arc<dyn AnyRules>,
+    pub plan: Plan,
+    /// The `setup` that players and watchers get.
+    pub setup: Value,
+    /// It holds the seed, which is secret until the match is over.
+    pub opening: Opening,
+}
+
+impl MatchInfo {
+    /// The id that outsiders see.
+    pub fn id(&self) -> String {
+        format!("m{}", self.number)
+    }
+
+    pub fn game(&self) -> &'static str {
+        self.rules.info().name
+    }
+
+    /// Whether this is a round of a world, whose players stay for the next.
+    pub fn is_round(&self) -> bool {
+        matches!(self.plan.seating, Seating::Open { .. })
+    }
+}
+
+/// Who was dealt a seat.
+#[derive(Clone)]
+pub struct Occupant {
+    pub(crate) who: Arc<Identity>,
+    /// `None` once it has left.
+    pub player: Option<PlayerId>,
+    /// Whether its result may be rated.
+    pub rated: bool,
+}
+
+/// A match after one step, shared by all who see it.
+pub struct Snapshot {
+    pub info: Arc<MatchInfo>,
+    pub tick: Tick,
+    /// The tick of the frame before, from which this one's deltas lead.
+    pub base: Option<Tick>,
+    pub frame: Box<dyn Frame>,
+    pub turn: Option<Turn>,
+    /// Whether the match has turns, even if it is now over.
+    pub turn_based: bool,
+    /// By seat.
+    pub roster: Arc<Vec<Occupant>>,
+}
+
+impl Snapshot {
+    /// The players' names, by seat.
+    pub fn names(&self) -> Vec<String> {
+        self.roster.iter().map(|occupant| occupant.who.name.clone()).collect()
+    }
+}
+
+/// A player's seat, and the frame in which it finds itself.
+#[derive(Clone)]
+pub struct Seated {
+    pub seat: Seat,
+    pub snapshot: Arc<Snapshot>,
+}
+
+/// A match that has ended.
+pub struct Finished {
+    pub last: Arc<Snapshot>,
+    /// Best first.
+    pub placings: Vec<Placing>,
+    /// Those who are to be told.
+    pub players: Vec<PlayerId>,
+}

@@ -1,0 +1,201 @@
+//! The list of rooms, and the choice of one for a player who asks.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    time::Duration,
+};
+
+use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
+
+use super::{
+    Arrangement, JoinRequest, Member, Settings,
+    room::{Access, Room},
+};
+
+/// Rooms are stepped and filled in the order of these, which is the order they opened in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct RoomKey(u64);
+
+#[derive(Default)]
+pub(super) struct Rooms {
+    all: BTreeMap<RoomKey, Room>,
+    /// By name, in lower case.
+    names: HashMap<String, RoomKey>,
+    /// Public rooms that may have a vacancy, so that a join does not search every match in play.
+    joinable: BTreeSet<RoomKey>,
+    opened_by: HashMap<i64, usize>,
+    last_key: u64,
+}
+
+impl Rooms {
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn get(&mut self, key: RoomKey) -> &mut Room {
+        self.all.get_mut(&key).expect("a key is dropped with its room")
+    }
+
+    pub fn named(&self, name: &str) -> Option<RoomKey> {
+        self.names.get(&name.to_lowercase()).copied()
+    }
+
+    pub fn iter(&mut self) -> impl Iterator<Item = (RoomKey, &mut Room)> {
+        self.all.iter_mut().map(|(key, room)| (*key, room))
+    }
+
+    /// Keeps the list of joinable rooms in step with a room whose members have changed.
+    pub fn relist(&mut self, key: RoomKey, settings: &Settings) {
+        let room = &self.all[&key];
+        if room.access == Access::Public && (room.is_world() || room.vacancies(settings) > 0) {
+            self.joinable.insert(key);
+        } else {
+            self.joinable.remove(&key);
+        }
+    }
+
+    /// The room that `request` leads to, if it is open already.
+    pub fn find(
+        &self,
+        member: &Member,
+        request: &JoinRequest,
+        settings: &Settings,
+    ) -> Result<Option<RoomKey>, ErrorMessage> {
+        let Some(name) = &request.room else {
+            return Ok(self.find_public(member, request, settings));
+        };
+        match self.named(name) {
+            Some(key) => {
+                check_entry(&self.all[&key], member, request, settings).map(|()| Some(key))
+            }
+            None if member.hired => Err(ErrorCode::RoomFull.because("the room has closed")),
+            None => Ok(None),
+        }
+    }
+
+    fn find_public(
+        &self,
+        member: &Member,
+        request: &JoinRequest,
+        settings: &Settings,
+    ) -> Option<RoomKey> {
+        if !request.opponents.is_empty() {
+            return None;
+        }
+        let fitting = || {
+            self.joinable.iter().copied().filter(|key| {
+                let room = &self.all[key];
+                room.vacancies(settings) > 0
+                    && room.game() == request.game()
+                    && room.plan == request.plan
+            })
+        };
+        let was_in = |key: &RoomKey| {
+            self.all[key].current().is_some_and(|round| round.seat_dealt_to(member).is_some())
+        };
+        fitting().find(was_in).or_else(|| fitting().next())
+    }
+
+    /// Opens an empty room for `request`.
+    pub fn open(
+        &mut self,
+        member: &Member,
+        request: &JoinRequest,
+        settings: &Settings,
+        now: Duration,
+    ) -> Result<RoomKey, ErrorMessage> {
+        let access = match (&request.room, request.opponents.is_empty()) {
+            (Some(_), _) => Access::Named,
+            (None, false) => Access::Private,
+            (None, true) => Access::Public,
+        };
+        let opener = member.who.account.filter(|_| access != Access::Public);
+        self.check_limits(opener, settings)?;
+
+        let (key, automatic) = self.next_key();
+        let name = request.room.as_deref().unwrap_or(&automatic).into();
+        let call_bots = settings.house_wait.filter(|_| access == Access::Public).map(|w| now + w);
+        let mut room =
+            Room::new(name, request.rules.clone(), request.plan.clone(), access, call_bots);
+        (room.opener, room.reserved) = (opener, request.opponents.len());
+        Ok(self.insert(key, room))
+    }
+
+    /// Opens an empty room for an arranged match.
+    pub fn open_arranged(&mut self, arrangement: &Arrangement) -> RoomKey {
+        let Arrangement { rules, plan, seed, .. } = arrangement;
+        let (key, name) = self.next_key();
+        let access = Access::Arranged(*seed);
+        self.insert(key, Room::new(name.into(), rules.clone(), plan.clone(), access, None))
+    }
+
+    pub fn close(&mut self, key: RoomKey) -> Room {
+        let room = self.all.remove(&key).expect("a room closes once");
+        self.names.remove(&room.name.to_lowercase());
+        self.joinable.remove(&key);
+        if let Some(account) = room.opener
+            && let Some(count) = self.opened_by.remove(&account).filter(|count| *count > 1)
+        {
+            self.opened_by.insert(account, count - 1);
+        }
+        room
+    }
+
+    fn check_limits(&self, opener: Option<i64>, settings: &Settings) -> Result<(), ErrorMessage> {
+        let Settings { max_rooms, max_rooms_per_player, .. } = *settings;
+        if self.all.len() >= max_rooms {
+            let why = format!("the server is at its limit of {max_rooms} rooms; try again later");
+            return Err(ErrorCode::ServerFull.because(why));
+        }
+        if opener.and_then(|id| self.opened_by.get(&id)) >= Some(&max_rooms_per_player) {
+            let why = format!("an account may have {max_rooms_per_player} rooms open; leave one");
+            return Err(ErrorCode::RateLimited.because(why));
+        }
+        Ok(())
+    }
+
+    /// A fresh key, and a name for it that no player has taken.
+    fn next_key(&mut self) -> (RoomKey, String) {
+        loop {
+            self.last_key += 1;
+            let name = format!("r{}", self.last_key);
+            if !self.names.contains_key(&name) {
+                return (RoomKey(self.last_key), name);
+            }
+        }
+    }
+
+    fn insert(&mut self, key: RoomKey, room: Room) -> RoomKey {
+        self.names.insert(room.name.to_lowercase(), key);
+        if let Some(account) = room.opener {
+            *self.opened_by.entry(account).or_default() += 1;
+        }
+        self.all.insert(key, room);
+        key
+    }
+}
+
+/// Whether `member` may enter the room that it asked for by name.
+fn check_entry(
+    room: &Room,
+    member: &Member,
+    request: &JoinRequest,
+    settings: &Settings,
+) -> Result<(), ErrorMessage> {
+    let (name, game) = (&room.name, room.game());
+    if game != request.game() || (request.has_options && room.plan != request.plan) {
+        return Err(ErrorCode::BadOptions.because(format!(
+            "room {name} plays {game} with the options {}; ask for that, or name another room",
+            room.plan.options
+        )));
+    }
+    // To name a public match would be to choose a rated opponent. A public world is open to all.
+    let welcome = member.hired
+        || room.access == Access::Named
+        || (room.access == Access::Public && room.is_world());
+    let expected = member.hired && room.reserved > 0;
+    if expected || (welcome && room.vacancies(settings) > 0) {
+        return Ok(());
+    }
+    Err(ErrorCode::RoomFull.because(format!("room {name} has no free seat; name another")))
+}

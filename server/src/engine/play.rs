@@ -1,0 +1,255 @@
+//! One match in play: a game, its seats, and the inputs for its next step.
+
+use std::{collections::HashMap, mem, sync::Arc};
+
+use serde_json::Value;
+use tenhertz_shared::{
+    game::{
+        AnyAction, AnyGame, AnyRules, Entrant, Input, Opening, Outcome, Plan, Refusal, Seat,
+        Seating, TICK_MS, Tick,
+    },
+    wire::ActResult,
+};
+
+use super::{
+    Act, Event, Finished, MatchInfo, Member, Notice, Occupant, PlayerId, Seated, Snapshot,
+    seat::{Presence, SeatState},
+};
+
+/// To the rules, house bots are the bots of one account. Real accounts are numbered from 1.
+const HOUSE: i64 = 0;
+
+/// What a match is started from.
+pub(super) struct Deal<'a> {
+    pub number: u64,
+    pub seed: u64,
+    pub tick: Tick,
+    pub room: &'a Arc<str>,
+    pub rules: &'a Arc<dyn AnyRules>,
+    pub plan: &'a Plan,
+    /// Whether the room is one whose results may be rated.
+    pub ranked: bool,
+}
+
+pub(super) struct Match {
+    game: Box<dyn AnyGame>,
+    last: Arc<Snapshot>,
+    ranked: bool,
+    seats: Vec<SeatState>,
+    roster: Arc<Vec<Occupant>>,
+    by_player: HashMap<PlayerId, Seat>,
+    /// Joins, leaves and connections since the last step.
+    comings_and_goings: Vec<Input<AnyAction>>,
+    outcomes: Vec<Outcome>,
+    /// It ends after the next step, whatever the rules say.
+    cut_short: bool,
+}
+
+impl Match {
+    /// Starts a match between `members`, and publishes its first frame.
+    pub fn start(deal: Deal, members: Vec<Member>, events: &mut Vec<Event>) -> Self {
+        let Deal { number, seed, tick, room, rules, plan, ranked } = deal;
+        let opening = Opening::new(seed, tick, members.iter().map(entrant).collect());
+        let mut game = rules.start(&plan.options, &opening).expect("the options were checked");
+        let setup = setup(&**rules, plan, game.setup());
+        let (room, rules, plan) = (room.clone(), rules.clone(), plan.clone());
+
+        // One guest spoils a match between a few. In a world it is only left out of the rating.
+        let is_world = matches!(plan.seating, Seating::Open { .. });
+        let ranked = ranked && (is_world || !members.iter().any(|m| m.who.is_guest()));
+        let roster: Arc<Vec<_>> = Arc::new(members.iter().map(|m| occupant(m, ranked)).collect());
+
+        let last = Arc::new(Snapshot {
+            info: Arc::new(MatchInfo { number, room, rules, plan, setup, opening }),
+            tick,
+            base: None,
+            frame: game.frame(),
+            turn: game.turn(),
+            turn_based: game.turn().is_some(),
+            roster: roster.clone(),
+        });
+        let mut started = Self {
+            game,
+            last,
+            ranked,
+            by_player: members.iter().enumerate().map(|(i, m)| (m.id, Seat::at(i))).collect(),
+            seats: members.into_iter().map(SeatState::new).collect(),
+            roster,
+            comings_and_goings: Vec::new(),
+            outcomes: Vec::new(),
+            cut_short: false,
+        };
+        started.publish(Vec::new(), true, events);
+        started
+    }
+
+    pub fn last(&self) -> &Snapshot {
+        &self.last
+    }
+
+    /// The seats that are held now.
+    pub fn held(&self) -> impl Iterator<Item = &SeatState> {
+        self.seats.iter().filter(|seat| seat.is_held())
+    }
+
+    pub fn seats_held(&self) -> usize {
+        self.by_player.len()
+    }
+
+    pub fn seats_dealt(&self) -> usize {
+        self.seats.len()
+    }
+
+    /// The seat that this player was dealt, whether or not it has since left.
+    pub fn seat_dealt_to(&self, member: &Member) -> Option<Seat> {
+        self.roster.iter().position(|occupant| occupant.who.key == member.who.key).map(Seat::at)
+    }
+
+    /// Lets a player into a round. One that comes back gets its old seat, and so its old score.
+    pub fn admit(&mut self, member: Member) {
+        let seat = self.seat_dealt_to(&member).unwrap_or_else(|| {
+            let age = self.last.tick - self.last.info.opening.tick;
+            let in_time = matches!(
+                self.last.info.plan.seating, Seating::Open { rated_ticks } if age < rated_ticks
+            );
+            Arc::make_mut(&mut self.roster).push(occupant(&member, self.ranked && in_time));
+            self.seats.push(SeatState::new(member.clone()));
+            Seat::at(self.seats.len() - 1)
+        });
+        Arc::make_mut(&mut self.roster)[seat.index()].player = Some(member.id);
+        self.by_player.insert(member.id, seat);
+        self.comings_and_goings.push(Input::Join(seat, entrant(&member)));
+        let state = &mut self.seats[seat.index()];
+        (state.member, state.presence, state.connected) = (member, Presence::Arriving, true);
+    }
+
+    pub fn leave(&mut self, player: PlayerId) {
+        let Some(seat) = self.by_player.remove(&player) else { return };
+        let state = &mut self.seats[seat.index()];
+        let was_started = state.presence == Presence::Present;
+        state.presence = if was_started { Presence::Leaving } else { Presence::Left };
+        Arc::make_mut(&mut self.roster)[seat.index()].player = None;
+        self.comings_and_goings.push(Input::Leave(seat));
+    }
+
+    pub fn set_connected(&mut self, player: PlayerId, connected: bool) {
+        let Some(&seat) = self.by_player.get(&player) else { return };
+        if mem::replace(&mut self.seats[seat.index()].connected, connected) != connected {
+            self.comings_and_goings.push(Input::Connected(seat, connected));
+        }
+    }
+
+    /// Queues an action. Returns the result of whichever action will not be played.
+    pub fn act(&mut self, act: Act) -> Option<ActResult> {
+        let info = &self.last.info;
+        let is_current = act.match_number == info.number && act.tick >= info.opening.tick;
+        match self.by_player.get(&act.player).map(|seat| &mut self.seats[seat.index()]) {
+            Some(seat) if is_current && seat.presence == Presence::Present => {
+                seat.offer(act.tick, act.action)
+            }
+            _ => Some(ActResult::new(act.tick, Err(Refusal::ROUND_OVER), 0)),
+        }
+    }
+
+    pub fn cut_short(&mut self) {
+        self.cut_short = true;
+    }
+
+    pub fn is_cut_short(&self) -> bool {
+        self.cut_short
+    }
+
+    /// Whether a step would have anything to play or to tell.
+    pub fn has_news(&self) -> bool {
+        !self.comings_and_goings.is_empty()
+            || self.seats.iter().any(|seat| seat.has_action() || seat.owed_tick)
+    }
+
+    /// Plays `tick` and publishes its frame. Returns whether the match goes on.
+    pub fn step(&mut self, tick: Tick, events: &mut Vec<Event>) -> bool {
+        let mut inputs = Vec::with_capacity(self.by_player.len());
+        for (index, seat) in self.seats.iter_mut().enumerate() {
+            inputs.extend(seat.take_action().map(|action| Input::Act(Seat::at(index), action)));
+        }
+        inputs.append(&mut self.comings_and_goings);
+        self.game.step(tick, &inputs, &mut self.outcomes);
+
+        let over = self.cut_short || self.game.is_over();
+        let turn = self.game.turn().filter(|_| !over);
+        let changed = !self.last.turn_based
+            || turn != self.last.turn
+            || self.outcomes.iter().any(|(_, outcome)| outcome.is_ok());
+        self.last = Arc::new(Snapshot {
+            info: self.last.info.clone(),
+            tick,
+            base: Some(self.last.tick),
+            frame: self.game.frame(),
+            turn,
+            turn_based: self.last.turn_based,
+            roster: self.roster.clone(),
+        });
+        self.publish(inputs, changed, events);
+
+        if over {
+            let told = self.seats.iter().filter(|seat| seat.presence != Presence::Left);
+            events.push(Event::Finished(Box::new(Finished {
+                last: self.last.clone(),
+                placings: self.game.placings(),
+                players: told.map(|seat| seat.member.id).collect(),
+            })));
+        }
+        for seat in self.seats.iter_mut().filter(|seat| seat.presence == Presence::Leaving) {
+            seat.presence = Presence::Left;
+            events.push(Event::Player(seat.member.id, Notice::Left(self.last.info.number)));
+        }
+        !over
+    }
+
+    /// Sends the newest frame to every seat or, if nothing `changed`, to those owed a result.
+    fn publish(&mut self, inputs: Vec<Input<AnyAction>>, changed: bool, events: &mut Vec<Event>) {
+        let snapshot = &self.last;
+        events.push(Event::Stepped(snapshot.clone(), inputs));
+        self.outcomes.sort_unstable_by_key(|(seat, _)| *seat);
+        let mut outcomes = self.outcomes.drain(..).peekable();
+
+        for (index, state) in self.seats.iter_mut().enumerate() {
+            let (seat, player) = (Seat::at(index), state.member.id);
+            let outcome = outcomes.next_if(|(acted, _)| *acted == seat);
+            let result = outcome.and_then(|(_, o)| state.settle(o, snapshot.turn_based));
+            let owed = mem::take(&mut state.owed_tick) || result.is_some();
+            match state.presence {
+                Presence::Left => continue,
+                Presence::Arriving => {
+                    state.presence = Presence::Present;
+                    let seated = Seated { seat, snapshot: snapshot.clone() };
+                    events.push(Event::Player(player, Notice::Start(seated)));
+                }
+                _ if !changed && !owed => continue,
+                _ => {}
+            }
+            state.sent = snapshot.tick;
+            events.push(Event::Player(player, Notice::Tick(snapshot.clone(), result)));
+        }
+    }
+}
+
+fn entrant(member: &Member) -> Entrant {
+    Entrant::new(&member.who.name, member.who.house.then_some(HOUSE).or(member.who.account))
+}
+
+fn occupant(member: &Member, ranked: bool) -> Occupant {
+    let rated = ranked && !member.who.is_guest();
+    Occupant { who: member.who.clone(), player: Some(member.id), rated }
+}
+
+/// Adds to a game's own setup what every game's has.
+fn setup(rules: &dyn AnyRules, plan: &Plan, own: Value) -> Value {
+    let mut setup = plan.options.as_object().cloned().unwrap_or_default();
+    setup.insert("variant".into(), plan.variant.as_str().into());
+    setup.insert("rules_version".into(), rules.info().rules_version.into());
+    setup.insert("tick_ms".into(), TICK_MS.into());
+    if let Value::Object(own) = own {
+        setup.extend(own);
+    }
+    Value::Object(setup)
+}

@@ -1,0 +1,328 @@
+//! A room: who is waiting in it, and when its match starts, steps and ends.
+
+use std::{marker::PhantomData, sync::Arc, time::Duration};
+
+use tenhertz_shared::{
+    game::{AnyRules, Plan, Refusal, Seating, Tick},
+    wire::{ActResult, ErrorMessage, Waiting},
+};
+
+use super::{
+    Act, Event, JoinRequest, Member, Notice, Pace, PlayerId, Settings, TICK,
+    play::{Deal, Match},
+    seeds::Dealer,
+};
+
+/// A round deals at most this many times its seats, which bounds it however often players change.
+const TURNOVER: usize = 10;
+
+/// How players get into a room.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    /// By matchmaking. Only these rooms are rated.
+    Public,
+    /// By its name.
+    Named,
+    /// It is one player's, with the opponents that it chose.
+    Private,
+    /// It holds one arranged match, with this seed.
+    Arranged(u64),
+}
+
+/// What a room needs from the engine to move on.
+pub(super) struct Context<'a> {
+    pub now: Duration,
+    pub settings: &'a Settings,
+    pub dealer: &'a mut Dealer,
+    pub events: &'a mut Vec<Event>,
+}
+
+pub(super) struct Room {
+    pub name: Arc<str>,
+    pub rules: Arc<dyn AnyRules>,
+    pub plan: Plan,
+    pub access: Access,
+    /// The account whose limit on rooms this one counts against.
+    pub opener: Option<i64>,
+    /// Seats kept for opponents that have been sent for.
+    pub reserved: usize,
+    /// It closes when its match ends, even if it is a world.
+    last_round: bool,
+    tick: Tick,
+    /// The seed of its newest match, for the log if that fails.
+    seed: Option<u64>,
+    phase: Phase,
+    /// Members without a seat.
+    queue: Vec<Queued>,
+    _game_thread: PhantomData<*const ()>,
+}
+
+enum Phase {
+    /// Before the first match. House bots are called at this time, if ever.
+    Gathering {
+        call_bots: Option<Duration>,
+    },
+    Playing {
+        current: Box<Match>,
+        stepped: Duration,
+    },
+    /// Between a world's rounds.
+    Resting {
+        until: Duration,
+    },
+}
+
+struct Queued {
+    member: Member,
+    connected: bool,
+}
+
+impl Room {
+    pub fn new(
+        name: Arc<str>,
+        rules: Arc<dyn AnyRules>,
+        plan: Plan,
+        access: Access,
+        call_bots: Option<Duration>,
+    ) -> Self {
+        Self {
+            name,
+            rules,
+            plan,
+            access,
+            opener: None,
+            reserved: 0,
+            last_round: matches!(access, Access::Arranged(_)),
+            tick: 0,
+            seed: None,
+            phase: Phase::Gathering { call_bots },
+            queue: Vec::new(),
+            _game_thread: PhantomData,
+        }
+    }
+
+    pub fn game(&self) -> &'static str {
+        self.rules.info().name
+    }
+
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    pub fn is_world(&self) -> bool {
+        matches!(self.plan.seating, Seating::Open { .. })
+    }
+
+    pub fn current(&self) -> Option<&Match> {
+        match &self.phase {
+            Phase::Playing { current, .. } => Some(current),
+            _ => None,
+        }
+    }
+
+    fn current_mut(&mut self) -> Option<&mut Match> {
+        match &mut self.phase {
+            Phase::Playing { current, .. } => Some(current),
+            _ => None,
+        }
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        let seated = self.current().into_iter().flat_map(Match::held).map(|seat| &seat.member);
+        self.queue.iter().map(|queued| &queued.member).chain(seated)
+    }
+
+    fn is_abandoned(&self) -> bool {
+        self.members().all(|member| member.hired)
+    }
+
+    /// Seats that a newcomer could still take.
+    pub fn vacancies(&self, settings: &Settings) -> usize {
+        let seats = match (self.plan.seating, self.current()) {
+            (Seating::Fixed(_), Some(_)) => return 0,
+            (Seating::Fixed(seats), None) => seats,
+            (_, Some(round)) if round.seats_dealt() >= settings.world_seats * TURNOVER => return 0,
+            (Seating::Open { .. }, _) => settings.world_seats,
+        };
+        let taken = self.queue.len() + self.current().map_or(0, Match::seats_held);
+        seats.saturating_sub(taken + self.reserved)
+    }
+
+    /// A request that leads a bundled bot to this room.
+    pub fn invitation(&self, opponents: Vec<String>) -> Box<JoinRequest> {
+        let (rules, plan, room) = (self.rules.clone(), self.plan.clone(), self.name.to_string());
+        Box::new(JoinRequest { rules, plan, has_options: false, room: Some(room), opponents })
+    }
+
+    pub fn admit(&mut self, member: Member) {
+        match self.current_mut() {
+            Some(round) => round.admit(member),
+            None => self.queue.push(Queued { member, connected: true }),
+        }
+    }
+
+    pub fn leave(&mut self, player: PlayerId) {
+        self.queue.retain(|queued| queued.member.id != player);
+        if let Some(current) = self.current_mut() {
+            current.leave(player);
+        }
+    }
+
+    pub fn set_connected(&mut self, player: PlayerId, connected: bool) {
+        match self.queue.iter().position(|queued| queued.member.id == player) {
+            Some(index) if connected && self.current().is_some() => {
+                let member = self.queue.remove(index).member;
+                self.admit(member);
+            }
+            Some(index) => self.queue[index].connected = connected,
+            None => self.current_mut().into_iter().for_each(|m| m.set_connected(player, connected)),
+        }
+    }
+
+    /// Queues an action. Returns the result of whichever action will not be played.
+    pub fn act(&mut self, act: Act) -> Option<ActResult> {
+        match self.current_mut() {
+            Some(current) => current.act(act),
+            None => Some(ActResult::new(act.tick, Err(Refusal::ROUND_OVER), 0)),
+        }
+    }
+
+    /// Ends the match after one more step.
+    pub fn end_round(&mut self) {
+        self.current_mut().into_iter().for_each(Match::cut_short);
+    }
+
+    /// Starts nothing more. A world ends its round now, and another match plays on.
+    pub fn wind_up(&mut self) {
+        self.last_round = true;
+        if self.is_world() {
+            self.end_round();
+        }
+    }
+
+    /// What to tell a member who has no seat yet, unless it is about to get one.
+    pub fn waiting(&self, now: Duration) -> Option<Waiting> {
+        let have = self.queue.len();
+        match (&self.phase, self.plan.seating) {
+            (Phase::Gathering { .. }, Seating::Fixed(need)) if have + self.reserved < need => {
+                Some(Waiting::new(self.game(), have, need))
+            }
+            (Phase::Resting { until }, _) => {
+                let mut waiting = Waiting::new(self.game(), have, have);
+                waiting.starts_in = Some(until.saturating_sub(now).div_duration_f64(TICK) as Tick);
+                Some(waiting)
+            }
+            _ => None,
+        }
+    }
+
+    /// Tells every member that the room has closed under it.
+    pub fn dismiss(&self, error: &ErrorMessage, events: &mut Vec<Event>) {
+        for member in self.members() {
+            let left = self.current().map(|current| Notice::Left(current.last().info.number));
+            let notices = left.into_iter().chain([Notice::Error(error.clone())]);
+            events.extend(notices.map(|notice| Event::Player(member.id, notice)));
+        }
+    }
+
+    /// Does whatever is due. Returns whether the room stays open.
+    pub fn advance(&mut self, cx: &mut Context) -> bool {
+        if self.is_world() && self.is_abandoned() {
+            self.wind_up();
+        }
+        let Phase::Playing { current, stepped } = &mut self.phase else {
+            return self.start_if_ready(cx);
+        };
+        let tick = if cx.settings.pace == Pace::Realtime {
+            self.tick += 1;
+            due_on_the_clock(current, self.tick)
+        } else {
+            due_in_lockstep(current, cx.now - *stepped, cx.settings)
+        };
+        let Some(tick) = tick else { return true };
+        (self.tick, *stepped) = (tick, cx.now);
+        if current.step(tick, cx.events) {
+            return true;
+        }
+        let stayers =
+            current.held().map(|s| Queued { member: s.member.clone(), connected: s.connected });
+        self.queue.extend(stayers);
+        self.phase = Phase::Resting { until: cx.now + cx.settings.pause };
+        self.tick += 1;
+        self.is_world() && !self.last_round
+    }
+
+    fn start_if_ready(&mut self, cx: &mut Context) -> bool {
+        let arranged = matches!(self.access, Access::Arranged(_));
+        if !arranged && (self.last_round || self.is_abandoned()) {
+            return false;
+        }
+        let ready = match (&self.phase, self.plan.seating) {
+            (Phase::Resting { until }, _) if cx.now < *until => false,
+            (_, Seating::Fixed(need)) => self.queue.len() == need,
+            (_, Seating::Open { .. }) => {
+                self.reserved == 0 && self.queue.iter().any(|queued| queued.connected)
+            }
+        };
+        if ready {
+            self.start(cx);
+        } else if let Phase::Gathering { call_bots } = &mut self.phase
+            && call_bots.take_if(|at| *at <= cx.now).is_some()
+        {
+            let wanted = self.vacancies(cx.settings);
+            cx.events.push(Event::BotsWanted(self.invitation(Vec::new()), wanted));
+        }
+        true
+    }
+
+    fn start(&mut self, cx: &mut Context) {
+        let seed = match self.access {
+            Access::Arranged(seed) => seed,
+            _ => cx.dealer.seed(self.game()),
+        };
+        self.seed = Some(seed);
+        let deal = Deal {
+            number: cx.dealer.number(),
+            seed,
+            tick: self.tick,
+            room: &self.name,
+            rules: &self.rules,
+            plan: &self.plan,
+            ranked: self.plan.ranked && self.access == Access::Public,
+        };
+        // A player who is away is not entered for a round that it may never see.
+        let present = self.queue.iter().filter(|queued| queued.connected);
+        let current = Match::start(deal, present.map(|q| q.member.clone()).collect(), cx.events);
+        self.queue.retain(|queued| !queued.connected);
+        self.phase = Phase::Playing { current: Box::new(current), stepped: cx.now };
+    }
+}
+
+/// A game of turns sleeps until something happens. Any other steps on every tick.
+fn due_on_the_clock(current: &Match, tick: Tick) -> Option<Tick> {
+    let asleep = current.last().turn.is_some_and(|turn| tick < turn.deadline)
+        && !current.has_news()
+        && !current.is_cut_short();
+    (!asleep).then_some(tick)
+}
+
+/// The tick to play now, if any, when the last was played `waited` ago.
+fn due_in_lockstep(current: &Match, waited: Duration, settings: &Settings) -> Option<Tick> {
+    let next = current.last().tick + 1;
+    let out_of_time = settings.lockstep_deadline.is_some_and(|deadline| waited >= deadline);
+    if current.is_cut_short() {
+        return Some(next);
+    }
+    if let Some(turn) = current.last().turn {
+        return if current.has_news() {
+            Some(next)
+        } else {
+            out_of_time.then_some(turn.deadline.max(next))
+        };
+    }
+    let connected = || current.held().filter(|seat| seat.connected);
+    let all_answered = connected().all(|seat| seat.has_answered() || seat.is_arriving());
+    // With only the house's own bots left to hurry it, a world keeps to the clock.
+    let hurried = connected().any(|seat| !seat.member.who.house && !seat.is_arriving());
+    (out_of_time || all_answered && (hurried || waited >= TICK)).then_some(next)
+}

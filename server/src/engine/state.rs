@@ -1,0 +1,248 @@
+//! The engine: every room, and where each player is.
+
+use std::{
+    collections::HashMap,
+    mem,
+    panic::{AssertUnwindSafe, catch_unwind},
+    time::Duration,
+};
+
+use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
+
+use super::{
+    Act, Arrangement, Command, Event, JoinRequest, Member, Notice, PlayerId, Settings,
+    matchmaking::{RoomKey, Rooms},
+    room::{Context, Room},
+    seeds::Dealer,
+};
+
+/// All rooms, stepped by whoever hands it the time.
+pub struct Engine {
+    settings: Settings,
+    rooms: Rooms,
+    places: HashMap<PlayerId, Place>,
+    dealer: Dealer,
+    events: Vec<Event>,
+    now: Duration,
+    draining: bool,
+}
+
+struct Place {
+    room: RoomKey,
+    /// What the player asked for, unless its match was arranged.
+    request: Option<Box<JoinRequest>>,
+}
+
+impl Engine {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            dealer: Dealer::new(settings.key, settings.last_match),
+            settings,
+            rooms: Rooms::default(),
+            places: HashMap::new(),
+            events: Vec::new(),
+            now: Duration::ZERO,
+            draining: false,
+        }
+    }
+
+    pub fn room_count(&self) -> usize {
+        self.rooms.len()
+    }
+
+    /// Takes in a command. No match starts or steps until [`Engine::advance`].
+    pub fn handle(&mut self, command: Command) {
+        match command {
+            Command::Join(member, request) => {
+                let player = member.id;
+                if let Err(error) = self.join(member, request) {
+                    self.tell(player, Notice::Error(error));
+                }
+            }
+            Command::Arrange(arrangement) => self.arrange(*arrangement),
+            Command::Act(act) => self.act(act),
+            Command::Connected(player, connected) => self.set_connected(player, connected),
+            Command::Leave(player) => {
+                if !self.leave(player) {
+                    self.tell(player, Notice::Error(not_playing()));
+                }
+            }
+            Command::EndRound(Some(name)) => {
+                if let Some(key) = self.rooms.named(&name) {
+                    self.rooms.get(key).end_round();
+                }
+            }
+            Command::EndRound(None) => {
+                self.rooms.iter().filter(|(_, r)| r.is_world()).for_each(|(_, r)| r.end_round());
+            }
+            Command::Drain => {
+                self.draining = true;
+                self.rooms.iter().for_each(|(_, room)| room.wind_up());
+            }
+        }
+    }
+
+    /// Starts, steps and closes whatever is due at `now`. In real time each call is one tick.
+    pub fn advance(&mut self, now: Duration) {
+        self.now = now;
+        let Self { settings, dealer, events, .. } = self;
+        let mut cx = Context { now, settings, dealer, events };
+        let mut closing = Vec::new();
+        for (key, room) in self.rooms.iter() {
+            // A room that panics is dropped whole, so nothing sees the state it was left in.
+            match catch_unwind(AssertUnwindSafe(|| room.advance(&mut cx))) {
+                Ok(true) => {}
+                Ok(false) => closing.push((key, false)),
+                Err(_) => closing.push((key, true)),
+            }
+        }
+        for (key, failed) in closing {
+            self.close(key, failed);
+        }
+    }
+
+    /// All that has happened since the last call, in order.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        let next = Vec::with_capacity(self.events.len());
+        mem::replace(&mut self.events, next)
+    }
+
+    fn tell(&mut self, player: PlayerId, notice: Notice) {
+        self.events.push(Event::Player(player, notice));
+    }
+
+    fn room_of(&mut self, player: PlayerId) -> Option<&mut Room> {
+        self.places.get(&player).map(|place| self.rooms.get(place.room))
+    }
+
+    fn join(&mut self, member: Member, request: Box<JoinRequest>) -> Result<(), ErrorMessage> {
+        if self.has_place_for(member.id, &request)? {
+            self.tell_waiting(self.places[&member.id].room, Some(member.id));
+            return Ok(());
+        }
+        if self.draining {
+            return Err(shutting_down());
+        }
+        let key = match self.rooms.find(&member, &request, &self.settings)? {
+            Some(key) => key,
+            None => {
+                let key = self.rooms.open(&member, &request, &self.settings, self.now)?;
+                if !request.opponents.is_empty() {
+                    let invitation = self.rooms.get(key).invitation(request.opponents.clone());
+                    self.events.push(Event::BotsWanted(invitation, request.opponents.len()));
+                }
+                key
+            }
+        };
+        self.enter(key, member, request);
+        Ok(())
+    }
+
+    /// Whether the player is already where `request` leads, as it is after a reconnect.
+    fn has_place_for(&mut self, id: PlayerId, request: &JoinRequest) -> Result<bool, ErrorMessage> {
+        let Some(place) = self.places.get(&id) else { return Ok(false) };
+        let room = self.rooms.get(place.room);
+        if place.request.as_ref().is_none_or(|earlier| earlier.repeats(request)) {
+            return Ok(true);
+        }
+        if room.is_world() || room.current().is_none() {
+            return Ok(false);
+        }
+        if room.game() == request.game() && request.room.as_ref().is_none_or(|n| **n == *room.name)
+        {
+            return Ok(true);
+        }
+        let (game, name) = (room.game(), &room.name);
+        let why = format!("you are playing {game} in room {name}; finish it, or send `leave`");
+        Err(ErrorCode::AlreadyPlaying.because(why))
+    }
+
+    fn arrange(&mut self, arrangement: Arrangement) {
+        let key = self.rooms.open_arranged(&arrangement);
+        for member in arrangement.members {
+            self.leave(member.id);
+            self.places.insert(member.id, Place { room: key, request: None });
+            self.rooms.get(key).admit(member);
+        }
+    }
+
+    fn enter(&mut self, key: RoomKey, member: Member, request: Box<JoinRequest>) {
+        let player = member.id;
+        self.leave(player);
+        self.places.insert(player, Place { room: key, request: Some(request) });
+        let room = self.rooms.get(key);
+        room.reserved = room.reserved.saturating_sub(member.hired.into());
+        room.admit(member);
+        let alone = room.is_world().then_some(player);
+        self.rooms.relist(key, &self.settings);
+        self.tell_waiting(key, alone);
+    }
+
+    /// Returns whether the player had a place to leave.
+    fn leave(&mut self, player: PlayerId) -> bool {
+        let Some(Place { room: key, .. }) = self.places.remove(&player) else { return false };
+        self.rooms.get(key).leave(player);
+        self.rooms.relist(key, &self.settings);
+        if !self.rooms.get(key).is_world() {
+            self.tell_waiting(key, None);
+        }
+        true
+    }
+
+    /// Says what a room is waiting for, to `only` or else to all its members.
+    fn tell_waiting(&mut self, key: RoomKey, only: Option<PlayerId>) {
+        let room = self.rooms.get(key);
+        let Some(waiting) = room.waiting(self.now) else { return };
+        let told =
+            room.members().map(|member| member.id).filter(|id| only.is_none_or(|o| o == *id));
+        self.events.extend(told.map(|id| Event::Player(id, Notice::Waiting(waiting.clone()))));
+    }
+
+    fn act(&mut self, act: Act) {
+        let player = act.player;
+        let notice = match self.room_of(player) {
+            Some(room) => room.act(act).map(Notice::Refused),
+            None => Some(Notice::Error(not_playing())),
+        };
+        self.events.extend(notice.map(|notice| Event::Player(player, notice)));
+    }
+
+    fn set_connected(&mut self, player: PlayerId, connected: bool) {
+        let Some(room) = self.room_of(player) else { return };
+        if connected || room.is_world() || room.current().is_some() {
+            room.set_connected(player, connected);
+        } else {
+            // No one is matched against a player who has gone.
+            self.leave(player);
+        }
+    }
+
+    fn close(&mut self, key: RoomKey, failed: bool) {
+        let room = self.rooms.close(key);
+        for member in room.members() {
+            self.places.remove(&member.id);
+        }
+        self.events.push(Event::Closed(room.name.clone()));
+        if failed {
+            self.events.push(Event::Failed { room: room.name.clone(), seed: room.seed() });
+            let why = "the room ended through a fault in the server; join again";
+            room.dismiss(&ErrorCode::RoomFailed.because(why), &mut self.events);
+        } else if self.draining {
+            room.dismiss(&shutting_down(), &mut self.events);
+        } else {
+            let hired = room.members().filter(|member| member.hired);
+            self.events
+                .extend(hired.map(|bot| Event::Player(bot.id, Notice::Error(not_playing()))));
+        }
+    }
+}
+
+/// The answer to `act` or `leave` from a player who has no place.
+pub fn not_playing() -> ErrorMessage {
+    ErrorCode::NotPlaying.because("you are not in a match; send `join`, then wait for `start`")
+}
+
+/// What players are told when the server stops.
+pub fn shutting_down() -> ErrorMessage {
+    ErrorCode::ShuttingDown.because("the server is stopping; connect again in a moment")
+}

@@ -1,0 +1,55 @@
+//! The list of games. Nothing else that hosts a room names one.
+
+use std::sync::Arc;
+
+use tenhertz_shared::{
+    game::{AnyRules, MapDocument},
+    minesweeper::Minesweeper,
+    rogue::{Rogue, World},
+    tictactoe::TicTacToe,
+};
+
+use crate::{config::Config, engine::TICK};
+
+/// The games that a server offers.
+#[derive(Clone)]
+pub struct Games(Arc<[Arc<dyn AnyRules>]>);
+
+impl Games {
+    /// Every bundled game. To add one, add a line here.
+    pub fn bundled(config: &Config) -> anyhow::Result<Self> {
+        let map = match &config.map {
+            Some(path) => std::fs::read_to_string(path)?,
+            None => include_str!("../../map.txt").into(),
+        };
+        let monsters = include_str!("../../resources/monsters.json");
+        let world = World::parse(&map, monsters, include_str!("../../resources/items.json"))?;
+        let round_ticks = config.round.div_duration_f64(TICK).round() as u64;
+        Ok(Self::new([
+            Arc::new(Rogue::new(world, round_ticks)) as _,
+            Arc::new(TicTacToe) as _,
+            Arc::new(Minesweeper) as _,
+        ]))
+    }
+
+    pub fn new(games: impl IntoIterator<Item = Arc<dyn AnyRules>>) -> Self {
+        Self(games.into_iter().collect())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<dyn AnyRules>> {
+        self.0.iter()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Arc<dyn AnyRules>> {
+        self.iter().find(|rules| rules.info().name == name)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.iter().map(|rules| rules.info().name.into()).collect()
+    }
+
+    /// The document at `/api/maps/{id}`.
+    pub fn map(&self, id: &str) -> Option<&MapDocument> {
+        self.iter().filter_map(|rules| rules.map()).find(|map| map.id == id)
+    }
+}

@@ -1,0 +1,37 @@
+//! What is being played: `/api/rooms`, `/api/maps/{id}` and `/api/schema`.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use warp::{
+    Filter,
+    http::{StatusCode, header},
+    reply::{Reply, Response, with_header},
+};
+
+use super::{Route, any_of, reply, schema, with};
+use crate::app::App;
+
+pub(super) fn routes(app: &Arc<App>) -> Route {
+    let get = || warp::get().and(with(app));
+    any_of([
+        warp::path!("api" / "rooms").and(get()).map(rooms).boxed(),
+        warp::path!("api" / "maps" / String).and(get()).map(map).boxed(),
+        warp::path!("api" / "schema")
+            .and(get())
+            .map(|app: Arc<App>| reply::json(&schema::of(&app.games)))
+            .boxed(),
+    ])
+}
+
+fn rooms(app: Arc<App>) -> Response {
+    reply::json(&json!({ "rooms": app.hub.feeds.fullest(usize::MAX).0 }))
+}
+
+fn map(id: String, app: Arc<App>) -> Response {
+    let Some(map) = app.games.map(&id) else {
+        return reply::error(StatusCode::NOT_FOUND, "no such map; use the path in `setup.map`");
+    };
+    let json = with_header(map.json.clone(), header::CONTENT_TYPE, "application/json");
+    with_header(json, header::CACHE_CONTROL, "public, max-age=31536000, immutable").into_response()
+}

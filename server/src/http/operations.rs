@@ -1,0 +1,49 @@
+//! What an operator's tools ask: health, readiness and metrics.
+
+use std::{sync::Arc, time::Duration};
+
+use warp::{
+    Filter,
+    http::{StatusCode, header},
+    reply::{Reply, Response, with_header},
+};
+
+use super::{Route, any_of, reply, with};
+use crate::{app::App, telemetry};
+
+/// How long `/ready` waits for the database.
+const PING_TIMEOUT: Duration = Duration::from_secs(2);
+
+pub(super) fn routes(app: &Arc<App>) -> Route {
+    let get = || warp::get().and(with(app));
+    any_of([
+        warp::path!("RogueCloudServerHealth").and(get()).map(health).boxed(),
+        warp::path!("ready").and(get()).then(ready).boxed(),
+        warp::path!("metrics").and(warp::get()).map(metrics).boxed(),
+    ])
+}
+
+fn health(app: Arc<App>) -> Response {
+    verdict((!app.hub.pulse.is_ticking()).then_some("the game loop has stalled"))
+}
+
+async fn ready(app: Arc<App>) -> Response {
+    if let Err(refusal) = app.hub.check_room_for_more() {
+        return verdict(Some(&refusal.message));
+    }
+    let has_database = !app.hub.recorder.is_failing()
+        && matches!(tokio::time::timeout(PING_TIMEOUT, app.store.ping()).await, Ok(Ok(())));
+    verdict((!has_database).then_some("the database cannot be used"))
+}
+
+fn verdict(trouble: Option<&str>) -> Response {
+    match trouble {
+        None => reply::text(StatusCode::OK, "ok\n"),
+        Some(trouble) => reply::text(StatusCode::SERVICE_UNAVAILABLE, format!("{trouble}\n")),
+    }
+}
+
+fn metrics() -> Response {
+    let format = "text/plain; version=0.0.4; charset=utf-8";
+    with_header(telemetry::render(), header::CONTENT_TYPE, format).into_response()
+}

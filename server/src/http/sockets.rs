@@ -1,0 +1,59 @@
+//! `/api/client` for players, and `/api/browser` for watchers.
+
+use std::{net::IpAddr, sync::Arc};
+
+use serde::Deserialize;
+use tenhertz_shared::wire::{ErrorCode, Role};
+use warp::{Filter, http::StatusCode, reply::Response};
+
+use super::{Route, Upgrade, any_of, peer, reply, upgrade, with};
+use crate::{
+    app::App,
+    config::Watch,
+    sessions::{self, Socket, watcher::Wish},
+};
+
+#[derive(Deserialize)]
+struct WatchQuery {
+    token: Option<String>,
+    room: Option<String>,
+    #[serde(default)]
+    delta: bool,
+}
+
+pub(super) fn routes(app: &Arc<App>) -> Route {
+    let socket = || upgrade().and(peer()).and(with(app));
+    any_of([
+        warp::path!("api" / "client").and(socket()).map(player).boxed(),
+        warp::path!("api" / "browser").and(warp::query()).and(socket()).map(watcher).boxed(),
+    ])
+}
+
+fn player(upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> Response {
+    admit(upgrade, peer, app, move |app, socket| sessions::serve_player(app, socket, peer))
+}
+
+fn watcher(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> Response {
+    let anyone = (app.config.watch == Watch::Public).then_some(Role::Watcher);
+    let Some(role) = query.token.and_then(|token| app.keys.role(&token)).or(anyone) else {
+        let why = "watching needs ?token=, with the admin's token or a watch-only one";
+        return reply::refusal(StatusCode::UNAUTHORIZED, ErrorCode::BadCredentials.because(why));
+    };
+    let wish = Wish { role, room: query.room.filter(|room| !room.is_empty()), delta: query.delta };
+    admit(upgrade, peer, app, move |app, socket| sessions::watcher::serve(app, socket, wish))
+}
+
+/// A socket over the limits is still upgraded, since few clients show the body of an HTTP refusal.
+fn admit<F: Future<Output = ()> + Send + 'static>(
+    upgrade: Upgrade,
+    peer: IpAddr,
+    app: Arc<App>,
+    session: impl FnOnce(Arc<App>, Socket) -> F + Send + 'static,
+) -> Response {
+    let (limits, tracker) = (&app.clone().config.limits, app.hub.sessions.clone());
+    match app.sockets.enter(peer) {
+        Ok(pass) => upgrade
+            .accept(limits, Some(pass), move |socket| tracker.track_future(session(app, socket))),
+        Err(refusal) => upgrade.accept(limits, None, |socket| socket.close(refusal.into())),
+    }
+}

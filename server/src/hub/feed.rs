@@ -1,0 +1,84 @@
+//! The newest frame of each room, for watchers and lists. A watcher that lags just misses frames.
+
+use std::{
+    cmp::Reverse,
+    sync::{Arc, OnceLock},
+};
+
+use bytes::Bytes;
+use dashmap::DashMap;
+use tenhertz_shared::wire::RoomSummary;
+use tokio::sync::watch;
+
+use super::Ending;
+use crate::engine::Snapshot;
+
+/// A frame, with the messages that watchers have made of it. Each is encoded once.
+pub(crate) struct Scene {
+    pub snapshot: Arc<Snapshot>,
+    encoded: [[OnceLock<Bytes>; 2]; 2],
+}
+
+impl Scene {
+    pub fn encoded(&self, admin: bool, delta: bool, encode: impl FnOnce() -> Bytes) -> Bytes {
+        self.encoded[usize::from(admin)][usize::from(delta)].get_or_init(encode).clone()
+    }
+}
+
+/// What a room is showing.
+#[derive(Clone)]
+pub(crate) struct Showing {
+    pub scene: Arc<Scene>,
+    /// The last frame and the ending of its newest finished match, which no watcher may miss.
+    pub ended: Option<(Arc<Scene>, Arc<Ending>)>,
+}
+
+/// A view of one room. It closes with the room.
+pub(crate) type Feed = watch::Receiver<Showing>;
+
+#[derive(Default)]
+pub(crate) struct Feeds(DashMap<Arc<str>, watch::Sender<Showing>>);
+
+impl Feeds {
+    pub fn subscribe(&self, room: &str) -> Option<Feed> {
+        self.0.get(room).map(|feed| feed.subscribe())
+    }
+
+    /// Up to `limit` of the rooms in which a match has begun, the fullest and then the oldest
+    /// first, and how many there are in all.
+    pub fn fullest(&self, limit: usize) -> (Vec<RoomSummary>, usize) {
+        let mut rooms: Vec<_> = self.0.iter().map(|f| f.borrow().scene.snapshot.clone()).collect();
+        let players = |room: &Snapshot| room.roster.iter().filter(|o| o.player.is_some()).count();
+        rooms.sort_by_cached_key(|room| (Reverse(players(room)), room.info.number));
+        (rooms.iter().take(limit).map(|room| summary(room)).collect(), rooms.len())
+    }
+
+    pub(super) fn show(&self, snapshot: Arc<Snapshot>) {
+        let room = snapshot.info.room.clone();
+        let scene = Arc::new(Scene { snapshot, encoded: Default::default() });
+        self.0
+            .entry(room)
+            .and_modify(|feed| feed.send_modify(|showing| showing.scene = scene.clone()))
+            .or_insert_with(|| watch::Sender::new(Showing { scene, ended: None }));
+    }
+
+    pub(super) fn end(&self, room: &str, ending: Arc<Ending>) {
+        if let Some(feed) = self.0.get(room) {
+            feed.send_modify(|showing| showing.ended = Some((showing.scene.clone(), ending)));
+        }
+    }
+
+    pub(super) fn close(&self, room: &str) {
+        self.0.remove(room);
+    }
+}
+
+fn summary(snapshot: &Snapshot) -> RoomSummary {
+    let present = snapshot.roster.iter().filter(|occupant| occupant.player.is_some());
+    let mut summary = RoomSummary::default();
+    summary.room = snapshot.info.room.to_string();
+    summary.game = snapshot.info.game().into();
+    summary.players = present.map(|occupant| occupant.who.name.clone()).collect();
+    summary.tick = snapshot.tick;
+    summary
+}

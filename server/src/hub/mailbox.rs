@@ -1,0 +1,123 @@
+//! What is waiting to be sent to one player. It outlives the player's connections.
+//!
+//! A newer view replaces one that has not been taken. Results and endings are never dropped: a
+//! player who lets too many pile up is removed instead.
+
+use std::{collections::VecDeque, mem, sync::Arc};
+
+use tenhertz_shared::wire::{ActResult, ErrorMessage, Waiting};
+
+use super::Ending;
+use crate::engine::{Notice, Seated, Snapshot};
+
+/// Messages, and results in one message, that may wait. A player who reads has one or two.
+const CAPACITY: usize = 4096;
+
+/// One thing for a session to pass on.
+pub(crate) enum Mail {
+    Waiting(Waiting),
+    /// A match begins, or this connection takes over a seat in it.
+    Start(Seated),
+    /// The newest frame, and every result since the last one taken.
+    Tick(Arc<Snapshot>, Vec<ActResult>),
+    End(Arc<Ending>),
+    /// The player is out of its match, which has no ending for it.
+    Left,
+    Error(ErrorMessage),
+}
+
+#[derive(Default)]
+pub(super) struct Mailbox {
+    queue: VecDeque<Mail>,
+    /// Results that are waiting for a tick to carry them.
+    results: Vec<ActResult>,
+    /// The match at the back of the queue. News of one that the player has since left is dropped.
+    posting: Option<u64>,
+    /// The match at the front of the queue, and the last frame taken.
+    reading: Option<Seated>,
+}
+
+impl Mailbox {
+    pub fn post(&mut self, notice: Notice) {
+        match notice {
+            Notice::Waiting(waiting) => self.queue.push_back(Mail::Waiting(waiting)),
+            Notice::Error(error) => self.queue.push_back(Mail::Error(error)),
+            Notice::Refused(result) => self.results.push(result),
+            Notice::Start(seated) => {
+                self.posting = Some(seated.snapshot.info.number);
+                self.queue.push_back(Mail::Start(seated));
+            }
+            Notice::Tick(snapshot, result) if self.posting == Some(snapshot.info.number) => {
+                self.results.extend(result);
+                self.post_tick(snapshot);
+            }
+            Notice::Tick(..) => {}
+            Notice::Left(number) => self.post_last(number, Mail::Left),
+        }
+    }
+
+    pub fn post_end(&mut self, ending: Arc<Ending>) {
+        self.post_last(ending.number, Mail::End(ending));
+    }
+
+    fn post_last(&mut self, number: u64, mail: Mail) {
+        if self.posting.take_if(|posting| *posting == number).is_some() {
+            self.queue.push_back(mail);
+        }
+    }
+
+    fn post_tick(&mut self, snapshot: Arc<Snapshot>) {
+        if let Some(Mail::Tick(stale, results)) = self.queue.back_mut() {
+            metrics::counter!("tenhertz_skipped_views_total").increment(1);
+            *stale = snapshot;
+            results.append(&mut self.results);
+        } else {
+            self.queue.push_back(Mail::Tick(snapshot, mem::take(&mut self.results)));
+        }
+    }
+
+    pub fn is_overfull(&self) -> bool {
+        let carried = match self.queue.back() {
+            Some(Mail::Tick(_, results)) => results.len(),
+            _ => 0,
+        };
+        self.queue.len().max(self.results.len() + carried) > CAPACITY
+    }
+
+    /// The ending that holds up the queue until its result is stored.
+    pub fn held_up_by(&self) -> Option<Arc<Ending>> {
+        match self.queue.front() {
+            Some(Mail::End(ending)) if !ending.is_released() => Some(ending.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn take(&mut self) -> Option<Mail> {
+        let mail = self.queue.pop_front()?;
+        match (&mail, &mut self.reading) {
+            (Mail::Start(seated), reading) => *reading = Some(seated.clone()),
+            (Mail::Tick(snapshot, _), Some(seated)) => seated.snapshot = snapshot.clone(),
+            (Mail::End(_) | Mail::Left, reading) => *reading = None,
+            _ => {}
+        }
+        Some(mail)
+    }
+
+    /// Prepares for a new connection, which must hear of its match and get a view of it.
+    pub fn start_over(&mut self) {
+        // These answered the old connection's messages.
+        self.queue.retain(|mail| !matches!(mail, Mail::Waiting(_) | Mail::Error(_)));
+        let Some(mut seated) = self.reading.take() else { return };
+        match self.queue.front() {
+            Some(Mail::Left | Mail::Start(_)) => return,
+            Some(Mail::Tick(newest, _)) => seated.snapshot = newest.clone(),
+            _ => self.queue.push_front(Mail::Tick(seated.snapshot.clone(), Vec::new())),
+        }
+        self.queue.push_front(Mail::Start(seated));
+    }
+
+    /// The match that the player was last told of, unless it is over.
+    pub fn reading(&self) -> Option<&Seated> {
+        self.reading.as_ref()
+    }
+}

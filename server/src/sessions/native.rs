@@ -1,0 +1,165 @@
+//! A player's session in the native protocol.
+
+use std::{convert::Infallible, net::IpAddr, sync::Arc};
+
+use tenhertz_shared::{
+    game::{Audience, Refusal, Seat, Tick},
+    wire::{ActResult, ErrorCode, ErrorMessage, ServerMessage, Welcome},
+};
+
+use super::{
+    Hangup, Incoming, Socket, encode,
+    parse::{self, Request, bad_message},
+};
+use crate::{
+    app::App,
+    engine::{self, MatchInfo, Seated, Snapshot},
+    hub::{Link, Mail},
+};
+
+/// Signs in the sender of `first`, and serves it until the connection ends.
+pub(super) async fn serve(app: &App, socket: &mut Socket, first: Incoming, peer: IpAddr) -> Hangup {
+    // Boxed, so that a task does not keep room for signing in for as long as it plays.
+    match Box::pin(greet(app, socket, first, peer)).await {
+        Ok((link, delta)) => play(app, socket, link, delta).await,
+        Err(hangup) => hangup,
+    }
+}
+
+async fn greet(
+    app: &App,
+    socket: &mut Socket,
+    first: Incoming,
+    peer: IpAddr,
+) -> Result<(Link, bool), Hangup> {
+    let Incoming::Text(text) = first else { return Err(not_text().into()) };
+    let Request::Hello(hello) = parse::request(&text, app.config.limits.max_nesting)? else {
+        return Err(bad_message(r#"begin with {"type":"hello","protocol":1,"name":"…"}"#).into());
+    };
+    let signed_in = app.accounts.sign_in(&hello, peer).await?;
+    let link = app.hub.connect(signed_in.identity).await?;
+    let welcome = Welcome::new(link.player().who.name.clone(), signed_in.token, app.games.names());
+    socket.send_json(encode::json(&ServerMessage::Welcome(welcome))).await?;
+    Ok((link, hello.delta))
+}
+
+/// Serves a player who has signed in, until the connection ends.
+pub(crate) async fn play(app: &App, socket: &mut Socket, link: Link, delta: bool) -> Hangup {
+    let mut session = Session { app, socket, link, delta, playing: None, last_length: 0 };
+    let Err(hangup) = session.run().await;
+    hangup
+}
+
+struct Session<'a> {
+    app: &'a App,
+    socket: &'a mut Socket,
+    link: Link,
+    delta: bool,
+    playing: Option<Playing>,
+    /// Of the last tick, as a guess at the next.
+    last_length: usize,
+}
+
+/// The match that this connection has been told of.
+struct Playing {
+    info: Arc<MatchInfo>,
+    seat: Seat,
+    /// The last tick sent on this connection.
+    sent: Option<Tick>,
+}
+
+impl Session<'_> {
+    async fn run(&mut self) -> Result<Infallible, Hangup> {
+        loop {
+            tokio::select! {
+                biased;
+                mail = self.link.next() => self.deliver(mail?).await?,
+                incoming = self.socket.recv() => {
+                    if let Err(error) = self.obey(incoming?).await {
+                        self.socket.refuse(error).await?;
+                    }
+                }
+            }
+        }
+    }
+
+    async fn deliver(&mut self, mail: Mail) -> Result<(), Hangup> {
+        let json = match mail {
+            Mail::Tick(snapshot, results) => self.tick(&snapshot, &results),
+            Mail::Start(seated) => {
+                let Seated { seat, snapshot } = &seated;
+                self.playing =
+                    Some(Playing { info: snapshot.info.clone(), seat: *seat, sent: None });
+                encode::start(&seated)
+            }
+            Mail::Waiting(waiting) => encode::json(&ServerMessage::Waiting(waiting)),
+            Mail::End(ending) => {
+                // A world's player stays, so its answer to the last tick still gets a result.
+                self.playing.take_if(|playing| !playing.info.is_round());
+                encode::json(&ServerMessage::End(ending.message()))
+            }
+            Mail::Left => {
+                self.playing = None;
+                return Ok(());
+            }
+            Mail::Error(error) if error.code == ErrorCode::ShuttingDown => return Err(error.into()),
+            Mail::Error(error) => return self.socket.refuse(error).await,
+        };
+        tokio::select! {
+            biased;
+            sent = self.socket.send_json(json) => sent,
+            reason = self.link.cut() => Err(reason.into()),
+        }
+    }
+
+    fn tick(&mut self, snapshot: &Snapshot, results: &[ActResult]) -> Vec<u8> {
+        let playing = self.playing.as_mut().expect("a mailbox gives `start` before any tick");
+        let held = playing.sent.replace(snapshot.tick).filter(|_| self.delta);
+        let mut out = Vec::with_capacity(self.last_length + self.last_length / 2 + 128);
+        encode::tick(snapshot, Audience::Player(playing.seat), held, results, &mut out);
+        self.last_length = out.len();
+        self.socket.allow_answer();
+        out
+    }
+
+    /// Acts on a message. An error here is the player's to hear, and leaves the connection open.
+    async fn obey(&mut self, incoming: Incoming) -> Result<(), ErrorMessage> {
+        let text = match incoming {
+            Incoming::Text(text) => text,
+            Incoming::Binary(_) => return Err(not_text()),
+            Incoming::TooFast(warning) => return Err(warning),
+        };
+        match parse::request(&text, self.app.config.limits.max_nesting)? {
+            Request::Act { tick, action } => self.act(tick, action).await?,
+            Request::Join(join) => {
+                let request = parse::join(*join, &self.app.games)?;
+                Box::pin(self.link.join(request)).await;
+            }
+            Request::Debug(note) => *self.link.player().note.lock() = Some(Arc::new(note)),
+            Request::Leave => self.link.leave().await,
+            Request::Hello(_) => return Err(bad_message("you have said `hello` already")),
+        }
+        Ok(())
+    }
+
+    async fn act(&self, tick: Option<Tick>, json: &str) -> Result<(), ErrorMessage> {
+        let Some(Playing { info, sent: Some(sent), .. }) = &self.playing else {
+            return Err(engine::not_playing());
+        };
+        let tick = tick.unwrap_or(*sent);
+        let (action, told) = match info.rules.parse_action(json) {
+            Ok(_) if tick > *sent => (Err(Refusal::FUTURE_TICK), Ok(())),
+            Ok(action) => (Ok(action), Ok(())),
+            Err(error) => {
+                let why = format!("not an action of {}: {}", info.game(), parse::brief(&error));
+                (Err(Refusal::BAD_ACTION), Err(bad_message(why)))
+            }
+        };
+        self.link.act(info.number, tick, action).await;
+        told
+    }
+}
+
+fn not_text() -> ErrorMessage {
+    bad_message("send JSON in text messages, not binary ones")
+}

@@ -1,0 +1,201 @@
+//! A WebSocket with the limits that every session needs: size, rate, and signs of life.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures::{FutureExt, SinkExt, StreamExt};
+use tenhertz_shared::wire::{ErrorCode, ErrorMessage, ServerMessage};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        Error, Message, Utf8Bytes,
+        protocol::{
+            CloseFrame, Role, WebSocketConfig,
+            frame::{
+                Frame,
+                coding::{CloseCode, Data, OpCode},
+            },
+        },
+    },
+};
+
+use super::{encode, heartbeat::Heartbeat, throttle::Throttle};
+use crate::{config::Limits, http::Pass, telemetry};
+
+/// The default of 128 KiB is zeroed before every read, which triples the cost of a connection.
+const READ_BUFFER: usize = 4096;
+
+/// Above our largest message. Only pongs can pile up, for a peer that pings but does not read.
+const WRITE_BUFFER_LIMIT: usize = 16 << 20;
+
+/// How long a closing socket waits for its peer to take the reason.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// What a socket runs on: TCP, or a pipe to a house bot.
+pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Sync + Unpin> Io for T {}
+
+/// A peer's connection.
+pub struct Socket {
+    ws: WebSocketStream<Box<dyn Io>>,
+    max_message_bytes: usize,
+    throttle: Throttle,
+    heartbeat: Heartbeat,
+    /// Its place under the connection limits.
+    _pass: Option<Pass>,
+}
+
+/// What a peer sent.
+pub(crate) enum Incoming {
+    Text(Utf8Bytes),
+    Binary(Bytes),
+    /// The peer is over the rate limit, and should be told. Its messages are delayed, not lost.
+    TooFast(ErrorMessage),
+}
+
+/// The end of a connection, and the reason if there is anyone left to tell.
+pub(crate) struct Hangup(pub Option<ErrorMessage>);
+
+impl From<ErrorMessage> for Hangup {
+    fn from(reason: ErrorMessage) -> Self {
+        Self(Some(reason))
+    }
+}
+
+impl Socket {
+    /// Takes a connection whose upgrade has been answered. `unread` came after the request.
+    pub(crate) async fn new(
+        io: Box<dyn Io>,
+        unread: Vec<u8>,
+        limits: &Limits,
+        pass: Option<Pass>,
+    ) -> Self {
+        let config = WebSocketConfig::default()
+            .read_buffer_size(READ_BUFFER)
+            .max_write_buffer_size(WRITE_BUFFER_LIMIT)
+            .max_message_size(Some(limits.max_message_bytes))
+            .max_frame_size(Some(limits.max_message_bytes));
+        Self {
+            ws: WebSocketStream::from_partially_read(io, unread, Role::Server, Some(config)).await,
+            max_message_bytes: limits.max_message_bytes,
+            throttle: Throttle::new(limits.max_messages_per_second),
+            heartbeat: Heartbeat::new(limits),
+            _pass: pass,
+        }
+    }
+
+    /// The next message. Cancelling it loses nothing.
+    pub(crate) async fn recv(&mut self) -> Result<Incoming, Hangup> {
+        loop {
+            let message = if self.throttle.is_holding() {
+                self.throttle.release().await
+            } else {
+                let message = self.read().await?;
+                match self.throttle.admit(message) {
+                    Ok(message) => message,
+                    Err(Some(warning)) => return Ok(Incoming::TooFast(warning)),
+                    Err(None) => continue,
+                }
+            };
+            match message {
+                Message::Text(text) => return Ok(Incoming::Text(text)),
+                Message::Binary(bytes) => return Ok(Incoming::Binary(bytes)),
+                Message::Close(_) => return Err(Hangup(None)),
+                Message::Ping(_) | Message::Pong(_) | Message::Frame(_) => {}
+            }
+        }
+    }
+
+    async fn read(&mut self) -> Result<Message, Hangup> {
+        loop {
+            tokio::select! {
+                biased;
+                message = self.ws.next() => {
+                    self.heartbeat.heard();
+                    return message.ok_or(Hangup(None))?.map_err(|error| self.explain(&error));
+                }
+                beat = self.heartbeat.next() => {
+                    beat?;
+                    // If the ping cannot go at once, it goes with the next message.
+                    let _ = self.ws.send(Message::Ping(Bytes::new())).now_or_never();
+                }
+            }
+        }
+    }
+
+    fn explain(&self, error: &Error) -> Hangup {
+        let limit = self.max_message_bytes;
+        Hangup(match error {
+            Error::Capacity(_) => {
+                Some(ErrorCode::TooLarge.because(format!("a message may be at most {limit} bytes")))
+            }
+            Error::Utf8(_) => Some(ErrorCode::BadMessage.because("text messages must be UTF-8")),
+            _ => None,
+        })
+    }
+
+    /// Notes that a tick is being sent, which the peer may answer whatever the rate limit.
+    pub(crate) fn allow_answer(&mut self) {
+        self.throttle.earn();
+    }
+
+    /// Sends a message in one write. While the peer does not read, nothing is read from it either,
+    /// so it holds one message of ours and no more.
+    pub(crate) async fn send(&mut self, message: Message) -> Result<(), Hangup> {
+        let mut sending = self.ws.send(message);
+        loop {
+            tokio::select! {
+                biased;
+                sent = &mut sending => return sent.map_err(|_| Hangup(None)),
+                beat = self.heartbeat.next() => beat?,
+            }
+        }
+    }
+
+    /// Sends JSON that we wrote as a text message, without checking again that it is UTF-8.
+    pub(crate) fn send_json(
+        &mut self,
+        json: impl Into<Bytes>,
+    ) -> impl Future<Output = Result<(), Hangup>> {
+        self.send(Message::Frame(Frame::message(json.into(), OpCode::Data(Data::Text), true)))
+    }
+
+    /// Sends a native `error`, and counts it.
+    pub(crate) async fn refuse(&mut self, error: ErrorMessage) -> Result<(), Hangup> {
+        telemetry::count_refusal(error.code);
+        self.send_json(encode::json(&ServerMessage::Error(error))).await
+    }
+
+    /// Gives the reason as a native `error`, if there is one, and closes.
+    pub(crate) async fn close(mut self, Hangup(reason): Hangup) {
+        // Boxed, so that the task of every open socket need not have room for it.
+        let farewell = Box::pin(async {
+            let mut frame = CloseFrame { code: CloseCode::Normal, reason: Utf8Bytes::default() };
+            if let Some(error) = reason {
+                frame = CloseFrame {
+                    code: close_code(error.code),
+                    reason: error.code.to_string().into(),
+                };
+                let _ = self.refuse(error).await;
+            }
+            let _ = self.ws.close(Some(frame)).await;
+            let _ = self.ws.flush().await;
+            // To close with input unread would reset the connection, and the reason could be lost.
+            let io = self.ws.get_mut();
+            let _ = io.shutdown().await;
+            let _ = tokio::io::copy(&mut io.take(64 << 20), &mut tokio::io::sink()).await;
+        });
+        let _ = tokio::time::timeout(LINGER, farewell).await;
+    }
+}
+
+fn close_code(code: ErrorCode) -> CloseCode {
+    match code {
+        ErrorCode::TooLarge => CloseCode::Size,
+        ErrorCode::ShuttingDown => CloseCode::Away,
+        ErrorCode::ServerFull | ErrorCode::Unavailable => CloseCode::Again,
+        _ => CloseCode::Policy,
+    }
+}

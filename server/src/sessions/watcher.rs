@@ -1,0 +1,183 @@
+//! A watcher's session, at `/api/browser`.
+
+use std::{collections::HashMap, convert::Infallible, future, sync::Arc, time::Duration};
+
+use tenhertz_shared::{
+    game::{Audience, Seat, Tick},
+    wire::{DebugNote, Role, RoomSummary, WatchMessage, WatchRequest},
+};
+use tokio::time::MissedTickBehavior;
+
+use super::{Hangup, Incoming, Socket, encode, parse::bad_message};
+use crate::{
+    app::App,
+    engine::{self, Snapshot},
+    hub::{Feed, Scene},
+};
+
+/// How many rooms a watcher is told of.
+const LISTED: usize = 100;
+
+/// What a watcher asked for when it connected.
+pub(crate) struct Wish {
+    pub role: Role,
+    /// `None` follows the fullest room.
+    pub room: Option<String>,
+    pub delta: bool,
+}
+
+pub(crate) async fn serve(app: Arc<App>, mut socket: Socket, wish: Wish) {
+    let mut watcher =
+        Watcher { app: &app, socket: &mut socket, wish, listed: None, watching: None, shown: None };
+    let Err(hangup) = watcher.run().await;
+    socket.close(hangup).await;
+}
+
+struct Watcher<'a> {
+    app: &'a App,
+    socket: &'a mut Socket,
+    wish: Wish,
+    /// The list last sent, without its ticks.
+    listed: Option<(Vec<RoomSummary>, usize)>,
+    watching: Option<(String, Feed)>,
+    shown: Option<Shown>,
+}
+
+/// What the watcher has been sent of one match.
+struct Shown {
+    number: u64,
+    tick: Option<Tick>,
+    ended: bool,
+    notes: HashMap<Seat, Arc<DebugNote>>,
+}
+
+impl Watcher<'_> {
+    async fn run(&mut self) -> Result<Infallible, Hangup> {
+        let mut seconds = tokio::time::interval(Duration::from_secs(1));
+        seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        seconds.tick().await;
+        self.list_rooms().await?;
+        if let Some(room) = self.wish.room.clone().filter(|_| self.watching.is_none()) {
+            self.send(&WatchMessage::Closed { room }).await?;
+        }
+        loop {
+            let changed = async {
+                match &mut self.watching {
+                    Some((_, feed)) => feed.changed().await.is_ok(),
+                    None => future::pending().await,
+                }
+            };
+            tokio::select! {
+                open = changed => self.catch_up(open).await?,
+                incoming = self.socket.recv() => self.obey(incoming?).await?,
+                _ = seconds.tick() => self.list_rooms().await?,
+                () = self.app.hub.stopped.cancelled() => return Err(engine::shutting_down().into()),
+            }
+        }
+    }
+
+    async fn send(&mut self, message: &WatchMessage) -> Result<(), Hangup> {
+        self.socket.send_json(encode::json(message)).await
+    }
+
+    async fn obey(&mut self, incoming: Incoming) -> Result<(), Hangup> {
+        let request = match incoming {
+            Incoming::Text(text) => serde_json::from_str(&text).ok(),
+            Incoming::Binary(_) => None,
+            Incoming::TooFast(warning) => return self.socket.refuse(warning).await,
+        };
+        if let Some(WatchRequest::Watch { room }) = request {
+            self.wish.room = Some(room.clone());
+            return self.turn_to(room).await;
+        }
+        self.socket.refuse(bad_message(r#"a watcher sends only {"type":"watch","room":"…"}"#)).await
+    }
+
+    /// Sends the list if it has changed, and finds a room for a watcher who has none.
+    async fn list_rooms(&mut self) -> Result<(), Hangup> {
+        let (rooms, total) = self.app.hub.feeds.fullest(LISTED);
+        let mut listing = (rooms.clone(), total);
+        listing.0.iter_mut().for_each(|room| room.tick = 0);
+        let wanted = self.wish.room.clone().or_else(|| Some(rooms.first()?.room.clone()));
+        if self.listed.as_ref() != Some(&listing) {
+            self.listed = Some(listing);
+            self.send(&WatchMessage::Rooms { role: self.wish.role, rooms, total }).await?;
+        }
+        match wanted.filter(|_| self.watching.is_none()) {
+            Some(room) if self.app.hub.feeds.subscribe(&room).is_some() => self.turn_to(room).await,
+            _ => Ok(()),
+        }
+    }
+
+    async fn turn_to(&mut self, room: String) -> Result<(), Hangup> {
+        self.shown = None;
+        self.watching = self.app.hub.feeds.subscribe(&room).map(|feed| (room.clone(), feed));
+        match self.watching {
+            Some(_) => self.catch_up(true).await,
+            None => self.send(&WatchMessage::Closed { room }).await,
+        }
+    }
+
+    /// Sends what the room shows now. Frames in between are skipped, but no ending is.
+    async fn catch_up(&mut self, open: bool) -> Result<(), Hangup> {
+        let Some((_, feed)) = &mut self.watching else { return Ok(()) };
+        let showing = feed.borrow_and_update().clone();
+        if let Some((last, ending)) = &showing.ended {
+            let owed = match &self.shown {
+                Some(shown) if shown.number == ending.number => !shown.ended,
+                _ => showing.scene.snapshot.info.number == ending.number,
+            };
+            if owed {
+                self.show(last).await?;
+                ending.released().await;
+                self.send(&WatchMessage::End(ending.message())).await?;
+                self.shown.iter_mut().for_each(|shown| shown.ended = true);
+            }
+        }
+        self.show(&showing.scene).await?;
+        match self.watching.take_if(|_| !open) {
+            Some((room, _)) => self.send(&WatchMessage::Closed { room }).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn show(&mut self, scene: &Scene) -> Result<(), Hangup> {
+        let snapshot = &*scene.snapshot;
+        let number = snapshot.info.number;
+        if self.shown.as_ref().is_none_or(|shown| shown.number != number) {
+            self.shown = Some(Shown { number, tick: None, ended: false, notes: HashMap::new() });
+            self.socket.send_json(encode::watch_start(snapshot)).await?;
+        }
+        let sent = self.shown.as_mut().and_then(|shown| shown.tick.replace(snapshot.tick));
+        if sent == Some(snapshot.tick) {
+            return Ok(());
+        }
+        let admin = self.wish.role == Role::Admin;
+        let held = sent.filter(|_| self.wish.delta && sent == snapshot.base);
+        let json = scene.encoded(admin, held.is_some(), || {
+            let mut out = Vec::new();
+            let audience = if admin { Audience::Admin } else { Audience::Public };
+            encode::tick(snapshot, audience, held, &[], &mut out);
+            out.into()
+        });
+        self.socket.send_json(json).await?;
+        if admin {
+            for message in self.new_notes(snapshot) {
+                self.send(&message).await?;
+            }
+        }
+        Ok(())
+    }
+
+    fn new_notes(&mut self, snapshot: &Snapshot) -> Vec<WatchMessage> {
+        let Some(Shown { notes, .. }) = &mut self.shown else { return Vec::new() };
+        let fresh = snapshot.roster.iter().enumerate().filter_map(|(index, occupant)| {
+            let note = self.app.hub.players.get(occupant.player?)?.note.lock().clone()?;
+            let (seat, name) = (Seat::at(index), &occupant.who.name);
+            let is_new =
+                notes.insert(seat, note.clone()).is_none_or(|old| !Arc::ptr_eq(&old, &note));
+            is_new.then(|| WatchMessage::Debug { seat, name: name.clone(), note: (*note).clone() })
+        });
+        fresh.collect()
+    }
+}
