@@ -1,0 +1,4 @@
+//! The SDK's tests, in one binary so that they link once.
+
+mod client;
+mod session;
