@@ -13,6 +13,9 @@ mod link;
 mod player;
 pub mod rogue;
 mod session;
+#[cfg(feature = "sources")]
+#[doc(hidden)]
+pub mod sources;
 mod url;
 
 pub use bot::{Bot, Context, Update};

@@ -8,5 +8,8 @@ pub mod game;
 pub mod minesweeper;
 mod options;
 pub mod rogue;
+#[cfg(feature = "sources")]
+#[doc(hidden)]
+pub mod sources;
 pub mod tictactoe;
 pub mod wire;

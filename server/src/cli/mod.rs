@@ -1,5 +1,6 @@
 //! The command line: one module for each command.
 
+mod new;
 mod serve;
 
 use std::{
@@ -20,12 +21,15 @@ use crate::config::Config;
 enum Command {
     /// Run the server (the default)
     Serve(Box<Config>),
+    /// Write a starter bot that runs as it is
+    New(new::Args),
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Command::parse_from(with_default_command(std::env::args_os().collect())) {
         Command::Serve(config) => serve::run(*config),
+        Command::New(args) => new::run(args),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

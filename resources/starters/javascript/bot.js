@@ -1,0 +1,107 @@
+// A rogue bot. Run it with `node bot.js`, then make it better.
+//
+// On each tick it gets a view and answers with one action. Both are plain objects, exactly as on
+// the wire: the server describes them at /api/schema.
+
+import { run } from "./tenhertz.js";
+
+/** @typedef {{x: number, y: number}} Pos */
+
+const STEPS = { north: [0, -1], south: [0, 1], east: [1, 0], west: [-1, 0] };
+
+/**
+ * @param {Pos} a
+ * @param {Pos} b
+ */
+const distance = (a, b) => Math.abs(a.x - b.x) + Math.abs(a.y - b.y);
+
+run("rogue", ({ setup, map }) => {
+  // This function runs once a round, so what is declared here lasts for a round.
+  /** @type {Pos | undefined} */
+  let stroll;
+  let strolls = 0;
+
+  /**
+   * How good a weapon or a piece of armour is.
+   * @param {{kind: string} | undefined} item
+   */
+  function power(item) {
+    const kind = item ? setup.items[item.kind] : { defence: 0 };
+    return kind.type === "weapon" ? (kind.dice * (kind.sides + 1)) / 2 + kind.plus : kind.defence;
+  }
+
+  /**
+   * The first step of a shortest walk to any of `goals`, by breadth-first search.
+   * @param {Pos} from
+   * @param {Pos[]} goals
+   */
+  function stepTowards(from, goals) {
+    const key = (/** @type {Pos} */ { x, y }) => y * setup.width + x;
+    const wanted = new Set(goals.map(key));
+    const seen = new Set([key(from)]);
+    const queue = [{ x: from.x, y: from.y, dir: "" }];
+    for (const here of goals.length ? queue : []) {
+      if (wanted.has(key(here))) return here.dir ? { do: "step", dir: here.dir } : undefined;
+      for (const [dir, [dx, dy]] of Object.entries(STEPS)) {
+        const next = { x: here.x + dx, y: here.y + dy, dir: here.dir || dir };
+        if (isWalkable(next) && !seen.has(key(next))) {
+          seen.add(key(next));
+          queue.push(next);
+        }
+      }
+    }
+  }
+
+  /** @param {Pos} pos */
+  function isWalkable({ x, y }) {
+    return map.legend[map.rows[y]?.[x]]?.walkable;
+  }
+
+  return (view, note) => {
+    const { you } = view;
+    if (you.hp <= 0) return { do: "wait" };
+
+    /** @param {any} item */
+    const isPotion = (item) => setup.items[item.kind].type === "potion";
+    /** @param {any} item */
+    const isUpgrade = (item) =>
+      !isPotion(item) && power(item) > power(you.equipment[setup.items[item.kind].slot ?? "weapon"]);
+    /** @param {Pos} thing */
+    const isBeside = (thing) => distance(you, thing) <= 1;
+
+    // First look after yourself.
+    const potion = you.inventory.find(isPotion);
+    if (potion && you.hp < you.max_hp / 3 && !you.effects.length) {
+      return { do: "drink", item: potion.id };
+    }
+    const upgrade = you.inventory.find(isUpgrade);
+    if (upgrade) return { do: "equip", item: upgrade.id };
+    const junk = you.inventory.find((/** @type {any} */ item) => !isPotion(item));
+    if (junk) return { do: "drop", item: junk.id };
+
+    // Then deal with what is beside you. A kill scores by the monster's level.
+    /** @type {any[][]} */
+    const [creatures, items] = [view.creatures, view.items];
+    const monsters = creatures.filter((other) => other.kind !== "player" && other.hp > 0);
+    const foe = monsters.find(isBeside);
+    if (foe) return { do: "attack", target: foe.id };
+    const hasRoom = you.inventory.length < setup.inventory_limit;
+    const loot = items.filter((item) => hasRoom && (isPotion(item) || isUpgrade(item)));
+    const find = loot.find(isBeside);
+    if (find) return { do: "pick_up", item: find.id };
+
+    // Then walk to the nearest loot or weak monster.
+    const goals = [...loot, ...monsters.filter((monster) => monster.hp * 4 < you.hp)];
+    note.text = `${goals.length} things worth a walk`;
+    const step = stepTowards(you, goals);
+    if (step) return step;
+
+    // With nothing in sight, stroll. Turning by the golden angle never repeats a heading.
+    const onward = stroll && isWalkable(stroll) && stepTowards(you, [stroll]);
+    if (onward) return onward;
+    const angle = ++strolls * 2.4;
+    const [dx, dy] = [Math.cos(angle), Math.sin(angle)].map((part) => Math.round(25 * part));
+    stroll = { x: you.x + dx, y: you.y + dy };
+    return { do: "wait" };
+  };
+});

@@ -1,0 +1,225 @@
+// Signs in, joins, hands your bot each tick and reconnects. You need not change this file.
+// The server describes every message at /api/schema.
+
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { NotWebSocket, connect } from "./websocket.js";
+
+/** Errors that trying again would not mend. */
+const FATAL = [
+  ...["bad_credentials", "bad_name", "bad_options", "bad_protocol", "banned", "kicked"],
+  ...["replaced", "room_full", "unknown_game"],
+];
+/** Errors after which a player without a seat starts over on a new connection. */
+const PASSING = ["rate_limited", "server_full", "shutting_down", "timeout", "unavailable"];
+const BACK_OFF_FIRST_MS = 100;
+const BACK_OFF_MAX_MS = 5000;
+
+/**
+ * @typedef {object} Match What stays fixed in a match: the `start` message, and the terrain.
+ * @property {string} match
+ * @property {number} seat
+ * @property {any} setup
+ * @property {any} map The document that `setup.map` names, if it names one.
+ *
+ * @typedef {object} Note Shown to you by `tenhertz agent`, never to opponents.
+ * @property {string} text
+ * @property {{x: number, y: number, color?: string, label?: string}[]} marks
+ *
+ * @typedef {(view: any, note: Note) => object} Act Answers one tick's view with an action.
+ */
+
+/** The connection is of no more use. A new one may be. */
+class Lost extends Error {}
+/** Something that the bot's owner must change. */
+class Fatal extends Error {}
+
+/**
+ * Plays `game` until Ctrl-C.
+ * @param {string} game
+ * @param {(match: Match) => Act} newBot Called at the start of each match.
+ */
+export async function run(game, newBot) {
+  try {
+    await new Session(game, newBot).play();
+  } catch (error) {
+    if (!(error instanceof Fatal)) throw error;
+    console.error(`error: ${error.message}`);
+    process.exitCode = 1;
+  }
+}
+
+/** @param {string} name */
+function setting(name) {
+  return process.env[`TENHERTZ_${name}`] || undefined;
+}
+
+/** The server's home page, without a closing slash. */
+function serverUrl() {
+  const given = (setting("URL") ?? "127.0.0.1:29080").trim();
+  const url = given.includes("://") ? given.replace(/^ws/, "http") : `http://${given}`;
+  if (!/^https?:/.test(url) || !URL.canParse(url)) {
+    throw new Fatal(`"${given}" is not a URL such as http://127.0.0.1:29080`);
+  }
+  return url.replace(/(\/api\/client)?\/*$/, "");
+}
+
+class Session {
+  url = serverUrl();
+  token = setting("TOKEN");
+  /** Until a tenhertz server has answered, a failure may mean a wrong URL, and is not retried. */
+  answered = false;
+  backOff = BACK_OFF_FIRST_MS;
+  seated = false;
+  /** @type {{match: Match, act: Act} | undefined} */
+  playing;
+  /** The newest tick, while it wants an answer. @type {any} */
+  due;
+  lastNote = "";
+  /** @type {(message: object) => void} */
+  send = () => {};
+
+  /**
+   * @param {string} game
+   * @param {(match: Match) => Act} newBot
+   */
+  constructor(game, newBot) {
+    this.join = { type: "join", game };
+    this.newBot = newBot;
+  }
+
+  async play() {
+    for (;;) {
+      try {
+        await this.playConnected();
+      } catch (error) {
+        if (!(error instanceof Lost)) throw error;
+        if (!this.answered) {
+          const problem = error.cause instanceof NotWebSocket ? "no tenhertz server" : "no answer";
+          const advice = "Start a server with `tenhertz`, or set TENHERTZ_URL";
+          throw new Fatal(`${problem} at ${this.url}: ${error.message}. ${advice}`);
+        }
+        console.error(`${error.message}; reconnecting`);
+        // Jitter keeps a server's bots from all coming back in the same instant.
+        await sleep(this.backOff * (0.5 + Math.random() / 2));
+        this.backOff = Math.min(this.backOff * 2, BACK_OFF_MAX_MS);
+      }
+    }
+  }
+
+  async playConnected() {
+    const socket = await connect(new URL(`${this.url}/api/client`)).catch(lose);
+    const batches = socket.batches[Symbol.asyncIterator]();
+    this.send = (message) => socket.send(JSON.stringify(message));
+    [this.seated, this.due, this.lastNote] = [false, undefined, ""];
+    this.send({ type: "hello", protocol: 1, ...this.credentials() });
+    this.send(this.join);
+    try {
+      for (let next; !(next = await batches.next().catch(lose)).done; ) {
+        // A bot that has fallen behind thinks only about the newest tick.
+        for (const text of next.value) await this.take(JSON.parse(text));
+        this.answer();
+      }
+      throw new Lost("the connection was closed");
+    } finally {
+      socket.close();
+    }
+  }
+
+  credentials() {
+    if (this.token) return { token: this.token };
+    const name = setting("NAME") ?? "javascript";
+    return { name, password: setting("PASSWORD"), bot: setting("BOT"), code: setting("CODE") };
+  }
+
+  /** @param {any} message */
+  async take(message) {
+    switch (message.type) {
+      case "welcome":
+        [this.answered, this.token] = [true, message.token];
+        return console.error(`signed in to ${this.url} as ${message.name}`);
+      case "waiting":
+        return console.error(`waiting for players: ${message.have} of ${message.need}`);
+      case "start":
+        return this.start(message);
+      case "tick":
+        if (this.seated) this.due = message.your_turn === false ? undefined : message;
+        return;
+      case "end":
+        return this.end(message);
+      case "error":
+        this.answered = true;
+        return this.refused(message.code, `${message.message} (${message.code})`);
+    }
+  }
+
+  /** @param {any} start */
+  async start(start) {
+    this.due = undefined;
+    this.backOff = BACK_OFF_FIRST_MS;
+    this.seated = start.game === this.join.game;
+    if (!this.seated || start.match === this.playing?.match.match) return;
+    const map = start.setup.map && (await fetchJson(this.url + start.setup.map).catch(lose));
+    const match = { ...start, map };
+    this.playing = { match, act: this.newBot(match) };
+    const rated = start.rated ? "rated" : "unrated";
+    console.error(`playing ${start.game} in room ${start.room}, ${rated}`);
+  }
+
+  /** @param {{match: string, standings: {seat: number, rank: number, score: number}[]}} end */
+  end({ match, standings }) {
+    if (match !== this.playing?.match.match) return;
+    const you = standings.find(({ seat }) => seat === this.playing?.match.seat);
+    console.error(`match ${match}: rank ${you?.rank} of ${standings.length}, score ${you?.score}`);
+    [this.seated, this.due, this.playing] = [false, undefined, undefined];
+    this.send(this.join);
+  }
+
+  answer() {
+    const due = this.due;
+    this.due = undefined;
+    if (!due || !this.playing || due.view.ticks_left === 0) return;
+    /** @type {Note} */
+    const note = { text: "", marks: [] };
+    const action = this.playing.act(due.view, note);
+    const noteText = note.text || note.marks.length ? JSON.stringify(note) : "";
+    if (noteText !== this.lastNote) this.send({ type: "debug", ...note });
+    this.lastNote = noteText;
+    this.send({ type: "act", tick: due.tick, action });
+  }
+
+  /**
+   * @param {string} code
+   * @param {string} why
+   */
+  refused(code, why) {
+    // Whoever gave only a token must not be turned into a guest unawares.
+    if (code === "bad_credentials" && this.token && (setting("PASSWORD") || !setting("TOKEN"))) {
+      this.token = undefined;
+      throw new Lost("the token is no longer good");
+    }
+    if (FATAL.includes(code)) throw new Fatal(why);
+    if (code === "room_failed" || (PASSING.includes(code) && !this.seated)) throw new Lost(why);
+    if (code === "already_playing" && !this.seated) {
+      this.send({ type: "leave" });
+      this.send(this.join);
+    } else if (code !== "not_playing") {
+      console.error(why);
+    }
+  }
+}
+
+/**
+ * @param {Error} cause
+ * @returns {never}
+ */
+function lose(cause) {
+  throw new Lost(cause.message || "connection refused", { cause });
+}
+
+/** @param {string} url */
+async function fetchJson(url) {
+  const response = await fetch(url, { signal: AbortSignal.timeout(20_000) });
+  if (!response.ok) throw new Error(`${url} answered HTTP ${response.status}`);
+  return response.json();
+}
