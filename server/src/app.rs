@@ -13,7 +13,7 @@ use crate::{
     http::{self, Gate},
     hub::Hub,
     keys::Keys,
-    sessions,
+    legacy, sessions,
     storage::Store,
     telemetry,
 };
@@ -35,6 +35,7 @@ pub(crate) struct App {
     pub hub: Arc<Hub>,
     /// Counts open WebSockets.
     pub sockets: Arc<Gate>,
+    pub legacy_rounds: legacy::Rounds,
 }
 
 pub struct Server {
@@ -55,6 +56,7 @@ impl Server {
             accounts: Accounts::new(store.clone(), config.policy.clone()),
             keys: Keys::new(config.admin_token.as_deref()),
             sockets: Gate::for_sockets(&config.limits),
+            legacy_rounds: legacy::Rounds::default(),
             config,
             games,
             store,

@@ -12,6 +12,7 @@ mod games;
 mod http;
 mod hub;
 mod keys;
+mod legacy;
 mod sessions;
 mod signals;
 mod storage;
@@ -23,6 +24,13 @@ pub use cli::main;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::{app::Server, config::Config, games::Games, sessions::Socket, storage::Store};
+
+    pub mod parsers {
+        pub use crate::{
+            legacy::decodes as legacy_message,
+            sessions::parse::{Request, join, request},
+        };
+    }
 
     pub mod engine {
         pub use crate::engine::{Command, Engine};

@@ -26,7 +26,12 @@ pub(crate) type Route = BoxedFilter<(Response,)>;
 
 /// Every route of the server.
 pub(crate) fn routes(app: &Arc<App>) -> Route {
-    any_of([sockets::routes(app), api::routes(app), operations::routes(app)])
+    any_of([
+        sockets::routes(app),
+        api::routes(app),
+        crate::legacy::routes(app),
+        operations::routes(app),
+    ])
 }
 
 /// The first of `routes` that takes a request.

@@ -44,6 +44,15 @@ impl Feeds {
         self.0.get(room).map(|feed| feed.subscribe())
     }
 
+    /// Whether the match with this number has begun here, and has not ended.
+    pub fn is_in_play(&self, number: u64) -> bool {
+        self.0.iter().any(|feed| {
+            let Showing { scene, ended } = &*feed.borrow();
+            scene.snapshot.info.number == number
+                && ended.as_ref().is_none_or(|(_, ending)| ending.number != number)
+        })
+    }
+
     /// Up to `limit` of the rooms in which a match has begun, the fullest and then the oldest
     /// first, and how many there are in all.
     pub fn fullest(&self, limit: usize) -> (Vec<RoomSummary>, usize) {

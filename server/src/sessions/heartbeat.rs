@@ -26,6 +26,20 @@ impl Heartbeat {
         self.silence = Duration::ZERO;
     }
 
+    /// Waits for `work`, unless the peer's silence reaches the limit first.
+    pub async fn during<F: Future + Unpin>(
+        &mut self,
+        mut work: F,
+    ) -> Result<F::Output, ErrorMessage> {
+        loop {
+            tokio::select! {
+                biased;
+                done = &mut work => return Ok(done),
+                beat = self.next() => beat?,
+            }
+        }
+    }
+
     /// Waits for the time of the next ping. Cancelling it loses nothing.
     pub async fn next(&mut self) -> Result<(), ErrorMessage> {
         self.timer.as_mut().await;

@@ -18,7 +18,7 @@ use tenhertz_shared::wire::ErrorCode;
 pub use socket::Socket;
 pub(crate) use socket::{Hangup, Incoming};
 
-use crate::app::App;
+use crate::{app::App, legacy};
 
 /// Serves a socket at `/api/client`, in the protocol that its first message speaks.
 pub(crate) async fn serve_player(app: Arc<App>, mut socket: Socket, peer: IpAddr) {
@@ -28,6 +28,10 @@ pub(crate) async fn serve_player(app: Arc<App>, mut socket: Socket, peer: IpAddr
         Err(ErrorCode::Timeout.because(why).into())
     });
     let hangup = match first {
+        // Boxed, so that a native player's task need not have room for it.
+        Ok(first) if legacy::is_spoken_by(&first) => {
+            Box::pin(legacy::serve(&app, &mut socket, first, peer)).await
+        }
         Ok(first) => native::serve(&app, &mut socket, first, peer).await,
         Err(hangup) => hangup,
     };

@@ -43,6 +43,8 @@ pub struct Socket {
     max_message_bytes: usize,
     throttle: Throttle,
     heartbeat: Heartbeat,
+    /// Whether the peer can read a native `error`.
+    reads_errors: bool,
     /// Its place under the connection limits.
     _pass: Option<Pass>,
 }
@@ -82,6 +84,7 @@ impl Socket {
             max_message_bytes: limits.max_message_bytes,
             throttle: Throttle::new(limits.max_messages_per_second),
             heartbeat: Heartbeat::new(limits),
+            reads_errors: true,
             _pass: pass,
         }
     }
@@ -144,14 +147,13 @@ impl Socket {
     /// Sends a message in one write. While the peer does not read, nothing is read from it either,
     /// so it holds one message of ours and no more.
     pub(crate) async fn send(&mut self, message: Message) -> Result<(), Hangup> {
-        let mut sending = self.ws.send(message);
-        loop {
-            tokio::select! {
-                biased;
-                sent = &mut sending => return sent.map_err(|_| Hangup(None)),
-                beat = self.heartbeat.next() => beat?,
-            }
-        }
+        self.heartbeat.during(self.ws.send(message)).await?.map_err(|_| Hangup(None))
+    }
+
+    /// The same for several messages, which still take one write.
+    pub(crate) async fn send_all(&mut self, messages: Vec<Message>) -> Result<(), Hangup> {
+        let mut messages = futures::stream::iter(messages).map(Ok);
+        self.heartbeat.during(self.ws.send_all(&mut messages)).await?.map_err(|_| Hangup(None))
     }
 
     /// Sends JSON that we wrote as a text message, without checking again that it is UTF-8.
@@ -162,9 +164,17 @@ impl Socket {
         self.send(Message::Frame(Frame::message(json.into(), OpCode::Data(Data::Text), true)))
     }
 
+    /// For a peer of another protocol, which learns of an error only from the close frame.
+    pub(crate) fn keep_errors_to_close_frames(&mut self) {
+        self.reads_errors = false;
+    }
+
     /// Sends a native `error`, and counts it.
     pub(crate) async fn refuse(&mut self, error: ErrorMessage) -> Result<(), Hangup> {
         telemetry::count_refusal(error.code);
+        if !self.reads_errors {
+            return Ok(());
+        }
         self.send_json(encode::json(&ServerMessage::Error(error))).await
     }
 

@@ -1,0 +1,182 @@
+//! Answers `ClientConnect`: signs the client in and finds it a seat, or says why not.
+//!
+//! Whatever can be refused is refused before the hub is told, because telling it would close the
+//! socket that the player may still have.
+
+use std::{net::IpAddr, time::Duration};
+
+use parking_lot::Mutex;
+use tenhertz_shared::{
+    game::Tick,
+    wire::{ErrorCode, ErrorMessage, Join},
+};
+use tokio::time::timeout;
+use tokio_tungstenite::tungstenite::Message;
+
+use super::{
+    framing,
+    session::Memory,
+    wire::{ClientMessage, Connect, ConnectResult, ServerMessage, VERSION},
+};
+use crate::{
+    accounts::Identity,
+    app::App,
+    engine::Seated,
+    hub::{Link, Mail},
+    sessions::{Hangup, Incoming, Socket, parse},
+    telemetry,
+};
+
+const GAME: &str = "rogue";
+const LONGEST_UUID: usize = 256;
+
+/// A round that starts within this many ticks is waited for. A refusal costs the client 10 s.
+const SOON: Tick = 10;
+
+/// How long a seat may take. Only a lockstep room that waits for someone else takes long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// What the hub keeps for an old client between its sockets.
+#[derive(Default)]
+pub(super) struct Kept {
+    /// The round that it last entered, and the uuid that it gave.
+    claim: Mutex<Option<(u64, String)>>,
+    /// A session holds this for as long as it plays, so its successor waits for it to finish.
+    pub memory: tokio::sync::Mutex<Memory>,
+}
+
+/// A client with a seat, which has been told so.
+pub(super) struct Admitted {
+    pub link: Link,
+    pub seated: Seated,
+    /// Whether it remembers nothing.
+    pub afresh: bool,
+    /// Its `lastActionResponseReceived`.
+    pub last_reply: Option<i64>,
+}
+
+enum Refusal {
+    Plain(ConnectResult),
+    /// The player is in this round under another uuid.
+    Claimed(u64),
+}
+
+impl From<ErrorMessage> for Refusal {
+    fn from(error: ErrorMessage) -> Self {
+        telemetry::count_refusal(error.code);
+        Self::Plain(match error.code {
+            ErrorCode::BadProtocol => ConnectResult::FailInvalidClientApiVersion,
+            ErrorCode::BadName | ErrorCode::BadCredentials | ErrorCode::Banned => {
+                ConnectResult::FailInvalidCredentials
+            }
+            _ => ConnectResult::FailOther,
+        })
+    }
+}
+
+pub(super) async fn admit(
+    app: &App,
+    socket: &mut Socket,
+    first: Incoming,
+    peer: IpAddr,
+) -> Result<Admitted, Hangup> {
+    let patience = app.config.limits.hello_timeout;
+    let greeting = timeout(patience, read_connect(app, socket, first)).await;
+    let connect =
+        greeting.map_err(|_| ErrorCode::Timeout.because("send `ClientConnect` first"))??;
+    match enter(app, &connect, peer).await {
+        Ok((link, seated)) => {
+            answer(socket, ConnectResult::Success, Some(seated.snapshot.info.number)).await?;
+            let (afresh, last_reply) =
+                (connect.initial_connect, connect.last_action_response_received);
+            return Ok(Admitted { link, seated, afresh, last_reply });
+        }
+        Err(Refusal::Plain(result)) => answer(socket, result, None).await?,
+        Err(Refusal::Claimed(round)) => {
+            answer(socket, ConnectResult::FailOther, Some(round)).await?;
+            // After this one refusal the original leaves it to the client to close.
+            let _ = timeout(patience, async { while socket.recv().await.is_ok() {} }).await;
+        }
+    }
+    Err(Hangup(None))
+}
+
+async fn read_connect(
+    app: &App,
+    socket: &mut Socket,
+    mut next: Incoming,
+) -> Result<Connect, Hangup> {
+    loop {
+        if let Some(ClientMessage::Connect(connect)) = super::read(app, next)? {
+            return Ok(connect);
+        }
+        next = socket.recv().await?;
+    }
+}
+
+async fn answer(
+    socket: &mut Socket,
+    connect_result: ConnectResult,
+    round: Option<u64>,
+) -> Result<(), Hangup> {
+    let message =
+        ServerMessage::Connected { connect_result, round_entered: round.map(|round| round as i64) };
+    socket.send(Message::binary(framing::encode(&message))).await
+}
+
+/// The checks are in the original's order.
+async fn enter(app: &App, connect: &Connect, peer: IpAddr) -> Result<(Link, Seated), Refusal> {
+    if connect.client_version.as_deref() != Some(VERSION) {
+        return Err(ErrorCode::BadProtocol.because("not this version").into());
+    }
+    let uuid = connect.uuid.as_deref().filter(|uuid| (1..=LONGEST_UUID).contains(&uuid.len()));
+    let uuid = uuid.ok_or_else(|| ErrorCode::BadMessage.because("no uuid"))?;
+    let [name, password] =
+        [&connect.username, &connect.password].map(|field| field.as_deref().unwrap_or(""));
+    let who = app.accounts.sign_in_legacy(name, password, false, peer).await?;
+
+    let wanted = connect.round_to_enter.map(i64::cast_unsigned);
+    if wanted.is_some_and(|round| !app.hub.feeds.is_in_play(round)) {
+        return Err(Refusal::Plain(ConnectResult::FailRoundOver));
+    }
+    if let Some(round) = claimed_by_another(app, &who, uuid) {
+        return Err(Refusal::Claimed(round));
+    }
+
+    let link = app.hub.connect(who).await?;
+    link.join(parse::join(Join::new(GAME), &app.games)?).await;
+    let seat = timeout(PATIENCE, find_seat(app, &link)).await;
+    let seated = seat.unwrap_or(Err(Refusal::Plain(ConnectResult::FailRoundNotStarted)))?;
+    let round = seated.snapshot.info.number;
+    if wanted.is_some_and(|wanted| wanted != round) {
+        return Err(Refusal::Plain(ConnectResult::FailRoundOver));
+    }
+    *link.player().codec_state::<Kept>().claim.lock() = Some((round, uuid.to_owned()));
+    Ok((link, seated))
+}
+
+/// Two copies of one bot would otherwise take its seat from each other for ever.
+fn claimed_by_another(app: &App, who: &Identity, uuid: &str) -> Option<u64> {
+    let (round, holder) =
+        app.hub.players.find(&who.key)?.codec_state::<Kept>().claim.lock().clone()?;
+    (holder != uuid && app.hub.feeds.is_in_play(round)).then_some(round)
+}
+
+/// Reads past what is left from earlier rounds, up to the start of one that is in play.
+async fn find_seat(app: &App, link: &Link) -> Result<Seated, Refusal> {
+    loop {
+        match link.next().await? {
+            Mail::Start(seated) => {
+                let info = &seated.snapshot.info;
+                if info.game() == GAME && app.hub.feeds.is_in_play(info.number) {
+                    return Ok(seated);
+                }
+            }
+            Mail::Waiting(waiting) if waiting.starts_in.is_some_and(|ticks| ticks > SOON) => {
+                return Err(Refusal::Plain(ConnectResult::FailRoundNotStarted));
+            }
+            Mail::Error(error) => return Err(error.into()),
+            Mail::Waiting(_) | Mail::Tick(..) | Mail::End(_) | Mail::Left => {}
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! An old client's socket, from the moment it has a seat to the start of the next round.
+
+use std::{convert::Infallible, sync::Arc, time::Duration};
+
+use tenhertz_shared::{
+    game::{AnyAction, Refusal, Seat, TICK_MS, Tick},
+    rogue::Window,
+    wire::ActResult,
+};
+use tokio::time::{Instant, MissedTickBehavior};
+use tokio_tungstenite::tungstenite::Message;
+
+use super::{
+    actions::{self, Move},
+    backlog::Backlog,
+    connect::{Admitted, Kept},
+    framing,
+    round::Round,
+    scene::Scene,
+    sight::Sight,
+    ui::{self, Conduct},
+    wire::{ClientMessage, ServerMessage},
+};
+use crate::{
+    app::App,
+    engine::{Pace, Snapshot},
+    hub::{Link, Mail},
+    sessions::{Hangup, Incoming, Socket},
+};
+
+/// How many queued actions are looked at in one tick, in search of one that can be played.
+const TRIES_PER_TICK: u8 = 3;
+
+/// Each client's health is checked once in this many ticks.
+const HEALTH_PERIOD: i64 = 100;
+
+/// What is remembered of a client within one round, however often its socket is replaced.
+#[derive(Default)]
+pub(super) struct Memory {
+    round: Option<u64>,
+    frames: i64,
+    /// Set once it has acted, and so has shown that a frame with the definitions reached it.
+    has_definitions: bool,
+    backlog: Backlog,
+    /// There is at most one, so each action is judged from where the last one left the player.
+    in_flight: Option<InFlight>,
+}
+
+/// A move that the loop has been given.
+#[derive(Clone, Copy)]
+struct InFlight {
+    /// `None` if no one is waiting for the reply.
+    message_id: Option<i64>,
+    tick: Tick,
+    made: Move,
+}
+
+impl Memory {
+    fn enter(&mut self, round: u64, afresh: bool, last_reply: Option<i64>) {
+        if self.round != Some(round) {
+            let backlog = Backlog::following(last_reply.filter(|_| !afresh));
+            *self = Self { round: Some(round), backlog, ..Self::default() };
+        } else if afresh {
+            let in_flight = self.in_flight.map(|flight| InFlight { message_id: None, ..flight });
+            *self = Self { round: Some(round), frames: self.frames, in_flight, ..Self::default() };
+        }
+    }
+}
+
+/// Serves a client until its connection ends.
+pub(super) async fn play(app: &App, socket: &mut Socket, admitted: Admitted) -> Hangup {
+    let Admitted { link, seated, afresh, last_reply } = admitted;
+    let kept = link.player().codec_state::<Kept>();
+    let mut memory = kept.memory.lock().await;
+    memory.enter(seated.snapshot.info.number, afresh, last_reply);
+    let mut session = Session {
+        repeats: last_reply.map(|last| memory.backlog.sent_after(last)).unwrap_or_default(),
+        round: app.legacy_rounds.get(&seated.snapshot.info),
+        seat: seated.seat,
+        memory: &mut memory,
+        shown: None,
+        tries: 0,
+        conduct: Conduct::default(),
+        app,
+        socket,
+        link: &link,
+    };
+    drop(seated);
+    let Err(hangup) = session.run().await;
+    hangup
+}
+
+struct Session<'a> {
+    app: &'a App,
+    socket: &'a mut Socket,
+    link: &'a Link,
+    memory: &'a mut Memory,
+    round: Arc<Round>,
+    seat: Seat,
+    /// The last scene sent on this socket, and the part of it that was in view.
+    shown: Option<(Arc<Scene>, Window)>,
+    /// Stored replies, which follow the first frame.
+    repeats: Vec<ServerMessage>,
+    /// Those left in this tick.
+    tries: u8,
+    conduct: Conduct,
+}
+
+impl Session<'_> {
+    async fn run(&mut self) -> Result<Infallible, Hangup> {
+        // The last socket may have been cut before it could hand this over. A repeat does no harm.
+        if let Some(flight) = self.memory.in_flight {
+            self.submit(flight).await;
+        }
+        loop {
+            tokio::select! {
+                biased;
+                mail = self.link.next() => match mail? {
+                    Mail::Tick(snapshot, results) => {
+                        let messages = self.tick(&snapshot, &results).ok_or(Hangup(None))?;
+                        // The move goes first, so that a slow socket does not cost it the tick.
+                        self.advance().await;
+                        self.send(messages).await?;
+                    }
+                    Mail::End(_) => return Box::pin(self.rest()).await,
+                    Mail::Error(error) => return Err(error.into()),
+                    Mail::Start(_) | Mail::Left => return Err(Hangup(None)),
+                    Mail::Waiting(_) => {}
+                },
+                incoming = self.socket.recv() => {
+                    self.hear(incoming?)?;
+                    self.advance().await;
+                }
+            }
+        }
+    }
+
+    /// One tick's messages, in the order that the client needs. `None` if the seat is gone.
+    fn tick(&mut self, snapshot: &Snapshot, results: &[ActResult]) -> Option<Vec<ServerMessage>> {
+        let (round, scene) = (self.round.clone(), self.round.scene(snapshot));
+        let sight = Sight::new(&round, &scene, scene.player(self.seat)?);
+        self.settle(results, sight);
+        let mut messages = self.memory.backlog.take_replies();
+
+        let (last_tick, last_window) =
+            self.shown.as_ref().map(|(s, window)| (s.tick, *window)).unzip();
+        let events = round.events_since(last_tick, &scene);
+        let events = sight.witnessed(&events);
+        if self.memory.frames > 0 {
+            messages.push(ServerMessage::Ui(ui::in_play(sight, &events, &self.conduct)));
+        }
+        self.memory.frames += 1;
+        let mut frame = sight.frame(self.memory.frames, last_window, &events);
+        if frame.full && !self.memory.has_definitions {
+            round.definitions.add_to(&mut frame.world_state);
+        }
+        let game_ticks = frame.game_ticks;
+        messages.push(ServerMessage::Frame(frame));
+        messages.append(&mut self.repeats);
+
+        if !sight.me.body.is_alive() {
+            let interrupt_number = sight.me.standing.deaths as i32;
+            messages.push(ServerMessage::Interrupt { round: round.id(), interrupt_number });
+        }
+        let user_id = self.link.player().who.account.unwrap_or(0);
+        if game_ticks % HEALTH_PERIOD == user_id % HEALTH_PERIOD {
+            let id = *self.conduct.unanswered.insert(game_ticks / HEALTH_PERIOD);
+            messages.push(ServerMessage::HealthCheck { id });
+        }
+
+        self.shown = Some((scene.clone(), sight.window));
+        self.tries = TRIES_PER_TICK;
+        self.conduct.frames += 1;
+        self.socket.allow_answer();
+        Some(messages)
+    }
+
+    /// Turns the result of the move in flight, if it has come, into a reply.
+    fn settle(&mut self, results: &[ActResult], sight: Sight) {
+        let Some(flight) = self.memory.in_flight else { return };
+        // A move is superseded only by its own repeat, whose result is still to come.
+        let is_final =
+            |result: &&ActResult| result.reason.as_deref() != Some(Refusal::SUPERSEDED.reason);
+        let Some(result) =
+            results.iter().filter(is_final).find(|result| result.tick == flight.tick)
+        else {
+            return;
+        };
+        self.memory.in_flight = None;
+        if let Some(id) = flight.message_id {
+            let events = sight.round.events_since(Some(flight.tick), sight.scene);
+            self.memory.backlog.answer(id, flight.made.reply(result.ok, sight.me.body.id, &events));
+        }
+    }
+
+    fn hear(&mut self, incoming: Incoming) -> Result<(), Hangup> {
+        match super::read(self.app, incoming)? {
+            Some(ClientMessage::Action { message_id, action }) => {
+                self.memory.has_definitions |= self.shown.is_some();
+                self.conduct.actions += u32::from(self.memory.backlog.push(message_id, action));
+            }
+            Some(ClientMessage::Healthy { id }) => {
+                self.conduct.unanswered.take_if(|asked| *asked == id);
+            }
+            Some(ClientMessage::Connect(_)) | None => {}
+        }
+        Ok(())
+    }
+
+    /// Gives the loop the next move from the backlog, if it is ready for one.
+    async fn advance(&mut self) {
+        if self.memory.in_flight.is_none()
+            && let Some(flight) = self.next_move()
+        {
+            self.memory.in_flight = Some(flight);
+            self.submit(flight).await;
+        }
+    }
+
+    fn next_move(&mut self) -> Option<InFlight> {
+        let (scene, _) = self.shown.as_ref()?;
+        let sight = Sight::new(&self.round, scene, scene.player(self.seat)?);
+        while self.tries > 0
+            && let Some((id, action)) = self.memory.backlog.pop()
+        {
+            self.tries -= 1;
+            match actions::interpret(action, sight) {
+                Ok(made) => return Some(InFlight { message_id: Some(id), tick: scene.tick, made }),
+                Err(reply) => self.memory.backlog.answer(id, reply),
+            }
+        }
+        // A lockstep room waits for every player, even one whose answer came to nothing.
+        let has_passed = self.app.config.pace == Pace::Lockstep && self.tries < TRIES_PER_TICK;
+        has_passed.then_some(InFlight { message_id: None, tick: scene.tick, made: Move::WAIT })
+    }
+
+    async fn submit(&self, InFlight { tick, made, .. }: InFlight) {
+        self.link.act(self.round.info.number, tick, Ok(AnyAction::new(made.action))).await;
+    }
+
+    /// Counts down the pause. The client then needs a new socket, so this one closes.
+    async fn rest(&mut self) -> Result<Infallible, Hangup> {
+        let (round, next_round) = (self.round.clone(), Instant::now() + self.app.config.pause);
+        let (scene, _) = self.shown.take().ok_or(Hangup(None))?;
+        let sight = Sight::new(&round, &scene, scene.player(self.seat).ok_or(Hangup(None))?);
+        let leaderboard = round.leaderboard(self.app).await;
+        let overall = leaderboard.iter().find(|entry| entry.name == sight.me.standing.name);
+
+        let mut ticks = tokio::time::interval(Duration::from_millis(TICK_MS));
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        ticks.tick().await;
+        let mut ticks_rested = 0;
+        loop {
+            let next_round_in_seconds = (next_round - Instant::now()).as_secs() as i32;
+            let mut update = ui::at_rest(sight, next_round_in_seconds, overall);
+            if ticks_rested == 0 {
+                ui::add_scores(sight, &mut update);
+            }
+            ticks_rested += 1;
+            update.game_ticks += ticks_rested;
+            let complete = ServerMessage::RoundComplete { next_round_in_seconds };
+            self.send(vec![ServerMessage::Ui(update), complete]).await?;
+            loop {
+                tokio::select! {
+                    _ = ticks.tick() => break,
+                    incoming = self.socket.recv() => drop(incoming?),
+                    mail = self.link.next() => match mail? {
+                        Mail::Waiting(_) => {}
+                        Mail::Error(error) => return Err(error.into()),
+                        _ => return Err(Hangup(None)),
+                    },
+                }
+            }
+        }
+    }
+
+    /// Sends messages in one write.
+    async fn send(&mut self, messages: Vec<ServerMessage>) -> Result<(), Hangup> {
+        let encoded =
+            messages.into_iter().map(|message| Message::binary(framing::encode(&message)));
+        tokio::select! {
+            biased;
+            sent = self.socket.send_all(encoded.collect()) => sent,
+            reason = self.link.cut() => Err(reason.into()),
+        }
+    }
+}
