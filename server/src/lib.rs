@@ -13,6 +13,7 @@ mod http;
 mod hub;
 mod keys;
 mod legacy;
+mod process;
 mod sessions;
 mod signals;
 mod storage;

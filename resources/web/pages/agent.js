@@ -21,7 +21,7 @@ class Log {
   #element;
   #most;
 
-  /** @param {keyof LOG_LINES} id */
+  /** @param {keyof typeof LOG_LINES} id */
   constructor(id) {
     this.#element = byId(id);
     this.#most = LOG_LINES[id];

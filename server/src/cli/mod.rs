@@ -1,5 +1,6 @@
 //! The command line: one module for each command.
 
+mod agent;
 mod new;
 mod serve;
 
@@ -21,6 +22,8 @@ use crate::config::Config;
 enum Command {
     /// Run the server (the default)
     Serve(Box<Config>),
+    /// Run your bot beside a page that shows what it sees and does
+    Agent(agent::Args),
     /// Write a starter bot that runs as it is
     New(new::Args),
 }
@@ -29,6 +32,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Command::parse_from(with_default_command(std::env::args_os().collect())) {
         Command::Serve(config) => serve::run(*config),
+        Command::Agent(args) => agent::run(args),
         Command::New(args) => new::run(args),
     };
     match outcome {

@@ -4,6 +4,7 @@ mod accept;
 mod api;
 mod gate;
 mod operations;
+pub(crate) mod pages;
 pub(crate) mod reply;
 mod request;
 mod schema;
@@ -31,6 +32,7 @@ pub(crate) fn routes(app: &Arc<App>) -> Route {
         api::routes(app),
         crate::legacy::routes(app),
         operations::routes(app),
+        pages::routes(app),
     ])
 }
 

@@ -31,10 +31,11 @@ export class Inspector {
   /** @param {number | undefined} selected */
   show(selected) {
     const world = this.#world;
-    const thing = world.creature(selected) ?? world.items.get(selected ?? -1) ?? world.you;
+    const creature = world.creature(selected);
+    const thing = creature ?? world.items.get(selected ?? -1);
     this.element.hidden = !thing;
     if (!thing) return;
-    refill(this.#heading, thing, () => ("hp" in thing ? this.#creature(thing) : this.#item(thing)));
+    refill(this.#heading, thing, () => (creature ? this.#creature(creature) : this.#item(thing)));
     // Someone at the keyboard needs their own pack, whatever they are looking at.
     const owner = this.#act ? world.you?.id : thing.id;
     const pack = world.packs.get(world.standingOf(owner)?.seat ?? -1);

@@ -1,0 +1,165 @@
+//! Stands between the bot and its server, and notes in the journal what passes.
+//!
+//! One thing is changed on the way: the bot's `hello` no longer asks for deltas. Every tick in the
+//! journal then has a whole view, so a page can start from any of them.
+
+use std::{
+    collections::VecDeque,
+    convert::Infallible,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use futures::{SinkExt, StreamExt};
+use serde_json::{Value, json};
+use tenhertz_shared::wire::{ClientMessage, ErrorCode, ServerMessage};
+use tokio_tungstenite::tungstenite::{Message, Utf8Bytes};
+use warp::{
+    http::{StatusCode, header},
+    reply::{Reply, Response, with_header},
+};
+
+use super::{
+    Agent,
+    journal::{Journal, Lane},
+};
+use crate::{
+    http::reply,
+    sessions::{Hangup, Incoming, Socket},
+};
+
+const MAP_TIMEOUT: Duration = Duration::from_secs(30);
+const MAP_BYTES_MAX: u64 = 64 << 20;
+/// How far behind a bot may fall and still have its thinking timed.
+const TICKS_TIMED: usize = 100;
+
+/// Relays one connection of the bot's until either end closes it.
+pub(super) async fn play(agent: Arc<Agent>, mut bot: Socket) {
+    let hangup = match agent.server.connect().await {
+        Ok(mut server) => {
+            let mut observer = Observer { journal: &agent.journal, ticks: VecDeque::new() };
+            let Err(hangup) = pass_messages(&mut bot, &mut server, &mut observer).await;
+            let _ = futures::future::poll_immediate(server.close(None)).await;
+            hangup
+        }
+        Err(error) => {
+            let refusal = ErrorCode::Unavailable.because(error.to_string());
+            agent.journal.write(Lane::Output, json!(ServerMessage::Error(refusal.clone())));
+            refusal.into()
+        }
+    };
+    bot.close(hangup).await;
+}
+
+async fn pass_messages(
+    bot: &mut Socket,
+    server: &mut tenhertz_sdk::Socket,
+    observer: &mut Observer<'_>,
+) -> Result<Infallible, Hangup> {
+    loop {
+        tokio::select! {
+            incoming = bot.recv() => {
+                let message = match incoming? {
+                    Incoming::Text(text) => Message::Text(observer.bot_said(text)),
+                    Incoming::Binary(bytes) => Message::Binary(bytes),
+                    Incoming::TooFast(_) => continue,
+                };
+                // If the server has gone, its last words may still be waiting to be read.
+                let _ = server.send(message).await;
+            }
+            message = server.next() => match message {
+                Some(Ok(Message::Text(text))) => {
+                    observer.server_said(&text);
+                    bot.send(Message::Text(text)).await?;
+                }
+                Some(Ok(binary @ Message::Binary(_))) => bot.send(binary).await?,
+                Some(Ok(Message::Close(_)) | Err(_)) | None => return Err(Hangup(None)),
+                Some(Ok(_)) => {}
+            },
+        }
+    }
+}
+
+/// Copies to the journal only the kinds of message that it knows to hold no secret.
+struct Observer<'a> {
+    journal: &'a Journal,
+    /// The newest ticks, and when each was passed to the bot.
+    ticks: VecDeque<(u64, Instant)>,
+}
+
+impl Observer<'_> {
+    /// Returns what to pass on. A malformed message goes as it is, for the server to explain.
+    fn bot_said(&self, text: Utf8Bytes) -> Utf8Bytes {
+        match serde_json::from_str(&text) {
+            Ok(ClientMessage::<Value>::Hello(hello)) => {
+                for secret in [&hello.password, &hello.token, &hello.code].into_iter().flatten() {
+                    self.journal.hide(secret);
+                }
+                // Edited as JSON, so that fields from a newer protocol survive.
+                if let (true, Ok(Value::Object(mut fields))) = (hello.delta, text.parse()) {
+                    fields.remove("delta");
+                    return Value::Object(fields).to_string().into();
+                }
+            }
+            Ok(ClientMessage::Act(act)) => {
+                let mut recent = self.ticks.iter().rev();
+                let answered = recent.find(|(tick, _)| act.tick.is_none_or(|own| own == *tick));
+                let mut entry = json!({ "type": "act", "action": act.action });
+                if let Some(tick) = act.tick.or(answered.map(|(tick, _)| *tick)) {
+                    entry["tick"] = tick.into();
+                }
+                if let Some((_, passed)) = answered {
+                    entry["think_ms"] = (passed.elapsed().as_micros() as f64 / 1000.0).into();
+                }
+                self.journal.write(Lane::Play, entry);
+            }
+            Ok(note @ ClientMessage::Debug(_)) => self.journal.write(Lane::Notes, json!(note)),
+            _ => {}
+        }
+        text
+    }
+
+    fn server_said(&mut self, text: &str) {
+        let Ok(message) = text.parse::<Value>() else { return };
+        match message["type"].as_str() {
+            Some("welcome") => {
+                self.journal.hide(message["token"].as_str().unwrap_or_default());
+                let welcome = json!({ "type": "welcome", "name": message["name"] });
+                self.journal.write(Lane::Welcome, welcome);
+            }
+            Some("start") => self.journal.write(Lane::Starts, message),
+            Some("tick") => {
+                let tick = message["tick"].as_u64().unwrap_or_default();
+                self.journal.write(Lane::Play, message);
+                if self.ticks.len() == TICKS_TIMED {
+                    self.ticks.pop_front();
+                }
+                self.ticks.push_back((tick, Instant::now()));
+            }
+            Some("waiting" | "end") => self.journal.write(Lane::Play, message),
+            Some("error") => self.journal.write(Lane::Output, message),
+            _ => {}
+        }
+    }
+}
+
+/// `/api/maps/{id}`, fetched from the server.
+pub(super) async fn map(id: String, agent: Arc<Agent>) -> Response {
+    let unknown = || reply::error(StatusCode::NOT_FOUND, "the server has no such map");
+    if !id.chars().all(|c| c.is_ascii_alphanumeric()) {
+        return unknown();
+    }
+    let url = agent.server.http(&format!("/api/maps/{id}"));
+    let fetch = move || {
+        let config = ureq::Agent::config_builder().proxy(None).timeout_global(Some(MAP_TIMEOUT));
+        let mut response = config.build().new_agent().get(url).call()?;
+        response.body_mut().with_config().limit(MAP_BYTES_MAX).read_to_vec()
+    };
+    match tokio::task::spawn_blocking(fetch).await.expect("fetching does not panic") {
+        Ok(json) => with_header(json, header::CONTENT_TYPE, "application/json").into_response(),
+        Err(ureq::Error::StatusCode(404)) => unknown(),
+        Err(error) => {
+            reply::error(StatusCode::BAD_GATEWAY, format!("cannot fetch the map: {error}"))
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The pages for people: `/`, `/watch` and `/play/*`, and the files and facts that they load.
+
+mod home;
+mod resources;
+
+use std::sync::Arc;
+
+use serde_json::json;
+use tenhertz_shared::wire::Role;
+use warp::{
+    Filter,
+    http::{HeaderMap, header},
+    reply::{Reply, Response, with_header},
+};
+
+pub(crate) use resources::{PageRequest, page, routes as resource_routes};
+
+use super::{Route, any_of, reply, with};
+use crate::{app::App, config::Watch};
+
+pub(super) fn routes(app: &Arc<App>) -> Route {
+    let get = || warp::get().and(warp::header::headers_cloned()).and(with(app));
+    any_of([
+        warp::path::end().and(get()).map(home::show).boxed(),
+        warp::path!("api" / "access").and(get()).map(access).boxed(),
+        warp::path!("play" / String)
+            .and(page())
+            .map(|game, request: PageRequest| request.serve(&format!("play/{game}")))
+            .boxed(),
+        static_routes(),
+    ])
+}
+
+/// The viewer and its files, which need no running server to show a replay.
+pub(crate) fn static_routes() -> Route {
+    let viewer = |request: PageRequest| request.serve("watch");
+    any_of([warp::path!("watch").and(page()).map(viewer).boxed(), resource_routes()])
+}
+
+/// What `/api/browser` would make of a bearer token. A browser hides the status of a refused
+/// WebSocket from scripts, so the viewer could not otherwise tell a wrong token from an outage.
+fn access(headers: HeaderMap, app: Arc<App>) -> Response {
+    let bearer = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+    let earned = bearer.and_then(|bearer| app.keys.role(bearer.strip_prefix("Bearer ")?));
+    let anyone = (app.config.watch == Watch::Public).then_some(Role::Watcher);
+    let answer = json!({ "role": earned.or(anyone), "token_accepted": earned.is_some() });
+    with_header(reply::json(&answer), header::CACHE_CONTROL, "no-store").into_response()
+}
