@@ -3,5 +3,6 @@
 #[allow(dead_code, unused_imports)]
 mod harness;
 
+mod legacy;
 mod matches;
 mod starters;

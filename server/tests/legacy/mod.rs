@@ -1,0 +1,7 @@
+//! Protocol 19.4, over real sockets.
+
+mod client;
+mod connecting;
+mod referee;
+mod rounds;
+mod shapes;
