@@ -3,6 +3,10 @@
 #[allow(dead_code, unused_imports)]
 mod harness;
 
+mod faults;
 mod legacy;
 mod matches;
+mod protocol;
 mod starters;
+mod startup;
+mod watchers;

@@ -56,6 +56,8 @@ mod schedule;
 mod seat;
 mod seeds;
 mod state;
+#[cfg(test)]
+pub(crate) mod tests;
 mod thread;
 
 use std::time::Duration;

@@ -12,6 +12,8 @@ mod players;
 mod pulse;
 mod recorder;
 mod router;
+#[cfg(test)]
+mod simulation;
 
 use std::{
     io,

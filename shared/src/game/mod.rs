@@ -79,6 +79,20 @@ pub struct Info {
     pub refusals: &'static [Refusal],
 }
 
+impl Info {
+    /// The facts about a game that is written outside this crate.
+    pub const fn new(
+        name: &'static str,
+        title: &'static str,
+        rules_version: u32,
+        variants: &'static [&'static str],
+        solo: bool,
+        refusals: &'static [Refusal],
+    ) -> Self {
+        Self { name, title, rules_version, variants, solo, refusals }
+    }
+}
+
 /// How a game's matches are filled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Seating {
@@ -103,6 +117,13 @@ pub struct Plan<Options = serde_json::Value> {
     pub ranked: bool,
     /// How the match is filled.
     pub seating: Seating,
+}
+
+impl<Options> Plan<Options> {
+    /// A plan for a game that is written outside this crate.
+    pub fn new(options: Options, variant: &str, ranked: bool, seating: Seating) -> Self {
+        Self { options, variant: variant.into(), ranked, seating }
+    }
 }
 
 /// Options that cannot be played. The text names the option and its limit.
