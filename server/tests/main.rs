@@ -9,4 +9,5 @@ mod matches;
 mod protocol;
 mod starters;
 mod startup;
+mod storage;
 mod watchers;

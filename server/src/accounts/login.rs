@@ -135,6 +135,7 @@ impl Accounts {
     }
 }
 
-pub(super) fn banned() -> ErrorMessage {
+/// What a banned account is told.
+pub(crate) fn banned() -> ErrorMessage {
     ErrorCode::Banned.because("this account is banned; speak to the organiser")
 }

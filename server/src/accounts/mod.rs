@@ -23,6 +23,7 @@ use tenhertz_shared::wire::{ErrorCode, ErrorMessage, Hello};
 use crate::storage::{Account, Store, StoreError, random_bytes};
 use attempts::Attempts;
 pub(crate) use identity::Identity;
+pub(crate) use login::banned;
 use login::{Login, Protocol};
 use passwords::Hasher;
 pub(crate) use policy::Policy;

@@ -65,7 +65,8 @@ async fn a_name_registers_once_and_then_needs_its_password(database: &Database) 
         assert_eq!(restarted.name_for(login("ada", wrong)).await, Err(BadCredentials));
     }
     let forged = format!("{}{}", &first.token[..19], "0".repeat(40));
-    for wrong in [&*forged, &first.token[..30], "t.", "t.ééééééééééééé", "t.\0234567890123456", ""]
+    for wrong in
+        [&*forged, &first.token[..30], "t.", "t.ééééééééééééé", "t.\u{0}234567890123456", ""]
     {
         assert_eq!(restarted.name_for(json!({"token": wrong})).await, Err(BadCredentials));
     }

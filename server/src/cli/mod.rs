@@ -1,5 +1,6 @@
 //! The command line: one module for each command.
 
+mod admin;
 mod agent;
 mod new;
 mod serve;
@@ -26,11 +27,14 @@ enum Command {
     Agent(agent::Args),
     /// Write a starter bot that runs as it is
     New(new::Args),
+    /// Manage a running server, export its results, or back up its database
+    Admin(admin::Args),
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match Command::parse_from(with_default_command(std::env::args_os().collect())) {
+        Command::Admin(args) => admin::run(args),
         Command::Serve(config) => serve::run(*config),
         Command::Agent(args) => agent::run(args),
         Command::New(args) => new::run(args),

@@ -1,12 +1,17 @@
 //! HTTP: our own accept loop, the upgrade to WebSockets, and the routes.
 
 mod accept;
+mod admin;
 mod api;
+mod credentials;
+mod database;
 mod gate;
 mod operations;
 pub(crate) mod pages;
+mod query;
 pub(crate) mod reply;
 mod request;
+mod results;
 mod schema;
 mod sockets;
 mod upgrade;
@@ -30,6 +35,10 @@ pub(crate) fn routes(app: &Arc<App>) -> Route {
     any_of([
         sockets::routes(app),
         api::routes(app),
+        results::routes(app),
+        database::routes(app),
+        credentials::routes(app),
+        admin::routes(app),
         crate::legacy::routes(app),
         operations::routes(app),
         pages::routes(app),

@@ -7,7 +7,7 @@ use sqlx::{Row, any::AnyRow};
 use super::{Result, Store, Window};
 
 /// How many of a game's latest matches count as recent.
-pub(crate) const RECENT_MATCHES: u32 = 960;
+pub(super) const RECENT_MATCHES: u32 = 960;
 
 /// A stored match, without its results.
 #[derive(Clone, Debug, PartialEq, Serialize)]

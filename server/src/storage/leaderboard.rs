@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use sqlx::{Row, any::AnyRow};
+use tenhertz_shared::game::Info;
 
 use super::{Player, Result, Store};
 
@@ -27,6 +28,14 @@ pub(crate) struct Board<'a> {
     pub(crate) variant: &'a str,
     /// Whether the other variants' players and results are listed and counted too.
     pub(crate) all_variants: bool,
+}
+
+impl<'a> Board<'a> {
+    /// With no `variant`, all results are counted, and the rating is that of the game's first.
+    pub(crate) fn new(game: &Info, season: &'a str, variant: Option<&'a str>) -> Self {
+        let rated = variant.or(game.variants.first().copied()).unwrap_or_default();
+        Self { game: game.name, season, variant: rated, all_variants: variant.is_none() }
+    }
 }
 
 /// One line of a leaderboard.
@@ -56,16 +65,11 @@ pub(crate) struct Totals {
 }
 
 impl Store {
-    /// Part of a ranking. Ranks are those of the whole, even if only names with `search` are kept.
-    pub(crate) async fn leaderboard(
-        &self,
-        board: Board<'_>,
-        search: &str,
-        window: Window,
-    ) -> Result<Vec<Entry>> {
+    /// Part of a ranking.
+    pub(crate) async fn leaderboard(&self, board: Board<'_>, window: Window) -> Result<Vec<Entry>> {
         let query = sqlx::query(
             "SELECT * FROM (
-                SELECT totals.*, p.key, p.name, p.account, ROW_NUMBER() OVER
+                SELECT totals.*, p.name, p.account, ROW_NUMBER() OVER
                     (ORDER BY rating DESC NULLS LAST, best_score DESC, wins DESC, p.id) AS rank
                 FROM (
                     SELECT player, MAX(CASE WHEN variant = $3 THEN rating END) AS rating,
@@ -74,13 +78,12 @@ impl Store {
                     FROM standings WHERE game = $1 AND season = $2 AND (variant = $3 OR $4 = 1)
                     GROUP BY player
                 ) AS totals JOIN players p ON p.id = totals.player
-             ) AS ranked WHERE key LIKE $5 ESCAPE '*' ORDER BY rank LIMIT $6 OFFSET $7",
+             ) AS ranked ORDER BY rank LIMIT $5 OFFSET $6",
         )
         .bind(board.game)
         .bind(board.season)
         .bind(board.variant)
         .bind(i64::from(board.all_variants))
-        .bind(containing(search))
         .bind(i64::from(window.limit))
         .bind(i64::from(window.offset));
         query.fetch_all(&self.reader).await?.iter().map(read_entry).collect()

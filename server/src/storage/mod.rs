@@ -18,6 +18,7 @@ pub(crate) mod tests;
 mod transfer;
 
 use std::{
+    path::Path,
     sync::Arc,
     time::{Duration, SystemTime},
 };
@@ -27,11 +28,11 @@ use sqlx::{Any, AnyPool, Connection};
 pub(crate) use accounts::{Account, PasswordHashes, Player};
 use connect::Location;
 pub(crate) use error::{OpenError, StoreError};
-pub(crate) use history::{Match, Played, RECENT_MATCHES, SeatResult};
+pub(crate) use history::{Match, Played, SeatResult};
 pub(crate) use leaderboard::{Board, Entry, Totals, Window};
 pub(crate) use record::{MatchRecord, SeatRecord};
 pub(crate) use replays::ReplayChunk;
-pub(crate) use transfer::{backup, copy};
+pub(crate) use transfer::{backup, copy, scratch_file_beside};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 type Transaction = sqlx::Transaction<'static, Any>;
@@ -79,6 +80,11 @@ impl Store {
     /// Random bytes made with the database, and so the same on every pod and after a restart.
     pub(crate) fn secret(&self) -> &[u8; 32] {
         &self.secret
+    }
+
+    /// The SQLite file, if that is what the database is.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.location.file()
     }
 
     /// Whether the database answers.

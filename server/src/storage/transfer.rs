@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 use futures::{StreamExt, TryStreamExt};
 use sqlx::{AnyConnection, AssertSqlSafe, Column, Connection, Executor, Row, any::AnyRow};
+use tempfile::NamedTempFile;
 
 use super::{
     Store, StoreError,
@@ -49,6 +50,14 @@ pub(crate) async fn backup(source: &str, target: &Path) -> anyhow::Result<()> {
     .await;
     _ = connection.close().await;
     outcome
+}
+
+/// An empty file that only its owner can read, in the folder of `path`. It is deleted when dropped.
+pub(crate) fn scratch_file_beside(path: &Path) -> anyhow::Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let folder = folder.unwrap_or(Path::new("."));
+    NamedTempFile::with_prefix_in(".tenhertz-", folder)
+        .map_err(|error| anyhow::anyhow!("cannot write in {}: {}", folder.display(), error.kind()))
 }
 
 /// Copies the SQLite database at `source` into `target`, which must hold no accounts or results.

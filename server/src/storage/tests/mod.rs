@@ -111,7 +111,7 @@ const CHESS: Board =
     Board { game: "chess", season: "default", variant: "classic", all_variants: true };
 
 async fn board(store: &Store, board: Board<'_>) -> Vec<Entry> {
-    store.leaderboard(board, "", Window::first(1000)).await.unwrap()
+    store.leaderboard(board, Window::first(1000)).await.unwrap()
 }
 
 /// Each entry's name, games and whether it is rated.

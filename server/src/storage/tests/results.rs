@@ -173,7 +173,7 @@ async fn lists_are_ordered_paged_and_searched(database: &Database) {
     let store = database.open().await;
     let (ada, bo) = (member(&store, "a_d").await, member(&store, "AxD").await);
     let mut records: Vec<_> =
-        (1..=u64::from(RECENT_MATCHES) + 2).map(|n| finished(n, &[&ada, &bo])).collect();
+        (1..=u64::from(history::RECENT_MATCHES) + 2).map(|n| finished(n, &[&ada, &bo])).collect();
     records[0].seats[0].placing.score = 900;
     records[5].seats[0].placing.score = 500;
     store.record_all(&records).await.unwrap();
@@ -189,9 +189,8 @@ async fn lists_are_ordered_paged_and_searched(database: &Database) {
         [(961, 2), (960, 2)]
     );
 
-    let found = store.leaderboard(CHESS, "aX", top).await.unwrap();
+    let found = store.leaderboard(CHESS, next).await.unwrap();
     assert_eq!(found.iter().map(|e| (e.rank, &*e.name)).collect::<Vec<_>>(), [(2, "AxD")]);
-    assert_eq!(store.leaderboard(CHESS, "", next).await.unwrap(), found);
     let history = store.history(found[0].player, "chess", "default", next).await.unwrap();
     assert_eq!(numbers(history), [961, 960]);
     assert_eq!(store.totals(found[0].player).await.unwrap()[0].games, 962);

@@ -1,0 +1,116 @@
+//! Calls a server's admin routes.
+
+use std::{io::Read, time::Duration};
+
+use anyhow::{Context, anyhow, bail};
+use percent_encoding::percent_decode_str;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use ureq::{Agent, Body, http::Response};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A backup's first byte comes only once the whole database has been copied.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// A server's address and its admin token.
+pub(super) struct Client {
+    /// With no slash at its end.
+    pub(super) base: String,
+    authorization: String,
+    agent: Agent,
+}
+
+impl Client {
+    /// `url` may be the server's address, a bot's URL, or the admin's link with its token.
+    pub(super) fn new(url: &str, token: Option<&str>) -> anyhow::Result<Self> {
+        let (url, linked) = url.split_once("#token=").unwrap_or((url, ""));
+        let linked = percent_decode_str(linked).decode_utf8_lossy();
+        let token =
+            [token.unwrap_or_default(), &linked].map(str::trim).into_iter().find(|t| !t.is_empty());
+        let token = token.context(
+            "give the admin token with --admin-token or TENHERTZ_ADMIN_TOKEN; \
+             it ends the link that the server prints when it starts",
+        )?;
+        let config = Agent::config_builder()
+            .proxy(None)
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .timeout_connect(Some(CONNECT_TIMEOUT))
+            .timeout_recv_response(Some(ANSWER_TIMEOUT));
+        let agent = config.build().into();
+        Ok(Self { base: base_of(url), authorization: format!("Bearer {token}"), agent })
+    }
+
+    pub(super) fn get<T: DeserializeOwned>(&self, action: &str) -> anyhow::Result<T> {
+        self.json(self.download(action, [])?)
+    }
+
+    pub(super) fn post<T: DeserializeOwned>(
+        &self,
+        action: &str,
+        body: &Value,
+    ) -> anyhow::Result<T> {
+        let request =
+            self.agent.post(self.url(action)).header("authorization", &self.authorization);
+        self.json(self.body(request.send_json(body))?)
+    }
+
+    pub(super) fn download<'q>(
+        &self,
+        action: &str,
+        query: impl IntoIterator<Item = (&'q str, &'q str)>,
+    ) -> anyhow::Result<Box<dyn Read>> {
+        let request = self.agent.get(self.url(action)).header("authorization", &self.authorization);
+        self.body(request.query_pairs(query).call())
+    }
+
+    fn url(&self, action: &str) -> String {
+        format!("{}/api/admin/{action}", self.base)
+    }
+
+    fn body(&self, response: Result<Response<Body>, ureq::Error>) -> anyhow::Result<Box<dyn Read>> {
+        let mut response = response
+            .map_err(|error| anyhow!("cannot reach {}: {error}; check --url", self.base))?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(Box::new(response.into_body().into_reader()));
+        }
+        let refusal = response.body_mut().read_json::<Value>().unwrap_or_default();
+        match refusal["message"].as_str() {
+            Some(message) => bail!("{}", message.replace(char::is_control, " ")),
+            None => bail!("{} answered {status}; check --url", self.base),
+        }
+    }
+
+    fn json<T: DeserializeOwned>(&self, body: impl Read) -> anyhow::Result<T> {
+        serde_json::from_reader(std::io::BufReader::new(body))
+            .map_err(|_| anyhow!("{} does not answer as tenhertz does; check --url", self.base))
+    }
+}
+
+fn base_of(url: &str) -> String {
+    let url = url.trim().trim_end_matches('/');
+    let url =
+        ["/api/client", "/watch"].iter().find_map(|page| url.strip_suffix(page)).unwrap_or(url);
+    match url.split_once("://") {
+        Some(("ws", rest)) => format!("http://{rest}"),
+        Some(("wss", rest)) => format!("https://{rest}"),
+        Some(_) => url.to_owned(),
+        None => format!("http://{url}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn takes_any_url_that_an_organiser_has_to_hand() {
+        for url in ["host:1/x", "http://host:1/x/", "ws://host:1/x/api/client"] {
+            assert_eq!(base_of(url), "http://host:1/x");
+        }
+        let client = Client::new("https://host/watch#token=a%20b", None).unwrap();
+        assert_eq!((&*client.base, &*client.authorization), ("https://host", "Bearer a b"));
+    }
+}

@@ -1,0 +1,164 @@
+//! `tenhertz admin`.
+
+mod client;
+mod files;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use serde::Deserialize;
+use serde_json::json;
+
+use client::Client;
+use files::Source;
+
+const LOCAL_SERVER: &str = "http://127.0.0.1:29080";
+const LOCAL_DATABASE: &str = "tenhertz.db";
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The server, or its admin link [default: http://127.0.0.1:29080]
+    #[arg(long, global = true, env = "TENHERTZ_URL", hide_env_values = true)]
+    url: Option<String>,
+
+    /// The token at the end of the server's admin link
+    #[arg(long, global = true, env = "TENHERTZ_ADMIN_TOKEN", value_name = "TOKEN")]
+    #[arg(hide_env_values = true)]
+    admin_token: Option<String>,
+
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the players who are on the server
+    List,
+    /// Disconnect a player and free its seat; it may come back
+    Kick { name: String },
+    /// Shut out an account and all its bots
+    Ban { name: String },
+    /// Let a banned account in again
+    Unban { name: String },
+    /// Give an account a new password, and print it
+    ResetPassword { name: String },
+    /// End the round in every world, or the match in one room, as it stands
+    EndRound { room: Option<String> },
+    /// Print a link that lets others watch, and nothing more
+    WatchLink,
+    /// Print every stored result, a row for each player of each match
+    Export(Export),
+    /// Copy a SQLite database, even one in use, to a new file
+    ///
+    /// With --url or --admin-token, and no --database, the server sends the copy.
+    Backup {
+        file: PathBuf,
+        /// The SQLite file [default: tenhertz.db]
+        #[arg(long, env = "TENHERTZ_DATABASE", hide_env_values = true)]
+        database: Option<String>,
+    },
+    /// Copy a SQLite database into a new PostgreSQL one
+    Copy {
+        /// The SQLite file
+        from: String,
+        /// A postgres:// URL
+        #[arg(env = "TENHERTZ_DATABASE", hide_env_values = true)]
+        to: String,
+    },
+}
+
+#[derive(clap::Args)]
+struct Export {
+    /// [default: csv, or json for a FILE that ends in .json]
+    #[arg(long, value_parser = ["csv", "json"], ignore_case = true)]
+    format: Option<String>,
+    /// Only this game
+    #[arg(long)]
+    game: Option<String>,
+    /// Only this season
+    #[arg(long)]
+    season: Option<String>,
+    /// Write to this file
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Players {
+    players: Vec<Player>,
+}
+
+#[derive(Deserialize)]
+struct Player {
+    name: String,
+    room: Option<String>,
+    game: Option<String>,
+    connected: bool,
+}
+
+/// What the routes that act on one name answer. Each fills in some of it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Done {
+    name: String,
+    password: String,
+    token: String,
+}
+
+pub(super) fn run(Args { url, admin_token, action }: Args) -> anyhow::Result<()> {
+    let client = || Client::new(url.as_deref().unwrap_or(LOCAL_SERVER), admin_token.as_deref());
+    let post = |action, name| client()?.post::<Done>(action, &json!({ "name": name }));
+    let line = match action {
+        Action::List => table(&client()?.get::<Players>("players")?.players),
+        Action::Kick { name } => format!("kicked {}", post("kick", name)?.name),
+        Action::Ban { name } => format!("banned {}", post("ban", name)?.name),
+        Action::Unban { name } => format!("{} may play again", post("unban", name)?.name),
+        Action::ResetPassword { name } => post("reset-password", name)?.password,
+        Action::EndRound { room } => {
+            client()?.post::<Done>("end-round", &json!({ "room": room }))?;
+            format!("ended the round in {}", room.as_deref().unwrap_or("every world"))
+        }
+        Action::WatchLink => {
+            let client = client()?;
+            format!("{}/watch#token={}", client.base, client.get::<Done>("watch-token")?.token)
+        }
+        Action::Export(request) => return export(&client()?, &request),
+        Action::Backup { file, database } => {
+            let source = match database.as_deref() {
+                None if url.is_some() || admin_token.is_some() => Source::Server(client()?),
+                database => Source::File(database.unwrap_or(LOCAL_DATABASE)),
+            };
+            return files::backup(source, &file);
+        }
+        Action::Copy { from, to } => return files::copy(&from, &to),
+    };
+    Ok(writeln!(io::stdout(), "{}", line.replace(|c: char| c.is_control() && c != '\n', "?"))?)
+}
+
+fn export(client: &Client, request: &Export) -> anyhow::Result<()> {
+    let output = request.output.as_deref();
+    let extension = output.and_then(|path| path.extension()?.to_str());
+    let format = request.format.as_deref().or(extension).unwrap_or_default();
+    let query = [
+        ("format", if format.eq_ignore_ascii_case("json") { "json" } else { "csv" }),
+        ("game", request.game.as_deref().unwrap_or_default()),
+        ("season", request.season.as_deref().unwrap_or_default()),
+    ];
+    files::export(client.download("export", query)?, output)
+}
+
+fn table(players: &[Player]) -> String {
+    let mut rows = vec![["NAME", "GAME", "ROOM", "STATE"]];
+    rows.extend(players.iter().map(|player| {
+        let [game, room] = [&player.game, &player.room].map(|text| text.as_deref().unwrap_or("-"));
+        [player.name.as_str(), game, room, if player.connected { "connected" } else { "away" }]
+    }));
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let [names, games, rooms] = [0, 1, 2].map(|column| width(column).unwrap_or(0));
+    let line = |[name, game, room, state]: &[&str; 4]| {
+        format!("{name:names$}  {game:games$}  {room:rooms$}  {state}")
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,179 @@
+//! Every result, a row a seat, as CSV or JSON. It is read and sent in batches, however many there are.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use warp::reply::Response;
+
+use super::{
+    Problem,
+    download::{Pieces, attachment},
+    query,
+};
+use crate::{
+    app::App,
+    http::database::timestamp,
+    storage::{Played, Store},
+};
+
+const BATCH: u32 = 1000;
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Format {
+    #[default]
+    Csv,
+    Json,
+}
+
+#[derive(Deserialize)]
+struct Request {
+    #[serde(default)]
+    format: Format,
+    game: Option<String>,
+    season: Option<String>,
+}
+
+impl Request {
+    fn wants(&self, (of, _): &Played) -> bool {
+        self.game.as_ref().is_none_or(|game| *game == of.game)
+            && self.season.as_ref().is_none_or(|season| *season == of.season)
+    }
+}
+
+/// The names of [`Row`]'s fields. An export without rows has them too.
+const CSV_HEADER: &str = "match,game,variant,season,rules_version,room,started,ended,\
+    name,seat,rank,score,won,forfeit,rated,rating\n";
+
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(rename = "match")]
+    id: String,
+    game: Cow<'a, str>,
+    variant: Cow<'a, str>,
+    season: Cow<'a, str>,
+    rules_version: i64,
+    room: Cow<'a, str>,
+    started: String,
+    ended: String,
+    name: Cow<'a, str>,
+    seat: i64,
+    rank: i64,
+    score: i64,
+    won: bool,
+    forfeit: bool,
+    rated: bool,
+    rating: Option<f64>,
+}
+
+impl<'a> Row<'a> {
+    fn new((of, result): &'a Played, text: fn(&'a str) -> Cow<'a, str>) -> Self {
+        Self {
+            id: format!("m{}", of.number),
+            game: text(&of.game),
+            variant: text(&of.variant),
+            season: text(&of.season),
+            rules_version: of.rules_version,
+            room: text(&of.room),
+            started: timestamp(&of.started_ms),
+            ended: timestamp(&of.ended_ms),
+            name: text(&result.name),
+            seat: result.seat,
+            rank: result.rank,
+            score: result.score,
+            won: result.won,
+            forfeit: result.forfeit,
+            rated: result.rated,
+            rating: result.rating,
+        }
+    }
+}
+
+pub(super) async fn results(app: &App, query: &str) -> Result<Response, Problem> {
+    let request: Request = query::parse(query)?;
+    if request.game.as_deref().is_some_and(|game| app.games.get(game).is_none()) {
+        return Err(Problem::unknown_game(&app.games));
+    }
+    // Once the body has begun, it is too late for a status that explains.
+    app.store.ping().await?;
+    let (pieces, response) = match request.format {
+        Format::Csv => attachment("results.csv", "text/csv; charset=utf-8"),
+        Format::Json => attachment("results.json", "application/json"),
+    };
+    let store = app.store.clone();
+    tokio::spawn(async move {
+        if let Err(error) = send_all(&store, &request, &pieces).await {
+            _ = pieces.send(Err(error.into())).await;
+        }
+    });
+    Ok(response)
+}
+
+async fn send_all(store: &Store, request: &Request, pieces: &Pieces) -> anyhow::Result<()> {
+    let (opening, closing) = match request.format {
+        Format::Csv => (CSV_HEADER, ""),
+        Format::Json => ("{\"results\":[", "\n]}\n"),
+    };
+    pieces.send(Ok(opening.into())).await?;
+    let (mut after, mut separator) = ((i64::MIN, 0), "\n");
+    loop {
+        let batch = store.results_after(after, BATCH).await?;
+        let Some((of, result)) = batch.last() else { break };
+        after = (of.number, result.seat);
+        let wanted = batch.iter().filter(|played| request.wants(played));
+        let piece = match request.format {
+            Format::Csv => csv_rows(wanted)?,
+            Format::Json => json_rows(wanted, &mut separator)?,
+        };
+        pieces.send(Ok(piece.into())).await?;
+    }
+    Ok(pieces.send(Ok(closing.into())).await?)
+}
+
+fn csv_rows<'a>(rows: impl Iterator<Item = &'a Played>) -> anyhow::Result<Vec<u8>> {
+    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+    for played in rows {
+        writer.serialize(Row::new(played, inert))?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+fn json_rows<'a>(
+    rows: impl Iterator<Item = &'a Played>,
+    separator: &mut &str,
+) -> anyhow::Result<Vec<u8>> {
+    let mut piece = Vec::new();
+    for played in rows {
+        piece.extend_from_slice(std::mem::replace(separator, ",\n").as_bytes());
+        serde_json::to_writer(&mut piece, &Row::new(played, Cow::Borrowed))?;
+    }
+    Ok(piece)
+}
+
+/// Puts an apostrophe wherever a spreadsheet could see a formula begin: at the start of the text,
+/// and after a semicolon or a tab, at which some split a line into cells.
+fn inert(text: &str) -> Cow<'_, str> {
+    let guard = |cell: &str| match cell.trim_start().starts_with(['=', '+', '-', '@']) {
+        true => format!("'{cell}"),
+        false => cell.to_owned(),
+    };
+    text.split_inclusive([';', '\t', '\r', '\n']).map(guard).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_cell_can_become_a_formula() {
+        let cells = [
+            ("ada-2", "ada-2"),
+            ("=1+1", "'=1+1"),
+            (" +1", "' +1"),
+            ("@sum(a1)", "'@sum(a1)"),
+            ("a;-1", "a;'-1"),
+            ("\t=1", "\t'=1"),
+        ];
+        for (text, cell) in cells {
+            assert_eq!(super::inert(text), cell);
+        }
+    }
+}

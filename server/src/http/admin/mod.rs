@@ -1,0 +1,118 @@
+//! `/api/admin/...`: what an organiser can do to a running server.
+//!
+//! The token comes only in the `Authorization` header, which a browser never adds by itself and
+//! which another site's page cannot set without a permission that we never give.
+
+mod download;
+mod export;
+mod players;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::json;
+use tenhertz_shared::wire::Role;
+use warp::{
+    Filter,
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    reply::Response,
+};
+
+use super::{
+    Route,
+    query::{self, Problem, or_error},
+    reply, with,
+};
+use crate::{app::App, engine::Command};
+
+pub(super) fn routes(app: &Arc<App>) -> Route {
+    warp::path!("api" / "admin" / String)
+        .and(warp::method())
+        .and(warp::header::headers_cloned())
+        .and(query::raw())
+        .and(warp::body::bytes())
+        .and(with(app))
+        .then(serve)
+        .boxed()
+}
+
+async fn serve(
+    action: String,
+    method: Method,
+    headers: HeaderMap,
+    query: String,
+    body: Bytes,
+    app: Arc<App>,
+) -> Response {
+    let mut response = or_error(match authorise(&app, &headers) {
+        Ok(()) => perform(&app, &method, &action, &query, &body).await,
+        Err(problem) => Err(problem),
+    });
+    if response.status() == StatusCode::UNAUTHORIZED {
+        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
+    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
+}
+
+fn authorise(app: &App, headers: &HeaderMap) -> Result<(), Problem> {
+    let given = headers.get(header::AUTHORIZATION).and_then(|v| str::from_utf8(v.as_bytes()).ok());
+    let bearer = given.and_then(|value| value.split_once(' '));
+    let token = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    match token.and_then(|(_, token)| app.keys.role(token.trim())) {
+        Some(Role::Admin) => Ok(()),
+        Some(_) => Err(Problem::new(StatusCode::FORBIDDEN, "that token only lets you watch")),
+        None => Err(Problem::new(StatusCode::UNAUTHORIZED, "the admin token is missing or wrong")),
+    }
+}
+
+async fn perform(
+    app: &App,
+    method: &Method,
+    action: &str,
+    query: &str,
+    body: &[u8],
+) -> Result<Response, Problem> {
+    let name = || read::<Named>(body).map(|named| named.name);
+    let answer = match (method.as_str(), action) {
+        ("GET", "export") => return export::results(app, query).await,
+        ("GET", "backup") => return download::backup(app).await,
+        ("GET", "players") => players::list(app),
+        ("GET", "watch-token") => json!({ "token": app.keys.watch }),
+        ("POST", "kick") => players::kick(app, &name()?).await?,
+        ("POST", "ban") => players::ban(app, &name()?).await?,
+        ("POST", "unban") => players::unban(app, &name()?).await?,
+        ("POST", "reset-password") => players::reset_password(app, &name()?).await?,
+        ("POST", "end-round") => end_round(app, read(body)?).await?,
+        _ => return Err(Problem::not_found(format!("there is no admin route {method} {action}"))),
+    };
+    Ok(reply::json(&answer))
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+/// A misspelt `room` must not end the round in every world.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Where {
+    room: Option<String>,
+}
+
+fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
+    let json = if body.trim_ascii().is_empty() { b"{}" } else { body };
+    serde_json::from_slice(json)
+        .map_err(|error| Problem::bad_request(format!("bad JSON body: {error}")))
+}
+
+async fn end_round(app: &App, Where { room }: Where) -> Result<serde_json::Value, Problem> {
+    if room.as_deref().is_some_and(|room| app.hub.feeds.subscribe(room).is_none()) {
+        return Err(Problem::not_found("nothing is being played in a room of that name"));
+    }
+    tracing::info!(room, "the admin ended a round");
+    app.hub.command(Command::EndRound(room.clone())).await;
+    Ok(json!({ "room": room }))
+}

@@ -1,0 +1,98 @@
+//! One game's tab: its ranking, its best scores and its matches.
+
+use askama::Template;
+use tenhertz_shared::game::Info;
+use warp::{http::StatusCode, reply::Response};
+
+use super::{Choice, Header, Links, Pager, Problem, Visit, html, no_such_page, show};
+use crate::storage::{Board, Entry, Match, Played, SeatResult};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum View {
+    Ranking,
+    AllTime,
+    Recent,
+    Matches,
+}
+
+impl View {
+    const ALL: [Self; 4] = [Self::Ranking, Self::AllTime, Self::Recent, Self::Matches];
+
+    pub(super) fn named(name: &str) -> Result<Self, Problem> {
+        let named = |view: &Self| view.path().strip_prefix('/') == Some(name);
+        Self::ALL.into_iter().find(named).ok_or_else(no_such_page)
+    }
+
+    fn path(self) -> &'static str {
+        match self {
+            Self::Ranking => "",
+            Self::AllTime => "/all",
+            Self::Recent => "/recent",
+            Self::Matches => "/matches",
+        }
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Ranking => "Ranking",
+            Self::AllTime => "All-time best",
+            Self::Recent => "Recent best",
+            Self::Matches => "Matches",
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "game.html", config = "resources/templates/askama.toml")]
+struct GamePage<'a> {
+    links: &'a Links<'a>,
+    header: Header<'a>,
+    game: Info,
+    views: Vec<Choice>,
+    listing: Listing,
+    pager: Pager,
+}
+
+enum Listing {
+    /// With the variants to choose from.
+    Ranking(Vec<Choice>, Vec<Entry>),
+    Scores(Vec<Played>),
+    Matches(Vec<(Match, Vec<SeatResult>)>),
+}
+
+pub(super) async fn show(visit: &Visit<'_>, game: Info, view: View) -> Result<Response, Problem> {
+    let Visit { store, season, links, .. } = visit;
+    let link = |links: &Links, view: View| links.game(game.name, view.path());
+    let mut pager = visit.pager()?;
+    let (here, window) = (link(links, view), pager.window());
+    let listing = match view {
+        View::Ranking => ranking(visit, &game, &mut pager).await?,
+        View::AllTime => {
+            Listing::Scores(pager.fit(store.best_scores(game.name, season, window).await?, &here))
+        }
+        View::Recent => {
+            let scores = store.best_recent_scores(game.name, season, window).await?;
+            Listing::Scores(pager.fit(scores, &here))
+        }
+        View::Matches => Listing::Matches(
+            pager.fit(store.latest_matches(game.name, season, window).await?, &here),
+        ),
+    };
+    let header = visit.header(Some(game.name), |links| link(links, view)).await?;
+    let views =
+        View::ALL.map(|each| Choice::new(each.label(), link(links, each), each == view)).into();
+    Ok(html(StatusCode::OK, &GamePage { links, header, game, views, listing, pager }))
+}
+
+async fn ranking(visit: &Visit<'_>, game: &Info, pager: &mut Pager) -> Result<Listing, Problem> {
+    let link =
+        |variant| visit.links.to(format_args!("/game/{}", game.name), &[("variant", variant)]);
+    // Where there is a choice of variants, the page shows exactly the one that is marked.
+    let first = game.variants.first().copied().filter(|_| game.variants.len() > 1);
+    let chosen = visit.params.variant.as_deref().or(first);
+    let entries =
+        visit.store.leaderboard(Board::new(game, visit.season, chosen), pager.window()).await?;
+    let here = chosen.map_or_else(|| visit.links.game(game.name, ""), link);
+    let choice = |&variant| Choice::new(variant, link(variant), chosen == Some(variant));
+    Ok(Listing::Ranking(game.variants.iter().map(choice).collect(), pager.fit(entries, &here)))
+}

@@ -1,0 +1,124 @@
+//! Links between the pages. All are relative, so that they work behind a proxy under a sub-path.
+
+use std::fmt::Display;
+
+use super::Problem;
+use crate::storage::Window;
+
+const PAGE_SIZE: u32 = 50;
+
+/// A page costs in proportion to the rows that it skips. An export has no such limit.
+const LAST_PAGE: u32 = 2000;
+
+/// Makes links that lead from one page, and stay in its season.
+#[derive(Clone)]
+pub(crate) struct Links<'a> {
+    /// The way up to `/`.
+    pub(crate) root: String,
+    /// The season being shown, unless it is the server's own.
+    pub(super) season: Option<&'a str>,
+    current_season: &'a str,
+}
+
+impl<'a> Links<'a> {
+    pub(crate) fn from(path: &str, current_season: &'a str) -> Self {
+        let depth = path.matches('/').count().saturating_sub(1);
+        let root = if depth == 0 { "./".to_owned() } else { "../".repeat(depth) };
+        Self { root, season: None, current_season }
+    }
+
+    pub(super) fn in_season(&self, season: &'a str) -> Self {
+        Self {
+            season: Some(season).filter(|season| *season != self.current_season),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn overview(&self) -> String {
+        self.to("", &[])
+    }
+
+    /// `view` is empty, or starts with a slash.
+    pub(super) fn game(&self, game: &str, view: &str) -> String {
+        self.to(format_args!("/game/{game}{view}"), &[])
+    }
+
+    pub(super) fn player(&self, id: impl Display) -> String {
+        self.to(format_args!("/player/{id}"), &[])
+    }
+
+    pub(super) fn result(&self, number: impl Display) -> String {
+        format!("{}database/match/m{number}", self.root)
+    }
+
+    /// A page beneath `/database`.
+    pub(super) fn to(&self, path: impl Display, params: &[(&str, &str)]) -> String {
+        let season = self.season.map(|season| ("season", season));
+        let params: Vec<_> = params.iter().copied().chain(season).collect();
+        let query = serde_urlencoded::to_string(params).expect("pairs of text make a query");
+        format!("{}database{path}{}{query}", self.root, if query.is_empty() { "" } else { "?" })
+    }
+
+    /// The page `here` in each of `seasons`, and in the server's own.
+    pub(super) fn seasons(
+        &self,
+        mut seasons: Vec<String>,
+        here: impl Fn(&Links) -> String,
+    ) -> Vec<Choice> {
+        let shown = self.season.unwrap_or(self.current_season);
+        seasons.push(self.current_season.to_owned());
+        seasons.sort();
+        seasons.dedup();
+        let choice =
+            |season: &String| Choice::new(season, here(&self.in_season(season)), season == shown);
+        seasons.iter().map(choice).collect()
+    }
+}
+
+/// One of a row of links, such as a tab.
+pub(super) struct Choice {
+    pub(super) label: String,
+    pub(super) href: String,
+    pub(super) current: bool,
+}
+
+impl Choice {
+    pub(super) fn new(label: &str, href: String, current: bool) -> Self {
+        Self { label: label.to_owned(), href, current }
+    }
+}
+
+/// One page of a long list.
+pub(super) struct Pager {
+    pub(super) page: u32,
+    /// Rows on earlier pages.
+    pub(super) skipped: usize,
+    pub(super) previous: Option<String>,
+    pub(super) next: Option<String>,
+}
+
+impl Pager {
+    pub(super) fn at(page: Option<u32>) -> Result<Self, Problem> {
+        let page = page.unwrap_or(1);
+        if !(1..=LAST_PAGE).contains(&page) {
+            return Err(Problem::bad_request(format!("page must be from 1 to {LAST_PAGE}")));
+        }
+        Ok(Self { page, skipped: ((page - 1) * PAGE_SIZE) as usize, previous: None, next: None })
+    }
+
+    /// One row more than is shown, which tells whether there is a next page without a count.
+    pub(super) fn window(&self) -> Window {
+        Window { limit: PAGE_SIZE + 1, offset: self.skipped as u32 }
+    }
+
+    /// Cuts what [`Self::window`] fetched down to the page, and links to its neighbours.
+    pub(super) fn fit<T>(&mut self, mut rows: Vec<T>, first_page: &str) -> Vec<T> {
+        let joint = if first_page.contains('?') { '&' } else { '?' };
+        let link = |page| format!("{first_page}{joint}page={page}");
+        let has_more = rows.len() > PAGE_SIZE as usize && self.page < LAST_PAGE;
+        self.previous = (self.page > 1).then(|| link(self.page - 1));
+        self.next = has_more.then(|| link(self.page + 1));
+        rows.truncate(PAGE_SIZE as usize);
+        rows
+    }
+}

@@ -1,0 +1,62 @@
+//! The pages that span all games: `/database` itself, and the search.
+
+use askama::Template;
+use tenhertz_shared::game::Info;
+use warp::{http::StatusCode, reply::Response};
+
+use super::{Header, Links, Pager, Problem, Visit, html, query, show};
+use crate::storage::{Board, Entry, Match, Player, SeatResult, Window};
+
+const RANKS_SHOWN: u32 = 10;
+const MATCHES_SHOWN: u32 = 6;
+
+#[derive(Template)]
+#[template(path = "overview.html", config = "resources/templates/askama.toml")]
+struct Overview<'a> {
+    links: &'a Links<'a>,
+    header: Header<'a>,
+    games: Vec<Summary>,
+}
+
+struct Summary {
+    game: Info,
+    ranking: Vec<Entry>,
+    latest: Vec<(Match, Vec<SeatResult>)>,
+}
+
+pub(super) async fn show(visit: &Visit<'_>) -> Result<Response, Problem> {
+    let Visit { store, season, links, .. } = visit;
+    let mut games = Vec::new();
+    for &game in &visit.games {
+        let board = Board::new(&game, season, None);
+        let ranking = store.leaderboard(board, Window::first(RANKS_SHOWN)).await?;
+        let latest = store.latest_matches(game.name, season, Window::first(MATCHES_SHOWN)).await?;
+        games.push(Summary { game, ranking, latest });
+    }
+    let header = visit.header(Some(""), |links| links.overview()).await?;
+    Ok(html(StatusCode::OK, &Overview { links, header, games }))
+}
+
+#[derive(Template)]
+#[template(path = "search.html", config = "resources/templates/askama.toml")]
+struct Search<'a> {
+    links: &'a Links<'a>,
+    header: Header<'a>,
+    found_match: Option<Match>,
+    players: Vec<Player>,
+    pager: Pager,
+}
+
+pub(super) async fn search(visit: &Visit<'_>) -> Result<Response, Problem> {
+    let Visit { store, links, .. } = visit;
+    let search = visit.params.q.as_deref().unwrap_or_default().trim();
+    let here = |links: &Links| links.to("/search", &[("q", search)]);
+    let found_match = match query::match_number(search) {
+        Some(number) => store.find_match(number).await?.map(|(found, _)| found),
+        None => None,
+    };
+    let mut pager = visit.pager()?;
+    let players = pager.fit(store.find_players(search, pager.window()).await?, &here(links));
+    let header = visit.header(None, here).await?;
+    Ok(html(StatusCode::OK, &Search { links, header, found_match, players, pager }))
+}

@@ -1,0 +1,78 @@
+//! One player's page: its totals, a chart of its scores, and its history, a game at a time.
+
+use askama::Template;
+use tenhertz_shared::game::Info;
+use warp::{http::StatusCode, reply::Response};
+
+use super::{Choice, Links, Pager, Problem, Visit, chart::Chart, html, show};
+use crate::storage::{Played, Player, Totals};
+
+#[derive(Template)]
+#[template(path = "player.html", config = "resources/templates/askama.toml")]
+struct PlayerPage<'a> {
+    links: &'a Links<'a>,
+    player: &'a Player,
+    /// The account and all its bots.
+    family: Vec<Choice>,
+    seasons: Vec<Choice>,
+    tabs: Vec<Choice>,
+    game: Info,
+    totals: Vec<Totals>,
+    chart: Option<Chart>,
+    history: Vec<Played>,
+    pager: Pager,
+}
+
+pub(super) async fn show(visit: &Visit<'_>, id: &str) -> Result<Response, Problem> {
+    let player = visit.store.player(id.parse().map_err(|_| unknown())?).await?;
+    page(visit, &player.ok_or_else(unknown)?).await
+}
+
+/// An account's page is that of its first player, which is the account itself.
+pub(super) async fn show_account(visit: &Visit<'_>, id: &str) -> Result<Response, Problem> {
+    let players = visit.store.players_of(id.parse().map_err(|_| unknown())?).await?;
+    page(visit, players.first().ok_or_else(unknown)?).await
+}
+
+fn unknown() -> Problem {
+    Problem::not_found("there is no such player")
+}
+
+async fn page(visit: &Visit<'_>, player: &Player) -> Result<Response, Problem> {
+    let Visit { store, season, links, .. } = visit;
+    let mut totals = store.totals(player.id).await?;
+    let played_in = totals.iter().map(|totals| totals.season.clone()).collect();
+    totals.retain(|totals| totals.season == *season);
+    let most_played = totals.iter().find_map(|totals| visit.find_game(&totals.game));
+    let game = match &visit.params.game {
+        Some(name) => visit.game(name)?,
+        None => most_played.unwrap_or(visit.games[0]),
+    };
+    totals.retain(|totals| totals.game == game.name);
+
+    let link = |game| links.to(format_args!("/player/{}", player.id), &[("game", game)]);
+    let mut pager = visit.pager()?;
+    let history = store.history(player.id, game.name, season, pager.window()).await?;
+    let history = pager.fit(history, &link(game.name));
+    let family = match player.account {
+        Some(account) => store.players_of(account).await?,
+        None => Vec::new(),
+    };
+
+    let relative =
+        |each: &Player| Choice::new(&each.name, links.player(each.id), each.id == player.id);
+    let tab = |each: &Info| Choice::new(each.title, link(each.name), each.name == game.name);
+    let page = PlayerPage {
+        links,
+        player,
+        family: family.iter().map(relative).collect(),
+        seasons: links.seasons(played_in, |links| links.player(player.id)),
+        tabs: visit.games.iter().map(tab).collect(),
+        game,
+        totals,
+        chart: Chart::of(&history),
+        history,
+        pager,
+    };
+    Ok(html(StatusCode::OK, &page))
+}

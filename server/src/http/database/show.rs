@@ -1,0 +1,33 @@
+//! How the templates write values. They pass fields by reference.
+
+use std::time::{Duration, SystemTime};
+
+use tenhertz_shared::game::Info;
+
+/// How many of a match's players a list of matches names.
+pub(super) const FINISHERS: usize = 6;
+
+pub(super) fn rating_title(game: &Info) -> &'static str {
+    if game.solo { "Win rate" } else { "Rating" }
+}
+
+pub(super) fn rating(game: &Info, rating: &Option<f64>) -> String {
+    match rating {
+        None => "unrated".into(),
+        Some(rate) if game.solo => format!("{:.1}%", rate * 100.0),
+        Some(rating) => format!("{rating:.1}"),
+    }
+}
+
+/// As in `2031-04-09T17:05:44Z`.
+pub(crate) fn timestamp(ms: &i64) -> String {
+    // The formatter panics outside the years 1970 to 9999.
+    let ms = (*ms).clamp(0, 253_402_300_799_000).unsigned_abs();
+    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_millis(ms))
+        .to_string()
+}
+
+/// As in `2031-04-09 17:05`.
+pub(super) fn minute(ms: &i64) -> String {
+    timestamp(ms)[..16].replace('T', " ")
+}

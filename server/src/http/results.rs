@@ -1,0 +1,87 @@
+//! Results as JSON: `/api/leaderboard` and `/api/matches/{id}`.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use warp::{Filter, reply::Response};
+
+use super::{
+    Route, any_of,
+    query::{self, Problem, or_error},
+    reply, with,
+};
+use crate::{
+    app::App,
+    storage::{Board, Match, SeatResult, Store, Window},
+};
+
+const DEFAULT_LIMIT: u32 = 100;
+const HIGHEST_LIMIT: u32 = 1000;
+
+pub(super) fn routes(app: &Arc<App>) -> Route {
+    let get = || warp::get().and(with(app));
+    any_of([
+        warp::path!("api" / "leaderboard")
+            .and(get())
+            .and(query::raw())
+            .then(leaderboard)
+            .map(or_error)
+            .boxed(),
+        warp::path!("api" / "matches" / String).and(get()).then(one_match).map(or_error).boxed(),
+    ])
+}
+
+#[derive(Deserialize)]
+struct Params {
+    game: Option<String>,
+    season: Option<String>,
+    variant: Option<String>,
+    limit: Option<String>,
+    offset: Option<String>,
+}
+
+async fn leaderboard(app: Arc<App>, query: String) -> Result<Response, Problem> {
+    let params: Params = query::parse(&query)?;
+    let rules = params.game.map_or(app.games.iter().next(), |name| app.games.get(&name));
+    let game = rules.map(|rules| rules.info()).ok_or_else(|| Problem::unknown_game(&app.games))?;
+    let limit = query::number("limit", params.limit.as_deref())?.unwrap_or(DEFAULT_LIMIT);
+    let offset = query::number("offset", params.offset.as_deref())?.unwrap_or(0);
+    let season = params.season.as_deref().unwrap_or(&app.config.season);
+    let board = Board::new(&game, season, params.variant.as_deref());
+    let window = Window { limit: limit.min(HIGHEST_LIMIT), offset };
+    let entries = app.store.leaderboard(board, window).await?;
+    Ok(reply::json(
+        &json!({ "game": game.name, "season": season, "variant": board.variant, "entries": entries }),
+    ))
+}
+
+#[derive(Serialize)]
+struct MatchDocument {
+    #[serde(rename = "match")]
+    id: String,
+    #[serde(flatten)]
+    facts: Match,
+    /// Whether anyone's result was.
+    rated: bool,
+    standings: Vec<SeatResult>,
+    /// The replay's path, while one is kept.
+    replay: Option<String>,
+}
+
+async fn one_match(id: String, app: Arc<App>) -> Result<Response, Problem> {
+    let (facts, standings) = find_match(&app.store, &id).await?;
+    let id = format!("m{}", facts.number);
+    let replay = app.store.replay_size(facts.number.cast_unsigned()).await?;
+    let replay = replay.map(|_| format!("/api/matches/{id}/replay"));
+    let rated = standings.iter().any(|result| result.rated);
+    Ok(reply::json(&MatchDocument { id, facts, rated, standings, replay }))
+}
+
+pub(super) async fn find_match(
+    store: &Store,
+    id: &str,
+) -> Result<(Match, Vec<SeatResult>), Problem> {
+    let unknown = || Problem::not_found("no finished match has that id");
+    store.find_match(query::match_number(id).ok_or_else(unknown)?).await?.ok_or_else(unknown)
+}
