@@ -32,7 +32,7 @@ pub(super) fn survey(map: &Map) -> Result<(Places, Vec<String>), Faults> {
         terrain.positions().filter(|&pos| flag(terrain.tile(pos))).collect()
     };
     let (town, loot, posts) = (marked(|t| t.town), marked(|t| t.loot), marked(|t| t.post));
-    let Some(start) = largest_region(&terrain) else {
+    let Some(&start) = terrain.mainland().first() else {
         return Err(report.fatal(map.place_of(Pos::new(0, 0)), "no tile can be walked on"));
     };
     let mut walk = Walk::new(&terrain);
@@ -59,17 +59,13 @@ pub(super) fn survey(map: &Map) -> Result<(Places, Vec<String>), Faults> {
     report.finish((Places { town, wilds, loot, posts }, danger))
 }
 
-/// A tile of the largest region within which one can walk.
-fn largest_region(terrain: &Terrain) -> Option<Pos> {
-    let mut walk = Walk::new(terrain);
-    let (mut largest, mut start) = (0, None);
-    for pos in terrain.positions() {
-        let size = walk.spread(&[pos]).len();
-        if size > largest {
-            (largest, start) = (size, Some(pos));
-        }
+impl Terrain {
+    /// The tiles of the largest region within which one can walk. Nothing spawns elsewhere.
+    pub fn mainland(&self) -> Vec<Pos> {
+        let mut walk = Walk::new(self);
+        let regions = self.positions().map(|pos| walk.spread(&[pos]));
+        regions.fold(Vec::new(), |most, next| if next.len() > most.len() { next } else { most })
     }
-    start
 }
 
 fn danger_rows(terrain: &Terrain, town: &[Pos]) -> Vec<String> {

@@ -1,0 +1,44 @@
+//! `tenhertz check`: validates a rogue world and sums it up.
+
+use std::io::{self, Write};
+
+use anyhow::bail;
+use tenhertz_shared::rogue::{ItemClass, World};
+
+use crate::worlds::Source;
+
+pub(super) fn run(source: &Source) -> anyhow::Result<()> {
+    let problems = match source.load() {
+        Ok(world) => return Ok(summarise(source, &world, &mut io::stdout().lock())?),
+        Err(problems) => problems,
+    };
+    for line in problems.lines() {
+        // The exit status must tell of the faults even if no one is reading about them.
+        let _ = writeln!(io::stderr(), "{line}");
+    }
+    bail!("{source} cannot be played")
+}
+
+fn summarise(source: &Source, world: &World, out: &mut impl Write) -> io::Result<()> {
+    let (terrain, census) = (world.terrain(), world.census());
+    writeln!(out, "{source} is ready to play")?;
+    writeln!(out, "size      {}x{}", terrain.width(), terrain.height())?;
+    writeln!(out, "walkable  {} tiles can be reached", census.reachable)?;
+    match census.town {
+        0 => writeln!(out, "town      none, so players start anywhere and danger is even")?,
+        tiles => writeln!(out, "town      {tiles} tiles")?,
+    }
+    let (kinds, posts, roamers) = (world.monsters().len(), census.posts, census.roamers);
+    writeln!(out, "monsters  {kinds} kinds; {posts} at posts and {roamers} roaming")?;
+    let count = |is: fn(&ItemClass) -> bool| {
+        world.items().iter().filter(|(_, kind)| is(&kind.class)).count()
+    };
+    writeln!(
+        out,
+        "items     {} weapons, {} armours and {} potions; {} loot tiles",
+        count(|class| matches!(class, ItemClass::Weapon(_))),
+        count(|class| matches!(class, ItemClass::Armour(_))),
+        count(|class| matches!(class, ItemClass::Potion(_))),
+        census.loot,
+    )
+}
