@@ -94,6 +94,7 @@ impl Round {
         let mood = match (monster.nature.behaviour, monster.mood) {
             (Behaviour::Timid, _) => Mood::Fleeing(seat),
             (_, Mood::Chasing(prey)) if prey == seat || self.can_strike(monster, prey) => return,
+            (_, Mood::Fleeing(from)) if from == seat && !self.can_strike(monster, seat) => return,
             _ => Mood::Chasing(seat),
         };
         self.monsters[index].turn_to(mood);

@@ -7,7 +7,7 @@ mod map;
 mod survey;
 mod tables;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 use serde::{Deserialize, Serialize};
 

@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 
 use super::*;
 use crate::{
-    game::{Audience, Entrant, Frame},
-    rogue::{Dir, ItemClass, Pos, Species, View, WatchView},
+    game::{Audience, Frame},
+    rogue::{ItemClass, Species, View, WatchView},
 };
 
 /// A round, and players who fight, loot, wander, blunder, come and go.
@@ -100,8 +100,7 @@ fn crowded_world(town: bool) -> Arc<World> {
     let start = if town { ":" } else { "." };
     let rows =
         [".$..G..#..$.".repeat(8), "...~~..#....".repeat(8), format!("{start}{}", ".".repeat(95))];
-    let legend = ". = grass\n$ = grass loot\nG = grass post\n# = wall\n~ = water\n: = road town";
-    Arc::new(world(&format!("[legend]\n{legend}\n[map]\n{}", (rows.join("\n") + "\n").repeat(3))))
+    Arc::new(with_our_tables(&(LEGEND.to_owned() + &(rows.join("\n") + "\n").repeat(3))).unwrap())
 }
 
 #[test]
