@@ -7,9 +7,15 @@ use tenhertz_shared::rogue::{ItemClass, World};
 
 use crate::worlds::Source;
 
-pub(super) fn run(source: &Source) -> anyhow::Result<()> {
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    source: Source,
+}
+
+pub(super) fn run(Args { source }: Args) -> anyhow::Result<()> {
     let problems = match source.load() {
-        Ok(world) => return Ok(summarise(source, &world, &mut io::stdout().lock())?),
+        Ok(world) => return Ok(summarise(&source, &world, &mut io::stdout().lock())?),
         Err(problems) => problems,
     };
     for line in problems.lines() {

@@ -18,7 +18,7 @@ const MAP: &str = include_str!("../../../map.txt");
 const MONSTERS: &str = include_str!("../../../resources/monsters.json");
 const ITEMS: &str = include_str!("../../../resources/items.json");
 
-/// Which world rogue is played in.
+// Which world rogue is played in. No doc comment: clap would show it as the command's own.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub(crate) struct Source {
     /// A map file for rogue, in place of the built-in one
