@@ -21,8 +21,8 @@ pub(crate) fn read(path: &Path, bytes_max: u64) -> io::Result<String> {
 
 fn decode(bytes: Vec<u8>) -> String {
     let unit = match bytes[..] {
-        [0xff, 0xfe, ..] | [1.., 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1.., ..] => u16::from_be_bytes,
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => u16::from_be_bytes,
         // What is not UTF-8 is most likely Latin-1, or its Windows cousin.
         _ => {
             return String::from_utf8(bytes).unwrap_or_else(|error| {
