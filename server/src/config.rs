@@ -1,12 +1,13 @@
 //! The flags of `tenhertz serve`.
 
-use std::{num::NonZeroU32, path::PathBuf, time::Duration};
+use std::{num::NonZeroU32, time::Duration};
 
 use clap::{ValueEnum, builder::RangedU64ValueParser, value_parser};
 
 use crate::{
     accounts::Policy,
     engine::{Pace, TICK},
+    worlds,
 };
 
 /// No duration that a flag takes may be longer.
@@ -28,9 +29,8 @@ pub struct Config {
     #[arg(long, env = "TENHERTZ_DATABASE", default_value = "tenhertz.db", hide_env_values = true)]
     pub(crate) database: String,
 
-    /// A map file to play rogue on, in place of the built-in one
-    #[arg(long, env = "TENHERTZ_MAP", value_name = "FILE")]
-    pub(crate) map: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) world: worlds::Source,
 
     /// Makes every room reproducible, and so lets anyone who knows it cheat [default: random]
     #[arg(long, env = "TENHERTZ_SEED", hide_env_values = true)]

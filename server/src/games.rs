@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tenhertz_shared::{
     game::{AnyRules, MapDocument},
     minesweeper::Minesweeper,
-    rogue::{Rogue, World},
+    rogue::Rogue,
     tictactoe::TicTacToe,
 };
 
@@ -18,12 +18,7 @@ pub struct Games(Arc<[Arc<dyn AnyRules>]>);
 impl Games {
     /// Every bundled game. To add one, add a line here.
     pub fn bundled(config: &Config) -> anyhow::Result<Self> {
-        let map = match &config.map {
-            Some(path) => std::fs::read_to_string(path)?,
-            None => include_str!("../../map.txt").into(),
-        };
-        let monsters = include_str!("../../resources/monsters.json");
-        let world = World::parse(&map, monsters, include_str!("../../resources/items.json"))?;
+        let world = config.world.load()?;
         let round_ticks = config.round.div_duration_f64(TICK).round() as u64;
         Ok(Self::new([
             Arc::new(Rogue::new(world, round_ticks)) as _,

@@ -18,6 +18,8 @@ mod sessions;
 mod signals;
 mod storage;
 mod telemetry;
+mod text_file;
+mod worlds;
 
 pub use cli::main;
 

@@ -11,3 +11,4 @@ mod starters;
 mod startup;
 mod storage;
 mod watchers;
+mod worlds;

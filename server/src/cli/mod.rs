@@ -2,6 +2,7 @@
 
 mod admin;
 mod agent;
+mod check;
 mod new;
 mod serve;
 
@@ -27,6 +28,8 @@ enum Command {
     Agent(agent::Args),
     /// Write a starter bot that runs as it is
     New(new::Args),
+    /// Validate a rogue world and sum it up
+    Check(check::Args),
     /// Manage a running server, export its results, or back up its database
     Admin(admin::Args),
 }
@@ -37,6 +40,7 @@ pub fn main() -> ExitCode {
         Command::Admin(args) => admin::run(args),
         Command::Serve(config) => serve::run(*config),
         Command::Agent(args) => agent::run(args),
+        Command::Check(args) => check::run(args),
         Command::New(args) => new::run(args),
     };
     match outcome {
