@@ -88,7 +88,7 @@ def planks(image: Image, base: Colour, chance: Random) -> None:
 
 def bricks(image: Image, base: Colour, chance: Random) -> None:
     courses(image, base, chance, 8, -0.4)
-    box(image, 0, 0, SIZE, 5, colour("4c4860"))
+    box(image, 0, 0, SIZE, 5, colour("4a4570"))
     box(image, 0, 5, SIZE, 1, shade(base, 0.3))
 
 

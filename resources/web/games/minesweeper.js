@@ -26,12 +26,20 @@ export function showView(board, view, playable) {
     const symbol = view.board[row][col];
     switch (symbol) {
       case "#":
-        return { look: isMine(row, col) ? "closed hidden-mine" : "closed", label: "closed", enabled };
+        return {
+          look: isMine(row, col) ? "closed hidden-mine" : "closed",
+          label: "closed",
+          enabled,
+        };
       case "F":
         return { look: "closed flag", label: "flagged", enabled };
       case "*": {
         const look = view.state === "won" ? "closed flag" : "mine";
-        return { look: hasExploded(row, col) ? "mine exploded" : look, label: "mine", enabled: false };
+        return {
+          look: hasExploded(row, col) ? "mine exploded" : look,
+          label: "mine",
+          enabled: false,
+        };
       }
       case "0":
         return { look: "", label: "0", enabled: false };

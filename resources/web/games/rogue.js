@@ -5,7 +5,7 @@
 /** @import { Mark, Tick } from "../lib/wire.js" */
 /** @import { Event, Point, Standing } from "./rogue/types.js" */
 import { button, el } from "../lib/dom.js";
-import { clock, number, words } from "../lib/format.js";
+import { clock, count, number, words } from "../lib/format.js";
 import { request } from "../lib/net.js";
 import { loadTiles } from "../lib/tiles.js";
 import { Actors } from "./rogue/actors.js";
@@ -20,7 +20,12 @@ import { World } from "./rogue/world.js";
 const ZOOM_STEP = 1.5;
 const URGENT_TICKS = 150;
 /** @type {Record<string, Point | undefined>} */
-const PANS = { ArrowUp: { x: 0, y: -1 }, ArrowDown: { x: 0, y: 1 }, ArrowLeft: { x: -1, y: 0 }, ArrowRight: { x: 1, y: 0 } };
+const PANS = {
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+};
 
 /** @type {{path: string, terrain: Terrain} | undefined} Rounds follow one another on one map. */
 let lastMap;
@@ -30,7 +35,10 @@ export async function create(host) {
   const { map, setup } = host.start;
   const tiles = await loadTiles();
   if (!lastMap || lastMap.path !== setup.map) {
-    lastMap = { path: setup.map, terrain: new Terrain(map ?? (await (await request(setup.map)).json()), tiles) };
+    lastMap = {
+      path: setup.map,
+      terrain: new Terrain(map ?? (await (await request(setup.map)).json()), tiles),
+    };
   }
   return new Rogue(host, tiles, lastMap.terrain);
 }
@@ -88,7 +96,8 @@ class Rogue {
     else this.#actors.react(performance.now());
     for (const event of world.events) this.#announce(event);
     if (world.you) {
-      if (!world.creature(this.#selected) && !world.items.has(this.#selected ?? -1)) this.#selected = world.you.id;
+      if (!world.creature(this.#selected) && !world.items.has(this.#selected ?? -1))
+        this.#selected = world.you.id;
     } else if (this.#mode === "auto" && !(seeking && world.creature(this.#selected))) {
       this.#selected = this.#director.choose(world, this.#selected);
     }
@@ -98,7 +107,6 @@ class Rogue {
   paint(marks) {
     this.#marks = marks;
     this.#inspector.show(this.#selected);
-    this.#minimap.draw(this.#selected);
     this.#steer.ariaPressed = String(this.#mode === "auto");
   }
 
@@ -135,7 +143,11 @@ class Rogue {
   }
 
   #makeCanvas() {
-    const canvas = Object.assign(this.#pen.canvas, { className: "map", tabIndex: 0, ariaLabel: "Map" });
+    const canvas = Object.assign(this.#pen.canvas, {
+      className: "map",
+      tabIndex: 0,
+      ariaLabel: "Map",
+    });
     const pan = () => this.#lookAt(this.#camera);
     steerByPointer(canvas, this.#camera, { pan, click: (at) => this.#click(at) });
     canvas.onkeydown = (event) => {
@@ -146,7 +158,10 @@ class Rogue {
       const way = PANS[event.key];
       if (!way || this.#host.act) return;
       event.preventDefault();
-      this.#lookAt({ x: camera.x + (way.x * 80) / camera.scale, y: camera.y + (way.y * 80) / camera.scale });
+      this.#lookAt({
+        x: camera.x + (way.x * 80) / camera.scale,
+        y: camera.y + (way.y * 80) / camera.scale,
+      });
     };
     return canvas;
   }
@@ -173,7 +188,7 @@ class Rogue {
 
   #comeClose() {
     const camera = this.#camera;
-    if (camera.scale <= camera.wholeScale() * 1.01) camera.scale = camera.closeScale();
+    if (camera.showsAll()) camera.scale = camera.closeScale();
   }
 
   /** @param {number | undefined} id */
@@ -186,7 +201,10 @@ class Rogue {
   /** @param {Point} at */
   #click(at) {
     const gap = (/** @type {Point} */ { x, y }) => Math.hypot(x + 0.5 - at.x, y + 0.5 - at.y);
-    const creatures = [...this.#world.creatures.values()].map((one) => ({ id: one.id, gap: gap(this.#actors.of(one)) }));
+    const creatures = [...this.#world.creatures.values()].map((one) => ({
+      id: one.id,
+      gap: gap(this.#actors.of(one)),
+    }));
     const items = [...this.#world.items.values()].map((item) => ({ id: item.id, gap: gap(item) }));
     const [nearest] = [...creatures, ...items].sort((a, b) => a.gap - b.gap);
     // Creatures are quick and may be tiny, so a near miss counts.
@@ -205,9 +223,13 @@ class Rogue {
     if (star && this.#mode !== "free") {
       const [camera, { x, y }] = [this.#camera, this.#actors.of(star)];
       const share = 1 - Math.exp(-Math.max(ticks, elapsedMs / 100) / 2.5);
-      camera.moveTo(camera.x + (x + 0.5 - camera.x) * share, camera.y + (y + 0.5 - camera.y) * share);
+      camera.moveTo(
+        camera.x + (x + 0.5 - camera.x) * share,
+        camera.y + (y + 0.5 - camera.y) * share,
+      );
     }
     this.#painter.draw(now, this.#selected, this.#marks);
+    this.#minimap.draw(this.#selected);
   }
 
   /** Gives the canvas a pixel for each of the screen's. Returns whether it is on screen at all. */
@@ -233,7 +255,7 @@ class Rogue {
    */
   #row({ seat, id, name, score, kills, deaths, presence = "playing" }, index) {
     const hp = this.#world.creature(id)?.hp ?? 0;
-    const record = kills === undefined ? `${deaths} D` : `${kills} K · ${deaths} D`;
+    const record = kills === undefined ? count(deaths, "death") : `${kills} K · ${deaths} D`;
     return {
       seat,
       name,
@@ -250,12 +272,14 @@ class Rogue {
     const world = this.#world;
     const [doer, victim] = [world.creature(by), world.creature(target)];
     const [who, whom] = [world.nameOf(by), world.nameOf(target)];
-    if (type === "kill" && victim?.name) return this.#host.announce(`${whom} was killed by ${who}`, "bad");
+    if (type === "kill" && victim?.name)
+      return this.#host.announce(`${whom} was killed by ${who}`, "bad");
     // In a crowd, only deaths and the doings of the one being followed are few enough to read.
     if (!doer?.name || (world.standings.size > 12 && by !== this.#selected)) return;
     if (type === "kill") this.#host.announce(`${who} killed ${whom}`);
     if (type === "equip") this.#host.announce(`${who} equipped ${words(kind)}`, "good");
     if (type === "drink") this.#host.announce(`${who} drank ${words(kind)}`, "good");
-    if (type === "pick_up" && by === world.you?.id) this.#host.announce(`${who} picked up ${words(kind)}`);
+    if (type === "pick_up" && by === world.you?.id)
+      this.#host.announce(`${who} picked up ${words(kind)}`);
   }
 }

@@ -17,7 +17,12 @@ export function showView(board, view, playable) {
     const mark = view.board[row][col];
     if (mark === ".") return { look: "", label: "free", enabled: playable };
     const stress = isWinning(row, col) ? "winning" : isLast(row, col) ? "last" : "";
-    return { text: mark, look: `mark-${mark.toLowerCase()} ${stress}`, label: mark, enabled: false };
+    return {
+      text: mark,
+      look: `mark-${mark.toLowerCase()} ${stress}`,
+      label: mark,
+      enabled: false,
+    };
   });
 }
 

@@ -81,7 +81,8 @@ export class Board {
     cell.onclick = (event) => play(event, press);
     cell.oncontextmenu = (event) => play(event, flag);
     cell.onfocus = () => {
-      for (const other of this.element.querySelectorAll("[tabindex='0']")) other.setAttribute("tabindex", "-1");
+      for (const other of this.element.querySelectorAll("[tabindex='0']"))
+        other.setAttribute("tabindex", "-1");
       cell.tabIndex = 0;
     };
     cell.onkeydown = (event) => {

@@ -2,7 +2,7 @@
 
 /** @import { PlayerMessage, Refusal } from "./wire.js" */
 import { el } from "./dom.js";
-import { Link, socketUrl } from "./net.js";
+import { Link, siteUrl, socketUrl } from "./net.js";
 
 /** @typedef {{name?: string, password?: string, code?: string, token?: string}} Identity */
 
@@ -12,7 +12,12 @@ const FINAL = new Set(["bad_name", "bad_credentials", "banned", "kicked", "repla
 export class Player {
   /** @type {Link<PlayerMessage> | undefined} */
   #link;
-  #nameField = el("input", { name: "name", required: true, autocomplete: "username", autocapitalize: "none" });
+  #nameField = el("input", {
+    name: "name",
+    required: true,
+    autocomplete: "username",
+    autocapitalize: "none",
+  });
   #problem = el("p", { className: "bad", role: "alert" });
   #dialog = el("dialog", "card");
   #key;
@@ -30,7 +35,7 @@ export class Player {
     this.#onMessage = onMessage;
     this.#dialog.append(this.#makeForm());
     // Nothing on the page works without a name.
-    this.#dialog.oncancel = (event) => event.preventDefault();
+    this.#dialog.onclose = () => sessionStorage.getItem(this.#key) || this.#dialog.showModal();
     document.body.append(this.#dialog);
   }
 
@@ -61,7 +66,8 @@ export class Player {
       lamp: this.#lamp,
       onOpen: () => this.send({ type: "hello", protocol: 1, ...identity }),
       onMessage: (/** @type {PlayerMessage} */ message) => {
-        if (message.type === "error" && FINAL.has(message.code)) return this.#refused(message, onStale);
+        if (message.type === "error" && FINAL.has(message.code))
+          return this.#refused(message, onStale);
         if (message.type === "welcome") {
           identity = { token: message.token };
           sessionStorage.setItem(this.#key, message.token);
@@ -90,7 +96,11 @@ export class Player {
   }
 
   #makeForm() {
-    const password = el("input", { name: "password", type: "password", autocomplete: "current-password" });
+    const password = el("input", {
+      name: "password",
+      type: "password",
+      autocomplete: "current-password",
+    });
     const code = el("input", { name: "code", autocomplete: "off" });
     const form = el(
       "form",
@@ -101,11 +111,16 @@ export class Player {
       el("label", "field", "Join code (if the organiser gave one)", code),
       this.#problem,
       el("button", "primary", "Play"),
+      el("a", { href: siteUrl("").href }, "Back to the front page"),
     );
     form.onsubmit = (event) => {
       event.preventDefault();
       const name = this.#nameField.value.trim();
-      this.#connect({ name, password: password.value || undefined, code: code.value.trim() || undefined });
+      this.#connect({
+        name,
+        password: password.value || undefined,
+        code: code.value.trim() || undefined,
+      });
       password.value = "";
     };
     return form;

@@ -108,6 +108,7 @@ export class Stage {
   async #open(start) {
     // The last match stays in sight, and is replaced in one go, so that nothing flickers.
     this.#start = start;
+    if (!this.#renderer) this.tell("Loading…");
     const waiting = (this.#waiting = /** @type {(() => void)[]} */ ([]));
     const [surface, panel] = [el("div", "surface"), el("div")];
     try {
@@ -164,7 +165,13 @@ export class Stage {
     const tie = standings.length > 1 ? "A draw" : "Game over";
     const rows = standings.slice(0, RESULT_ROWS).map(({ rank, name, score, forfeit }) => {
       const points = el("td", "num", forfeit ? `forfeit · ${number(score)}` : number(score));
-      return el("tr", {}, el("td", `rank rank-${rank}`, String(rank)), el("td", "name", name), points);
+      return el(
+        "tr",
+        {},
+        el("td", `rank rank-${rank}`, String(rank)),
+        el("td", "name", name),
+        points,
+      );
     });
     this.tell(winner ? `${winner.name} wins` : tie, el("table", {}, el("tbody", {}, ...rows)));
     this.#overlay.firstElementChild?.classList.add("result");
@@ -184,7 +191,10 @@ export class Stage {
     const { title, clock, urgent, rows, focus } = renderer.summary();
     const note = this.#notes.get(focus);
     renderer.paint(note?.marks ?? []);
-    refill(this.#title, [title, ` ${this.#start?.room}`], ([game, room]) => [game, el("small", "muted", room)]);
+    refill(this.#title, [title, ` ${this.#start?.room}`], ([game, room]) => [
+      game,
+      el("small", "muted", room),
+    ]);
     setText(this.#clock, clock);
     this.#clock.classList.toggle("bad", Boolean(urgent));
     this.#standings.show(rows, (row) => row.seat === focus);

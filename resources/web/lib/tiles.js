@@ -31,7 +31,8 @@ export async function loadTiles() {
     variants.set(family, [...(variants.get(family) ?? []), position]);
   }
   /** @type {Tiles["find"]} */
-  const find = (name, fallback = "unknown") => positions.get(name ?? "") ?? positions.get(fallback) ?? 0;
+  const find = (name, fallback = "unknown") =>
+    positions.get(name ?? "") ?? positions.get(fallback) ?? 0;
   /** @type {Tiles["pick"]} */
   const pick = (name, choice) => {
     const family = variants.get(name) ?? [find("grass")];

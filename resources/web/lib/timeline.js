@@ -11,7 +11,7 @@ const MOVE_MS = 600;
 /** A seek passes over this many frames on its way, so that the feed and a death's story are there. */
 const RUN_UP = 100;
 /** A live timeline forgets its oldest frames beyond this: five minutes of rogue. */
-const LIVE_FRAMES = 3000;
+export const LIVE_FRAMES = 3000;
 
 /** @typedef {{start: Start, tick: Tick, note: Note | undefined, end?: End}} Frame */
 
@@ -30,26 +30,44 @@ export class Timeline {
   #note;
   #stage;
   #isLive;
+  #onShow;
 
   #toggle = button("Play", () => this.toggle(), { className: "primary" });
   #slider = el("input", { type: "range", min: "0", ariaLabel: "Position" });
   #readout = el("span", "num muted readout");
-  #speed = el("select", { ariaLabel: "Speed" }, ...SPEEDS.map((n) => new Option(`${n}×`, `${n}`, n === 1, n === 1)));
+  #speed = el(
+    "select",
+    { ariaLabel: "Speed" },
+    ...SPEEDS.map((n) => new Option(`${n}×`, `${n}`, n === 1, n === 1)),
+  );
   #goLive = button("Live", () => this.#catchUp());
 
   /**
    * @param {Stage} stage
    * @param {HTMLElement} bar Receives the controls.
-   * @param {{live: boolean}} options A live timeline shows each frame as it is added, until paused.
+   * @param {object} options
+   * @param {boolean} options.live Shows each frame as it is added, until paused.
+   * @param {(past: Tick | undefined) => void} [options.onShow] Told which tick of the past is on stage, if any.
    */
-  constructor(stage, bar, { live }) {
+  constructor(stage, bar, { live, onShow }) {
+    this.#onShow = onShow;
     this.#stage = stage;
     this.#isLive = live;
     this.#state = live ? "live" : "paused";
     this.#slider.oninput = () => this.pauseAt(this.#slider.valueAsNumber);
     const back = button("‹", () => this.pauseAt(this.#position - 1), { ariaLabel: "Step back" });
-    const forth = button("›", () => this.pauseAt(this.#position + 1), { ariaLabel: "Step forward" });
-    bar.append(this.#toggle, back, forth, this.#slider, this.#readout, this.#speed, live ? this.#goLive : "");
+    const forth = button("›", () => this.pauseAt(this.#position + 1), {
+      ariaLabel: "Step forward",
+    });
+    bar.append(
+      this.#toggle,
+      back,
+      forth,
+      this.#slider,
+      this.#readout,
+      this.#speed,
+      live ? this.#goLive : "",
+    );
     addEventListener("keydown", (event) => {
       if (isSpokenFor(event)) return;
       if (event.key === ",") back.click();
@@ -67,7 +85,8 @@ export class Timeline {
       return;
     }
     if (!this.#start) return;
-    if (message.type === "tick") return this.#addFrame({ start: this.#start, tick: message, note: this.#note });
+    if (message.type === "tick")
+      return this.#addFrame({ start: this.#start, tick: message, note: this.#note });
     if (message.type === "debug") this.#note = message;
     const newest = this.#frames.at(-1);
     if (newest?.start !== this.#start) return;
@@ -128,6 +147,7 @@ export class Timeline {
     clearTimeout(this.#timer);
     if (state === "playing") this.#playNext();
     this.#showControls();
+    this.#onShow?.(state === "live" ? undefined : this.#frames[this.#position]?.tick);
   }
 
   #playNext() {
@@ -164,7 +184,11 @@ export class Timeline {
   #runUpTo(index) {
     const frames = this.#frames;
     let from = index;
-    while (frames[from - 1]?.start === frames[index].start && (index - from < RUN_UP || !frames[from].tick.view)) from--;
+    while (
+      frames[from - 1]?.start === frames[index].start &&
+      (index - from < RUN_UP || !frames[from].tick.view)
+    )
+      from--;
     return from;
   }
 

@@ -3,53 +3,30 @@
 /** @import { MatchMessage, Refusal, Result, Tick, Waiting } from "../lib/wire.js" */
 import { button, byId, el, explain, setText } from "../lib/dom.js";
 import { number } from "../lib/format.js";
+import { Log } from "../lib/log.js";
 import { Link, request, socketUrl } from "../lib/net.js";
 import { Stage } from "../lib/stage.js";
-import { Timeline } from "../lib/timeline.js";
+import { LIVE_FRAMES, Timeline } from "../lib/timeline.js";
 
 /** @typedef {{type: "process", running: boolean, text: string}} ProcessNews */
 /** @typedef {{type: "output", stream: string, text: string}} Output */
 /** @typedef {{type: "act", tick?: number, action: unknown, think_ms?: number}} Act */
 /** @typedef {MatchMessage | Refusal | Waiting | ProcessNews | Output | Act | {type: "welcome", name: string}} AgentMessage */
 
-const LOG_LINES = { actions: 300, output: 1000 };
-
-/** A list that keeps its newest line in sight, unless the reader has scrolled up. */
-class Log {
-  /** @type {HTMLElement[]} */
-  #fresh = [];
-  #element;
-  #most;
-
-  /** @param {keyof typeof LOG_LINES} id */
-  constructor(id) {
-    this.#element = byId(id);
-    this.#most = LOG_LINES[id];
-  }
-
-  /** @param {HTMLElement} line */
-  add(line) {
-    if (this.#fresh.length === 0) requestAnimationFrame(() => this.#flush());
-    if (this.#fresh.push(line) > this.#most) this.#fresh.shift();
-  }
-
-  clear() {
-    this.#fresh = [];
-    this.#element.replaceChildren();
-  }
-
-  #flush() {
-    const log = this.#element;
-    const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
-    log.append(...this.#fresh.splice(0));
-    while (log.children.length > this.#most) log.firstElementChild?.remove();
-    if (wasAtEnd) log.scrollTop = log.scrollHeight;
-  }
-}
+const OUTPUT_LINES = 1000;
+const UNANSWERED_KEPT = 100;
 
 const stage = new Stage(byId("stage"));
-const timeline = new Timeline(stage, byId("transport"), { live: true });
-const [actions, output] = [new Log("actions"), new Log("output")];
+const [actions, output] = [
+  new Log(byId("actions"), LIVE_FRAMES),
+  new Log(byId("output"), OUTPUT_LINES),
+];
+/** @type {WeakMap<Tick, HTMLElement>} The bot's newest action as of each tick. */
+const lines = new WeakMap();
+const timeline = new Timeline(stage, byId("transport"), {
+  live: true,
+  onShow: (past) => actions.pointAt(past && lines.get(past)),
+});
 /** @type {{tick: number | undefined, cell: HTMLElement}[]} Actions without a result yet, oldest first. */
 let unanswered = [];
 /** @type {Tick | undefined} */
@@ -60,10 +37,14 @@ let totals = { actions: 0, refused: 0, late: 0, slowestMs: 0 };
 function showAct({ tick = lastTick?.tick, action, think_ms: thinkMs = 0 }) {
   const [seen, cell] = [lastTick, el("span", "muted", "…")];
   const line = button("", () => seen && timeline.pauseOn(seen), { title: "Show this tick" });
-  const [when, time] = [el("span", "muted num", String(tick ?? "")), el("span", "muted num", `${thinkMs.toFixed(1)} ms`)];
+  const [when, time] = [
+    el("span", "muted num", String(tick ?? "")),
+    el("span", "muted num", `${thinkMs.toFixed(1)} ms`),
+  ];
   line.append(when, el("span", "name", describe(action)), time, cell);
   actions.add(line);
-  unanswered = [...unanswered.slice(-LOG_LINES.actions), { tick, cell }];
+  if (seen) lines.set(seen, line);
+  unanswered = [...unanswered.slice(-UNANSWERED_KEPT), { tick, cell }];
   totals.actions++;
   totals.slowestMs = Math.max(totals.slowestMs, thinkMs);
 }
@@ -71,8 +52,13 @@ function showAct({ tick = lastTick?.tick, action, think_ms: thinkMs = 0 }) {
 /** @param {unknown} action */
 function describe(action) {
   const parts = action && typeof action === "object" ? Object.entries(action) : [["do", action]];
-  const verbFirst = [...parts.filter(([key]) => key === "do"), ...parts.filter(([key]) => key !== "do")];
-  return verbFirst.map(([, value]) => (typeof value === "string" ? value : JSON.stringify(value))).join(" ");
+  const verbFirst = [
+    ...parts.filter(([key]) => key === "do"),
+    ...parts.filter(([key]) => key !== "do"),
+  ];
+  return verbFirst
+    .map(([, value]) => (typeof value === "string" ? value : JSON.stringify(value)))
+    .join(" ");
 }
 
 /** @param {Result} result */
@@ -80,7 +66,9 @@ function showResult({ tick, ok, reason = "refused", message, late }) {
   const index = unanswered.findIndex((act) => act.tick === tick);
   if (index < 0) return;
   const [{ cell }] = unanswered.splice(index, 1);
-  cell.textContent = [ok ? "ok" : reason, late && `${late} late`, message].filter(Boolean).join(" · ");
+  cell.textContent = [ok ? "ok" : reason, late && `${late} late`, message]
+    .filter(Boolean)
+    .join(" · ");
   cell.className = ok ? (late ? "late" : "good") : "bad";
   totals.refused += Number(!ok);
   totals.late += Number(Boolean(late));
@@ -94,8 +82,18 @@ function showResult({ tick, ok, reason = "refused", message, late }) {
  */
 function noticeDeath(tick) {
   if (tick.view?.you?.hp !== 0 || !lastTick?.view?.you?.hp) return;
-  const link = Object.assign(byId("last-death"), { hidden: false, textContent: `Died on tick ${tick.tick}` });
+  const link = Object.assign(byId("last-death"), {
+    hidden: false,
+    textContent: `Died on tick ${tick.tick}`,
+  });
   link.onclick = () => timeline.pauseOn(tick);
+}
+
+/** @param {Tick} tick */
+function carryOver(tick) {
+  const line = lastTick && lines.get(lastTick);
+  if (line) lines.set(tick, line);
+  lastTick = tick;
 }
 
 /** @param {AgentMessage} message */
@@ -104,12 +102,17 @@ function take(message) {
     case "process":
       setText(byId("process"), message.text);
       byId("process").className = `badge ${message.running ? "good" : "bad"}`;
-      if (!lastTick) stage.tell(message.running ? "Waiting for your bot to join a game" : "Your bot is not running");
+      if (!lastTick)
+        stage.tell(
+          message.running ? "Waiting for your bot to join a game" : "Your bot is not running",
+        );
       break;
     case "output":
       return output.add(el("div", message.stream, message.text));
     case "error":
-      return output.add(el("div", "bad", `The server refused (${message.code}): ${message.message}`));
+      return output.add(
+        el("div", "bad", `The server refused (${message.code}): ${message.message}`),
+      );
     case "welcome":
       return setText(byId("bot-name"), message.name);
     case "waiting":
@@ -120,7 +123,7 @@ function take(message) {
     case "tick":
       message.results?.forEach(showResult);
       noticeDeath(message);
-      lastTick = message;
+      carryOver(message);
       return timeline.add(message);
     case "start":
     case "debug":
@@ -138,5 +141,12 @@ function startAfresh() {
 }
 
 byId("restart").onclick = () =>
-  request("api/restart", { json: {} }).catch((error) => output.add(el("div", "bad", explain(error))));
-new Link({ url: () => socketUrl("api/browser"), lamp: byId("lamp"), onOpen: startAfresh, onMessage: take });
+  request("api/restart", { json: {} }).catch((error) =>
+    output.add(el("div", "bad", explain(error))),
+  );
+new Link({
+  url: () => socketUrl("api/browser"),
+  lamp: byId("lamp"),
+  onOpen: startAfresh,
+  onMessage: take,
+});

@@ -26,7 +26,8 @@ byId("project").onclick = () => {
   // Phones and embedded browsers may have no full screen, and do well enough without.
   document.documentElement.requestFullscreen?.().catch(() => {});
 };
-byId("leave-projector").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : project(false));
+byId("leave-projector").onclick = () =>
+  document.fullscreenElement ? document.exitFullscreen() : project(false);
 document.onfullscreenchange = () => document.fullscreenElement || project(false);
 addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !isSpokenFor(event)) project(false);

@@ -7,10 +7,11 @@
 /** A creature that moves further than this at once has been moved, and did not walk. */
 const LEAP_TILES = 8;
 const MOST_EFFECTS = 400;
-const EFFECT_MS = 900;
+const EFFECT_MS = 1000;
+const TALLY_MS = 380;
 
 /** @typedef {Point & {facing: number, lunge: Point, attackedAt: number, hurtAt: number, moving: boolean}} Actor */
-/** @typedef {Point & {text: string, colour: string, born: number, drift: number, from?: Point}} Effect */
+/** @typedef {Point & {text: string, colour: string, born: number, drift: number, from?: Point, victim?: number, total?: number}} Effect */
 
 export class Actors {
   /** @type {Effect[]} */
@@ -47,7 +48,15 @@ export class Actors {
   of({ id, x, y }) {
     let actor = this.#actors.get(id);
     if (!actor) {
-      actor = { x, y, facing: 1, lunge: { x: 0, y: 0 }, attackedAt: -Infinity, hurtAt: -Infinity, moving: false };
+      actor = {
+        x,
+        y,
+        facing: 1,
+        lunge: { x: 0, y: 0 },
+        attackedAt: -Infinity,
+        hurtAt: -Infinity,
+        moving: false,
+      };
       this.#actors.set(id, actor);
     }
     return actor;
@@ -58,7 +67,8 @@ export class Actors {
    * @param {number} now
    */
   react(now) {
-    for (const id of this.#actors.keys()) if (!this.#world.creatures.has(id)) this.#actors.delete(id);
+    for (const id of this.#actors.keys())
+      if (!this.#world.creatures.has(id)) this.#actors.delete(id);
     for (const event of this.#world.events) this.#stage(event, now);
     this.effects = this.effects.slice(-MOST_EFFECTS);
   }
@@ -93,7 +103,7 @@ export class Actors {
    * @param {Event} event
    * @param {number} now
    */
-  #stage({ type, x, y, by, target, damage }, now) {
+  #stage({ type, x, y, by, target, damage = 0 }, now) {
     const [attacker, victim] = [this.#world.creature(by), this.#world.creature(target)];
     const effect = { x, y, born: now, drift: Math.random() - 0.5 };
     if (type === "drink") this.effects.push({ ...effect, text: "+", colour: "#7dffa8" });
@@ -106,9 +116,18 @@ export class Actors {
       actor.attackedAt = now;
     }
     const from = reach > 2 ? attacker : undefined;
-    if (type === "miss") return void this.effects.push({ ...effect, from, text: "miss", colour: "#d0d6e8" });
-    if (victim) this.of(victim).hurtAt = now;
-    this.effects.push({ ...effect, from, text: String(damage), colour: victim?.name ? "#ff6b6b" : "#ffe680" });
+    if (from) this.effects.push({ ...effect, from, text: "", colour: "#fff3c4" });
+    if (!victim) return;
+    if (damage > 0) this.of(victim).hurtAt = now;
+    // Ten blows a second cannot be read, so those that come close together add up to one number.
+    const fresh = this.effects.findLast(
+      (other) => other.victim === target && now - other.born < TALLY_MS,
+    );
+    const total = (fresh?.total ?? 0) + damage;
+    const colour = total === 0 ? "#d0d6e8" : victim.name ? "#ff6b6b" : "#ffe680";
+    const tally = { victim: target, total, text: total === 0 ? "miss" : `−${total}`, colour };
+    if (fresh) Object.assign(fresh, tally);
+    else this.effects.push({ ...effect, ...tally });
   }
 }
 

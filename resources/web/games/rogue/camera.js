@@ -28,9 +28,13 @@ export class Camera {
     return Math.min(this.width / this.#map.width, this.height / this.#map.height, LARGEST_SCALE);
   }
 
+  showsAll() {
+    return this.scale <= this.wholeScale() * 1.01;
+  }
+
   /** A scale that shows a fight well: a multiple of the art's, so that its pixels are even. */
   closeScale() {
-    return 16 * Math.max(2, Math.round(Math.min(this.width / 34, this.height / 21) / 16));
+    return 16 * Math.max(2, Math.round(Math.min(this.width / 31, this.height / 21) / 16));
   }
 
   /**
@@ -70,7 +74,10 @@ export class Camera {
 
   /** @param {Point} point */
   toMap({ x, y }) {
-    return { x: this.x + (x - this.width / 2) / this.scale, y: this.y + (y - this.height / 2) / this.scale };
+    return {
+      x: this.x + (x - this.width / 2) / this.scale,
+      y: this.y + (y - this.height / 2) / this.scale,
+    };
   }
 
   bounds() {
@@ -108,15 +115,20 @@ export function steerByPointer(element, camera, on) {
     travel += gap(from, to);
     if (travel < CLICK_SLACK) return;
     on.pan();
-    camera.moveTo(camera.x + (from.x - to.x) / camera.scale, camera.y + (from.y - to.y) / camera.scale);
+    camera.moveTo(
+      camera.x + (from.x - to.x) / camera.scale,
+      camera.y + (from.y - to.y) / camera.scale,
+    );
   };
   element.onpointerup = (event) => {
-    if (pointers.delete(event.pointerId) && travel < CLICK_SLACK) on.click(camera.toMap(place(event)));
+    if (pointers.delete(event.pointerId) && travel < CLICK_SLACK)
+      on.click(camera.toMap(place(event)));
   };
   element.onpointercancel = (event) => pointers.delete(event.pointerId);
   element.onwheel = (event) => {
     event.preventDefault();
-    const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : event.deltaY * 30;
+    const pixels =
+      event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : event.deltaY * 30;
     camera.zoom(Math.exp(-pixels / 500), place(event));
   };
 }

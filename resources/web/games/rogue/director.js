@@ -28,7 +28,9 @@ export class Director {
     const heat = (/** @type {number} */ id) => this.#heat.get(id) ?? 0;
     const [rival] = world
       .ranking()
-      .filter(({ id, presence }) => id !== current && presence === "playing" && world.creature(id)?.hp)
+      .filter(
+        ({ id, presence }) => id !== current && presence === "playing" && world.creature(id)?.hp,
+      )
       .sort((a, b) => heat(b.id) - heat(a.id));
     const isDull = !star?.name || star.hp === 0 || this.#shotTicks > LONGEST_SHOT_TICKS;
     if (!rival || !(isDull || heat(rival.id) > 2 * heat(star.id) + 5)) return current;
@@ -41,9 +43,12 @@ export class Director {
     for (const [id, heat] of this.#heat) this.#heat.set(id, heat * COOLING);
     for (const { type, by, target, damage = 0 } of world.events) {
       if (type !== "hit") continue;
-      const players = [world.creature(by), world.creature(target)].filter((creature) => creature?.name);
+      const players = [world.creature(by), world.creature(target)].filter(
+        (creature) => creature?.name,
+      );
       for (const player of players) {
-        if (player) this.#heat.set(player.id, (this.#heat.get(player.id) ?? 0) + damage * players.length);
+        if (player)
+          this.#heat.set(player.id, (this.#heat.get(player.id) ?? 0) + damage * players.length);
       }
     }
   }

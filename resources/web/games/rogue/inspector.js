@@ -40,7 +40,9 @@ export class Inspector {
     const owner = this.#act ? world.you?.id : thing.id;
     const pack = world.packs.get(world.standingOf(owner)?.seat ?? -1);
     const seconds = pack?.effects.map((effect) => clock(effect.ticks));
-    refill(this.#pack, [pack?.inventory, pack?.equipment, seconds], () => (pack ? this.#contents(pack) : []));
+    refill(this.#pack, [pack?.inventory, pack?.equipment, seconds], () =>
+      pack ? this.#contents(pack) : [],
+    );
     refill(this.#death, world.deaths.get(thing.id), (death) => (death ? this.#recap(death) : []));
   }
 
@@ -50,7 +52,14 @@ export class Inspector {
     const { setup, you } = this.#world;
     const monster = setup.monsters[kind];
     const dead = id === you?.id ? `dead, back in ${clock(you.revive_in)}` : "dead";
-    const bar = el("meter", { max, value: hp, low: max / 4, high: max / 2, optimum: max, ariaLabel: "Health" });
+    const bar = el("meter", {
+      max,
+      value: hp,
+      low: max / 4,
+      high: max / 2,
+      optimum: max,
+      ariaLabel: "Health",
+    });
     const facts = [
       monster && `Level ${level} ${monster.behaviour}, sees ${count(monster.sight, "tile")}`,
       `${words(weapon)}: ${abilities(setup.items[weapon])}`,
@@ -58,7 +67,12 @@ export class Inspector {
     ];
     return [
       icon(this.#actors.creatureTile(creature)),
-      el("div", "row spread", el("b", "name", name ?? words(kind)), el("span", "num", hp ? `${hp} / ${max}` : dead)),
+      el(
+        "div",
+        "row spread",
+        el("b", "name", name ?? words(kind)),
+        el("span", "num", hp ? `${hp} / ${max}` : dead),
+      ),
       bar,
       el("small", "muted", facts.filter(Boolean).join("\n")),
     ];
@@ -67,7 +81,11 @@ export class Inspector {
   /** @param {Item} item */
   #item({ id, x, y, kind }) {
     const facts = `${abilities(this.#world.setup.items[kind])}\n#${id} at ${x}, ${y}`;
-    return [icon(this.#actors.itemTile(kind)), el("b", "name", words(kind)), el("small", "muted", facts)];
+    return [
+      icon(this.#actors.itemTile(kind)),
+      el("b", "name", words(kind)),
+      el("small", "muted", facts),
+    ];
   }
 
   /** @param {Pack} pack */
@@ -79,8 +97,14 @@ export class Inspector {
       el("span", "badge good", `${effect} ${magnitude} · ${clock(ticks)}`),
     );
     return [
-      ...line("Wears", Object.values(equipment).map((item) => this.#slot(item))),
-      ...line("Carries", inventory.map((item) => this.#slot(item, this.#act))),
+      ...line(
+        "Wears",
+        Object.values(equipment).map((item) => this.#slot(item)),
+      ),
+      ...line(
+        "Carries",
+        inventory.map((item) => this.#slot(item, this.#act)),
+      ),
       ...line("Effects", active),
     ];
   }
@@ -91,7 +115,10 @@ export class Inspector {
    */
   #slot({ id, kind }, act) {
     const numbers = this.#world.setup.items[kind];
-    const [title, picture] = [`${words(kind)} #${id}: ${abilities(numbers)}`, icon(this.#actors.itemTile(kind))];
+    const [title, picture] = [
+      `${words(kind)} #${id}: ${abilities(numbers)}`,
+      icon(this.#actors.itemTile(kind)),
+    ];
     if (!act) return el("span", { className: "slot", role: "img", title }, picture);
     const slot = button("", () => act(use(id, numbers)), { className: "slot", title });
     slot.append(picture);
@@ -110,8 +137,12 @@ export class Inspector {
     const lines = [...byAttacker.values()]
       .map((own) => ({ own, total: own.reduce((sum, blow) => sum + blow.damage, 0) }))
       .sort((a, b) => b.total - a.total)
-      .map(({ own, total }) => el("li", "name", `${total} from ${own[0].attacker}, in ${count(own.length, "hit")}`));
-    const potions = pack?.inventory.filter(({ kind }) => this.#world.setup.items[kind]?.effect).length;
+      .map(({ own, total }) =>
+        el("li", "name", `${total} from ${own[0].attacker}, in ${count(own.length, "hit")}`),
+      );
+    const potions = pack?.inventory.filter(
+      ({ kind }) => this.#world.setup.items[kind]?.effect,
+    ).length;
     return [
       el("b", "bad name", `Killed by ${killer}`),
       el("div", "muted", `Tick ${tick}, at ${x}, ${y}. Damage in its last ${RECAP_TICKS / 10} s:`),
@@ -132,7 +163,8 @@ export function use(item, kind) {
 
 /** @param {ItemKind | undefined} kind */
 function abilities(kind) {
-  if (kind?.dice) return `${kind.dice}d${kind.sides}${kind.plus ? `+${kind.plus}` : ""}, range ${kind.range}`;
+  if (kind?.dice)
+    return `${kind.dice}d${kind.sides}${kind.plus ? `+${kind.plus}` : ""}, range ${kind.range}`;
   if (kind?.effect) return `${kind.effect} ${kind.magnitude} for ${count(kind.ticks ?? 0, "tick")}`;
   return `defence ${kind?.defence ?? 0}`;
 }

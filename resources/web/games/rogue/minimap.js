@@ -18,23 +18,28 @@ export class Minimap {
    * @param {(at: Point) => void} onPoint Called with the tile under a press or a drag.
    */
   constructor(scene, onPoint) {
-    const { width, height, overview } = scene.terrain;
+    const { width, height } = scene.terrain;
     this.#scene = scene;
     this.#scale = SIDE / Math.max(width, height);
     this.#pen = canvasPen(width * this.#scale, height * this.#scale);
     const canvas = (this.element = this.#pen.canvas);
     this.#ground = canvasPen(canvas.width, canvas.height);
     this.#ground.imageSmoothingQuality = "high";
-    this.#ground.drawImage(overview, 0, 0, canvas.width, canvas.height);
+    this.#ground.drawImage(scene.terrain.sketch(), 0, 0, canvas.width, canvas.height);
     canvas.className = "minimap";
     canvas.onpointerdown = canvas.onpointermove = ({ buttons, offsetX, offsetY }) => {
-      if (buttons) onPoint({ x: (offsetX / canvas.clientWidth) * width, y: (offsetY / canvas.clientHeight) * height });
+      if (buttons)
+        onPoint({
+          x: (offsetX / canvas.clientWidth) * width,
+          y: (offsetY / canvas.clientHeight) * height,
+        });
     };
   }
 
   /** @param {number | undefined} selected */
   draw(selected) {
     const [pen, scale, { world, camera }] = [this.#pen, this.#scale, this.#scene];
+    this.element.hidden = camera.showsAll();
     pen.drawImage(this.#ground.canvas, 0, 0);
     /** @type {(at: Point, radius: number, colour: string) => void} */
     const dot = ({ x, y }, radius, colour) => {

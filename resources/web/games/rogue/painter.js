@@ -47,10 +47,14 @@ export class Painter {
     pen.imageSmoothingEnabled = camera.scale < FAR_SCALE;
 
     const { left, top, right, bottom } = camera.bounds();
-    const inSight = (/** @type {Point} */ { x, y }) => x > left - 3 && x < right + 2 && y > top - 3 && y < bottom + 2;
+    const inSight = (/** @type {Point} */ { x, y }) =>
+      x > left - 3 && x < right + 2 && y > top - 3 && y < bottom + 2;
     /** The dead lie under the living, and players stand before monsters. @param {Creature} creature */
-    const depth = ({ id, y, hp, name }) => (hp ? y + (name ? 0.3 : 0) + (id === selected ? 0.3 : 0) : -1);
-    const creatures = [...world.creatures.values()].filter(inSight).sort((a, b) => depth(a) - depth(b));
+    const depth = ({ id, y, hp, name }) =>
+      hp ? y + (name ? 0.3 : 0) + (id === selected ? 0.3 : 0) : -1;
+    const creatures = [...world.creatures.values()]
+      .filter(inSight)
+      .sort((a, b) => depth(a) - depth(b));
     for (const item of [...world.items.values()].filter(inSight)) {
       const centre = this.#centre(item);
       this.#oval(centre, camera.scale * 0.5, camera.scale * 0.5, "#fff6c840");
@@ -80,7 +84,11 @@ export class Painter {
    */
   #creature(creature, isSelected) {
     const [pen, { actors, world }] = [this.#pen, this.#scene];
-    const [actor, size, tile] = [actors.of(creature), this.#size(creature), actors.creatureTile(creature)];
+    const [actor, size, tile] = [
+      actors.of(creature),
+      this.#size(creature),
+      actors.creatureTile(creature),
+    ];
     const centre = this.#centre(actor);
     const feet = { x: centre.x, y: centre.y + size * 0.42 };
     if (isSelected) this.#oval(feet, size * 0.62, size * 0.28, "#ffc24b40", ACCENT);
@@ -110,7 +118,10 @@ export class Painter {
     if (share === 0 || (!creature.name && (share === 1 || camera.scale < FAR_SCALE))) return;
     const [size, centre] = [this.#size(creature), this.#centre(actors.of(creature))];
     const height = Math.max(3, Math.round(size / 11));
-    const [left, top] = [Math.round(centre.x - size / 2), Math.round(centre.y - size / 2 - height - 2)];
+    const [left, top] = [
+      Math.round(centre.x - size / 2),
+      Math.round(centre.y - size / 2 - height - 2),
+    ];
     pen.fillStyle = INK;
     pen.fillRect(left - 1, top - 1, size + 2, height + 2);
     pen.fillStyle = share > 0.5 ? "#62e98b" : share > 0.25 ? ACCENT : "#ff5555";
@@ -135,7 +146,10 @@ export class Painter {
       const { x, y: middle } = this.#centre(actors.of(player));
       const lowest = middle - this.#size(player) * 0.62 - height * 0.8;
       const isFree = (/** @type {number} */ y) =>
-        placed.every((other) => Math.abs(other.y - y) >= height || Math.abs(other.x - x) > (other.width + width) / 2);
+        placed.every(
+          (other) =>
+            Math.abs(other.y - y) >= height || Math.abs(other.x - x) > (other.width + width) / 2,
+        );
       const y = [0, 1, 2].map((line) => lowest - line * (height + 1)).find(isFree);
       if (y === undefined) continue;
       placed.push({ x, y, width });
@@ -150,8 +164,16 @@ export class Painter {
       const [life, at] = [age(effect, this.#now), this.#centre(effect)];
       if (effect.from && life < 0.2) this.#shot(this.#centre(effect.from), at, life / 0.2);
       pen.globalAlpha = Math.min(1, 2.5 * (1 - life));
-      const risen = { x: at.x + effect.drift * life * camera.scale * 3, y: at.y - life * camera.scale * 1.5 };
-      this.#text(effect.text, risen, Math.max(11, camera.scale * (effect.text === "miss" ? 0.3 : 0.42)), effect.colour);
+      const risen = {
+        x: at.x + effect.drift * life * camera.scale * 2,
+        y: at.y - life * camera.scale * 1.8,
+      };
+      this.#text(
+        effect.text,
+        risen,
+        Math.max(11, camera.scale * (effect.text === "miss" ? 0.3 : 0.42)),
+        effect.colour,
+      );
     }
     pen.globalAlpha = 1;
   }
@@ -183,7 +205,8 @@ export class Painter {
     pen.globalAlpha = 0.25;
     pen.fillRect(x, y, camera.scale, camera.scale);
     pen.globalAlpha = 1;
-    if (mark.label) this.#text(mark.label, { x: x + camera.scale / 2, y: y + camera.scale + 9 }, 13, "#fff");
+    if (mark.label)
+      this.#text(mark.label, { x: x + camera.scale / 2, y: y + camera.scale + 9 }, 13, "#fff");
   }
 
   /**
@@ -214,7 +237,17 @@ export class Painter {
     pen.save();
     pen.translate(Math.round(centre.x), Math.round(centre.y));
     pen.scale(across, down);
-    pen.drawImage(this.#scene.tiles.atlas, tile * TILE, 0, TILE, TILE, -size / 2, -size / 2, size, size);
+    pen.drawImage(
+      this.#scene.tiles.atlas,
+      tile * TILE,
+      0,
+      TILE,
+      TILE,
+      -size / 2,
+      -size / 2,
+      size,
+      size,
+    );
     pen.restore();
   }
 
@@ -245,7 +278,12 @@ export class Painter {
    */
   #text(text, { x, y }, height, colour) {
     const pen = this.#pen;
-    Object.assign(pen, { font: font(height), textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+    Object.assign(pen, {
+      font: font(height),
+      textAlign: "center",
+      textBaseline: "middle",
+      lineJoin: "round",
+    });
     Object.assign(pen, { lineWidth: 3.5, strokeStyle: INK, fillStyle: colour });
     pen.strokeText(text, x, y);
     pen.fillText(text, x, y);

@@ -17,12 +17,30 @@ const OVERVIEW_PIXELS = 2000;
 const STANDING = new Set(["tree", "rock", "fence", "grave"]);
 const GROUNDS = new Set(["grass", "forest", "swamp", "sand", "ash", "cobbles", "floor"]);
 /** Each frays over the edges of those before it, so that borders are not ruled lines. */
-const LAYERS = ["lava", "water", "cobbles", "crops", "road", "sand", "ash", "swamp", "grass", "forest"];
-const SIDES = [[0, -1], [-1, 0], [1, 0], [0, 1]];
+const LAYERS = [
+  "lava",
+  "water",
+  "cobbles",
+  "crops",
+  "road",
+  "sand",
+  "ash",
+  "swamp",
+  "grass",
+  "forest",
+];
+const SIDES = [
+  [0, -1],
+  [-1, 0],
+  [1, 0],
+  [0, 1],
+];
 
 export class Terrain {
   /** @type {Map<string, HTMLCanvasElement>} */
   #chunks = new Map();
+  /** @type {HTMLCanvasElement | undefined} */
+  #overview;
   #kinds;
   #grounds;
   #tiles;
@@ -37,7 +55,37 @@ export class Terrain {
     this.#grounds = this.#kinds.map((row, y) => row.map((_, x) => this.#groundUnder(x, y)));
     this.width = this.#kinds[0].length;
     this.height = rows.length;
-    this.overview = this.#paintOverview();
+  }
+
+  /** The map at one pixel a tile, each the mean colour of its picture. It is quick to make. */
+  sketch() {
+    const swatch = canvasPen(1, 1);
+    swatch.imageSmoothingQuality = "high";
+    /** @type {Map<string, Uint8ClampedArray>} */
+    const colours = new Map();
+    const image = new ImageData(this.width, this.height);
+    for (const [index, kind] of this.#kinds.flat().entries()) {
+      if (!colours.has(kind)) {
+        for (const name of ["grass", kind]) {
+          swatch.drawImage(
+            this.#tiles.atlas,
+            this.#tiles.pick(name, 0) * TILE,
+            0,
+            TILE,
+            TILE,
+            0,
+            0,
+            1,
+            1,
+          );
+        }
+        colours.set(kind, swatch.getImageData(0, 0, 1, 1).data);
+      }
+      image.data.set(colours.get(kind) ?? [], index * 4);
+    }
+    const pen = canvasPen(this.width, this.height);
+    pen.putImageData(image, 0, 0);
+    return pen.canvas;
   }
 
   /**
@@ -51,7 +99,8 @@ export class Terrain {
       pen.drawImage(image, from.x, from.y, to.x - from.x, to.y - from.y);
     };
     pen.imageSmoothingEnabled = camera.scale < TILE;
-    if (camera.scale < OVERVIEW_BELOW_SCALE) return place(this.overview, 0, 0, this.width, this.height);
+    if (camera.scale < OVERVIEW_BELOW_SCALE)
+      return place((this.#overview ??= this.#paintOverview()), 0, 0, this.width, this.height);
     const { left, top, right, bottom } = camera.bounds();
     const first = (/** @type {number} */ edge) => Math.max(0, Math.floor(edge / CHUNK) * CHUNK);
     for (let y = first(top); y < Math.min(bottom, this.height); y += CHUNK) {
@@ -83,7 +132,8 @@ export class Terrain {
     // A map keeps the order of insertion, so its first key is the one unused for longest.
     this.#chunks.delete(key);
     this.#chunks.set(key, chunk);
-    if (this.#chunks.size > CHUNKS_KEPT) this.#chunks.delete(this.#chunks.keys().next().value ?? "");
+    if (this.#chunks.size > CHUNKS_KEPT)
+      this.#chunks.delete(this.#chunks.keys().next().value ?? "");
     return chunk;
   }
 
@@ -110,11 +160,33 @@ export class Terrain {
     /** @type {(name: string, left?: number, top?: number, width?: number, height?: number) => void} */
     const stamp = (name, left = 0, top = 0, width = TILE, height = TILE) => {
       const source = this.#tiles.pick(name, luck) * TILE + left;
-      pen.drawImage(this.#tiles.atlas, source, top, width, height, x * TILE + left, y * TILE + top, width, height);
+      pen.drawImage(
+        this.#tiles.atlas,
+        source,
+        top,
+        width,
+        height,
+        x * TILE + left,
+        y * TILE + top,
+        width,
+        height,
+      );
     };
     const [kind, ground] = [this.#kinds[y][x], this.#grounds[y][x]];
-    const isWall = (/** @type {number} */ down) => ["wall", "door"].includes(this.#kinds[y + down]?.[x]);
-    if (kind === "wall") return stamp(isWall(1) ? "wall_top" : "wall");
+    const isWall = (/** @type {number} */ down, right = 0) =>
+      ["wall", "door"].includes(this.#kinds[y + down]?.[x + right]);
+    if (kind === "wall") {
+      stamp(isWall(1) ? "wall_top" : "wall");
+      pen.fillStyle = "#1a1528";
+      for (const [right, down] of SIDES.filter(([right, down]) => !isWall(down, right))) {
+        const [left, top] = [
+          x * TILE + (right > 0 ? TILE - 1 : 0),
+          y * TILE + (down > 0 ? TILE - 1 : 0),
+        ];
+        pen.fillRect(left, top, right ? 1 : TILE, down ? 1 : TILE);
+      }
+      return;
+    }
     stamp(kind === "flowers" ? kind : ground);
     const layer = LAYERS.indexOf(ground);
     for (const [right, down] of layer < 0 ? [] : SIDES) {
@@ -139,7 +211,8 @@ export class Terrain {
   #groundUnder(x, y) {
     const kind = this.#kinds[y][x];
     if (!STANDING.has(kind)) return kind === "flowers" ? "grass" : kind;
-    for (let reach = 1; reach <= 6; reach++) {
+    // A mass of rock is a mountain, and a mass of trees a wood, whatever lies around them.
+    for (let reach = 1; reach <= (kind === "rock" ? 1 : 3); reach++) {
       for (const [right, down] of SIDES) {
         const near = this.#kinds[y + down * reach]?.[x + right * reach];
         if (GROUNDS.has(near)) return near;

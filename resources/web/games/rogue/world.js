@@ -43,7 +43,8 @@ export class World {
     const changes = view ?? delta;
     // Dying drops gear, so a death is explained with what its victim held a tick earlier.
     const packsBefore = new Map(this.packs);
-    if (view) for (const part of [this.creatures, this.items, this.standings, this.packs]) part.clear();
+    if (view)
+      for (const part of [this.creatures, this.items, this.standings, this.packs]) part.clear();
     for (const id of changes.gone ?? []) {
       this.creatures.delete(id);
       this.items.delete(id);
@@ -94,8 +95,18 @@ export class World {
     const seat = this.#start.seat ?? 0;
     this.you = you;
     this.creatures.set(you.id, you);
-    this.standings.set(seat, { seat, id: you.id, name: you.name ?? "You", score: you.score, deaths: you.deaths });
-    this.packs.set(seat, { inventory: you.inventory, equipment: you.equipment, effects: you.effects });
+    this.standings.set(seat, {
+      seat,
+      id: you.id,
+      name: you.name ?? "You",
+      score: you.score,
+      deaths: you.deaths,
+    });
+    this.packs.set(seat, {
+      inventory: you.inventory,
+      equipment: you.equipment,
+      effects: you.effects,
+    });
   }
 
   /**
@@ -106,7 +117,9 @@ export class World {
   #remember(tick, { type, x, y, by, target, damage = 0 }, packs) {
     const victim = this.creature(target);
     if (!victim?.name) return;
-    const blows = (this.#blows.get(victim.id) ?? []).filter((blow) => blow.tick > tick - RECAP_TICKS);
+    const blows = (this.#blows.get(victim.id) ?? []).filter(
+      (blow) => blow.tick > tick - RECAP_TICKS,
+    );
     if (type === "hit") blows.push({ tick, by, attacker: this.nameOf(by), damage });
     this.#blows.set(victim.id, blows);
     if (type !== "kill") return;

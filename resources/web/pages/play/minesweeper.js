@@ -40,7 +40,8 @@ function deal(next) {
   }
   layout = next;
   view = { board: Array(next.rows).fill("#".repeat(next.cols)), state: "playing", opened: 0 };
-  for (const [name, { mines }] of Object.entries(LEVELS)) byId(name).ariaPressed = String(mines === next.mines);
+  for (const [name, { mines }] of Object.entries(LEVELS))
+    byId(name).ariaPressed = String(mines === next.mines);
   show();
 }
 
@@ -58,7 +59,10 @@ function newGame(next) {
 function show(problem = "") {
   showView(board, view, phase !== "offline");
   const tone = problem || view.state === "lost" ? "bad" : view.state === "won" ? "good" : "";
-  Object.assign(byId("status"), { textContent: problem || progress(view, layout.mines), className: `verdict ${tone}` });
+  Object.assign(byId("status"), {
+    textContent: problem || progress(view, layout.mines),
+    className: `verdict ${tone}`,
+  });
 }
 
 /** @type {import("../../lib/board.js").OnCell} */
@@ -68,7 +72,8 @@ function press(row, col) {
   if (symbol === "#" || symbol === "F") return isFlagging ? flag(row, col) : undefined;
   // A number with all its mines flagged opens the rest of its neighbours.
   const around = [-1, 0, 1].flatMap((down) => [-1, 0, 1].map((right) => [row + down, col + right]));
-  const showing = (/** @type {string} */ wanted) => around.filter(([r, c]) => view.board[r]?.[c] === wanted);
+  const showing = (/** @type {string} */ wanted) =>
+    around.filter(([r, c]) => view.board[r]?.[c] === wanted);
   if (showing("F").length === Number(symbol)) play("open", showing("#"));
 }
 
@@ -91,7 +96,11 @@ function sendNext() {
   if (queue.length === 0) return;
   if (phase === "idle") {
     phase = "joining";
-    player.send({ type: "join", game: "minesweeper", options: { ...layout, first_click: "opening", turn_ticks: TURN_TICKS } });
+    player.send({
+      type: "join",
+      game: "minesweeper",
+      options: { ...layout, first_click: "opening", turn_ticks: TURN_TICKS },
+    });
   } else if (phase === "playing" && !awaitsResult) {
     awaitsResult = true;
     player.send({ type: "act", action: queue.shift() });
@@ -127,6 +136,7 @@ function take(message) {
 
 for (const [name, level] of Object.entries(LEVELS)) byId(name).onclick = () => newGame(level);
 byId("new").onclick = () => newGame(layout);
-byId("flagging").onclick = () => (byId("flagging").ariaPressed = String((isFlagging = !isFlagging)));
+byId("flagging").onclick = () =>
+  (byId("flagging").ariaPressed = String((isFlagging = !isFlagging)));
 deal(layout);
 player.signIn("visitor");

@@ -9,9 +9,18 @@ import { Stage } from "../../lib/stage.js";
 
 /** @type {Record<string, string | undefined>} By position on the keyboard, so that any layout works. */
 const KEYS = {
-  ArrowUp: "north", KeyW: "north", ArrowDown: "south", KeyS: "south",
-  ArrowLeft: "west", KeyA: "west", ArrowRight: "east", KeyD: "east",
-  Space: "attack", KeyF: "attack_player", KeyE: "pick_up", KeyQ: "drink",
+  ArrowUp: "north",
+  KeyW: "north",
+  ArrowDown: "south",
+  KeyS: "south",
+  ArrowLeft: "west",
+  KeyA: "west",
+  ArrowRight: "east",
+  KeyD: "east",
+  Space: "attack",
+  KeyF: "attack_player",
+  KeyE: "pick_up",
+  KeyQ: "drink",
 };
 /** A press can span two ticks, and should still be one step. */
 const REPEAT_AFTER_MS = 180;
@@ -38,12 +47,16 @@ function decide(command) {
   const { you, creatures, items } = view;
   const distance = (/** @type {Point} */ { x, y }) => Math.abs(x - you.x) + Math.abs(y - you.y);
   /** @param {(Point & {id: number})[]} things @param {number} reach */
-  const nearest = (things, reach) => things.filter((one) => distance(one) <= reach).sort((a, b) => distance(a) - distance(b))[0]?.id;
+  const nearest = (things, reach) =>
+    things.filter((one) => distance(one) <= reach).sort((a, b) => distance(a) - distance(b))[0]?.id;
   /** @type {(action: object, found: unknown, otherwise: string) => object | undefined} */
-  const provided = (action, found, otherwise) => (found === undefined ? void hint(otherwise) : action);
+  const provided = (action, found, otherwise) =>
+    found === undefined ? void hint(otherwise) : action;
 
   if (command.startsWith("attack")) {
-    const foes = creatures.filter(({ hp, name }) => hp > 0 && Boolean(name) === (command === "attack_player"));
+    const foes = creatures.filter(
+      ({ hp, name }) => hp > 0 && Boolean(name) === (command === "attack_player"),
+    );
     const target = nearest(foes, setup.items[you.weapon]?.range ?? 1);
     return provided({ do: "attack", target }, target, "Nothing is in range.");
   }
@@ -93,14 +106,16 @@ function take(message) {
     case "welcome":
       return player.send({ type: "join", game: "rogue" });
     case "error":
-      if (message.code !== "already_playing") stage.tell("The server says", el("p", "muted", message.message));
+      if (message.code !== "already_playing")
+        stage.tell("The server says", el("p", "muted", message.message));
       return;
     case "start":
       setup = message.setup;
       return stage.take(message);
     case "tick":
       [view, hasActed] = [message.view, false];
-      for (const result of message.results ?? []) hint(result.ok ? "" : `Refused: ${result.reason?.replaceAll("_", " ")}.`);
+      for (const result of message.results ?? [])
+        hint(result.ok ? "" : `Refused: ${result.reason?.replaceAll("_", " ")}.`);
       act();
       return stage.take(message);
     case "end":

@@ -19,7 +19,9 @@ import { request } from "../../lib/net.js";
 const SIZE = 3;
 const VERDICTS = { won: "You win!", lost: "The server wins.", draw: "A draw." };
 
-const board = new Board("tictactoe", SIZE, SIZE, { press: (row, col) => move({ char: mark, position: row * SIZE + col }) });
+const board = new Board("tictactoe", SIZE, SIZE, {
+  press: (row, col) => move({ char: mark, position: row * SIZE + col }),
+});
 const undo = /** @type {HTMLButtonElement} */ (byId("undo"));
 /** @type {Match | undefined} */
 let match;
@@ -72,15 +74,28 @@ function newMatch(wanted) {
 
 /** @param {string} problem */
 function show(problem) {
-  const { boardState = Array(SIZE * SIZE).fill("-"), history = [], status = "playing", winningLine = [] } = match ?? {};
+  const {
+    boardState = Array(SIZE * SIZE).fill("-"),
+    history = [],
+    status = "playing",
+    winningLine = [],
+  } = match ?? {};
   const cell = (/** @type {number} */ position) => [Math.floor(position / SIZE), position % SIZE];
   const rows = boardState.join("").replaceAll("-", ".").toUpperCase().match(/.../g) ?? [];
-  const view = { board: rows, last: cell(history.at(-1)?.position ?? -1), line: winningLine.map(cell) };
+  const view = {
+    board: rows,
+    last: cell(history.at(-1)?.position ?? -1),
+    line: winningLine.map(cell),
+  };
   showView(board, view, Boolean(match) && status === "playing" && !isBusy);
   undo.disabled = !history.some(({ char }) => char === mark);
   for (const char of ["x", "o"]) byId(`as-${char}`).ariaPressed = String(char === mark);
-  const news = status === "playing" ? `Your move. You are ${mark.toUpperCase()}.` : VERDICTS[status];
-  Object.assign(byId("status"), { textContent: problem || news, className: problem ? "verdict bad" : "verdict" });
+  const news =
+    status === "playing" ? `Your move. You are ${mark.toUpperCase()}.` : VERDICTS[status];
+  Object.assign(byId("status"), {
+    textContent: problem || news,
+    className: problem ? "verdict bad" : "verdict",
+  });
 }
 
 byId("board").append(board.element);

@@ -14,7 +14,12 @@ export class AdminPanel {
   /** @type {Player[]} */
   #players = [];
   #timer = 0;
-  #name = el("input", { type: "search", placeholder: "Name", ariaLabel: "Name", autocapitalize: "none" });
+  #name = el("input", {
+    type: "search",
+    placeholder: "Name",
+    ariaLabel: "Name",
+    autocapitalize: "none",
+  });
   #heading = el("h3");
   #rows = el("tbody");
   #outcome = el("p", { role: "status", hidden: true });
@@ -33,7 +38,12 @@ export class AdminPanel {
     const content = el(
       "div",
       "stack",
-      el("div", "row spread", el("h2", {}, "Admin"), button("Close", () => this.#dialog.close())),
+      el(
+        "div",
+        "row spread",
+        el("h2", {}, "Admin"),
+        button("Close", () => this.#dialog.close()),
+      ),
       el(
         "div",
         "row",
@@ -90,7 +100,10 @@ export class AdminPanel {
    * @param {(Node | string)[]} content
    */
   #report(tone, content) {
-    Object.assign(this.#outcome, { className: `notice name ${tone}`, hidden: false }).replaceChildren(...content);
+    Object.assign(this.#outcome, {
+      className: `notice name ${tone}`,
+      hidden: false,
+    }).replaceChildren(...content);
   }
 
   /**
@@ -114,7 +127,9 @@ export class AdminPanel {
     const wanted = this.#name.value.trim().toLowerCase();
     const matching = this.#players.filter(({ name }) => name.toLowerCase().includes(wanted));
     this.#heading.textContent = count(this.#players.length, "player");
-    refill(this.#rows, matching.slice(0, MOST_ROWS), (players) => players.map((player) => this.#row(player)));
+    refill(this.#rows, matching.slice(0, MOST_ROWS), (players) =>
+      players.map((player) => this.#row(player)),
+    );
   }
 
   /** @param {Player} player */
@@ -126,7 +141,13 @@ export class AdminPanel {
       {},
       el("td", "name", `${name} `, connected ? "" : el("span", "badge bad", "away")),
       el("td", "muted name wide-only", room ? `${game} · ${room}` : "not in a room"),
-      el("td", "num", house ? el("span", "badge", "house bot") : kick, " ", guest || house ? "" : ban),
+      el(
+        "td",
+        "num",
+        house ? el("span", "badge", "house bot") : kick,
+        " ",
+        guest || house ? "" : ban,
+      ),
     );
   }
 
@@ -147,7 +168,8 @@ export class AdminPanel {
 
   /** @param {string} name */
   async #resetPassword(name) {
-    if (!confirm(`Give ${required(name)} a new password? Its bots will be signed out.`)) return undefined;
+    if (!confirm(`Give ${required(name)} a new password? Its bots will be signed out.`))
+      return undefined;
     const { password } = await (await this.#call("reset-password", { name })).json();
     return [`The new password of ${name} is `, el("code", "secret", password)];
   }

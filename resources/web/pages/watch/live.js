@@ -10,6 +10,8 @@ import { AdminPanel } from "./admin.js";
 const TOKEN_KEY = "tenhertz-watch-token";
 /** How long a finished match's result stays up before another room takes its place. */
 const LINGER_MS = 4000;
+/** How long a projector stays in one room, if others are as busy. */
+const TOUR_MS = 45_000;
 
 /**
  * @param {Stage} stage
@@ -52,13 +54,32 @@ class Watcher {
     const admin = new AdminPanel(token, () => this.#room);
     byId("admin").onclick = () => admin.open();
     /** @type {Link<WatchMessage>} */
-    this.#link = new Link({ url: () => this.#url(), lamp: byId("lamp"), onMessage: (message) => this.#take(message) });
+    this.#link = new Link({
+      url: () => this.#url(),
+      lamp: byId("lamp"),
+      onMessage: (message) => this.#take(message),
+    });
+    setInterval(() => this.#tour(), TOUR_MS);
+  }
+
+  /** A projector that was sent to no room in particular visits the busiest in turn. */
+  #tour() {
+    const query = new URLSearchParams(location.search);
+    if (!query.has("projector") || query.has("room")) return;
+    const busy = this.#rooms.filter(
+      ({ players }) => players.length > this.#rooms[0].players.length / 2,
+    );
+    const names = busy.map(({ room }) => room).sort();
+    const next = names[(names.indexOf(this.#room ?? "") + 1) % names.length];
+    if (next && next !== this.#room) this.#turnTo(next);
   }
 
   /** A browser cannot tell a refused WebSocket from an absent server, so this asks first. */
   async #url() {
     const token = /^[ -~]*$/.test(this.#token) ? this.#token : "";
-    const { role, token_accepted: isAccepted } = await (await request("api/access", { token })).json();
+    const { role, token_accepted: isAccepted } = await (
+      await request("api/access", { token })
+    ).json();
     byId("admin").hidden = role !== "admin";
     if (!role) this.#askForToken();
     const query = new URLSearchParams({ delta: "true" });
@@ -71,14 +92,20 @@ class Watcher {
     this.#link.close();
     this.#stage.clear();
     byId("rooms").hidden = byId("project").hidden = true;
-    const field = el("input", { type: "password", required: true, autocomplete: "off", ariaLabel: "Token" });
+    const field = el("input", {
+      type: "password",
+      required: true,
+      autocomplete: "off",
+      ariaLabel: "Token",
+    });
     const form = el("form", "row", field, el("button", "primary", "Watch"));
     form.onsubmit = (event) => {
       event.preventDefault();
       sessionStorage.setItem(TOKEN_KEY, field.value.trim().replace(/^.*#token=/, ""));
       location.reload();
     };
-    const advice = "Open the link that the server printed when it started, or ask the organiser for one, and paste it here.";
+    const advice =
+      "Open the link that the server printed when it started, or ask the organiser for one, and paste it here.";
     const title = this.#token ? "This token is not valid" : "Watching needs a token";
     this.#stage.tell(title, el("p", "muted", advice), form);
   }
@@ -115,18 +142,26 @@ class Watcher {
   #turnToAnother() {
     const others = this.#rooms.filter(({ room }) => room !== this.#room);
     const next = others.find(({ game }) => game === this.#game) ?? others[0];
-    this.#room = next?.room;
-    if (next) return this.#link.send({ type: "watch", room: next.room });
+    if (next) return this.#turnTo(next.room);
+    this.#room = undefined;
     this.#stage.clear();
     const link = el("a", { href: siteUrl("").href }, "Start a bot");
-    this.#stage.tell("Nobody is playing yet", el("p", "muted", link, ", and its game will appear here."));
+    this.#stage.tell(
+      "Nobody is playing yet",
+      el("p", "muted", link, ", and its game will appear here."),
+    );
+  }
+
+  /** @param {string} room */
+  #turnTo(room) {
+    clearTimeout(this.#timer);
+    this.#room = room;
+    this.#link.send({ type: "watch", room });
   }
 
   /** @param {string} room */
   #choose(room) {
-    clearTimeout(this.#timer);
-    this.#room = room;
-    this.#link.send({ type: "watch", room });
+    this.#turnTo(room);
     history.replaceState(null, "", `?${new URLSearchParams({ room })}`);
   }
 }

@@ -40,7 +40,8 @@ async function load(response, timeline) {
     if (!header) {
       header = message;
       if (header?.type !== "replay") throw new Error("The file is not a replay.");
-      if (header.format > FORMAT) throw new Error(`It is in format ${header.format}, from a newer tenhertz.`);
+      if (header.format > FORMAT)
+        throw new Error(`It is in format ${header.format}, from a newer tenhertz.`);
     }
     if (message.type === "start") timeline.add({ ...message, map: header.map });
     if (["tick", "debug", "end"].includes(message.type)) timeline.add(message);
@@ -60,7 +61,10 @@ function parse(line) {
 
 /** @param {Response} response */
 async function* lines({ body }) {
-  const text = body?.pipeThrough(new DecompressionStream("gzip")).pipeThrough(new TextDecoderStream()).getReader();
+  const text = body
+    ?.pipeThrough(new DecompressionStream("gzip"))
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
   let [rest, length] = ["", 0];
   while (text) {
     const { done, value } = await text.read().catch(() => {

@@ -1,0 +1,102 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { gunzipSync, gzipSync } from "node:zlib";
+
+import { circling } from "./bot.js";
+import {
+  HOSTILE,
+  bot,
+  eventually,
+  folder,
+  inspectedTile,
+  open,
+  press,
+  serve,
+  shows,
+  tenhertz,
+} from "./harness.js";
+
+/** Plays a short round, and notes where the player stood on each tick. */
+async function playRound(t) {
+  const server = await serve(t, { pace: "lockstep", round: "25s" });
+  const tiles = new Map();
+  const onTick = (tick) => (
+    tiles.set(tick.tick, `${tick.view.you.x}, ${tick.view.you.y}`),
+    circling(tick)
+  );
+  const ada = await bot(
+    t,
+    server,
+    { name: "ada", password: "correct horse" },
+    { game: "rogue" },
+    onTick,
+  );
+  const { match } = await ada.until("end");
+  ada.close();
+  const file = await eventually("the replay", async () => {
+    const response = await fetch(`${server.url}/api/matches/${match}/replay`);
+    return response.ok && Buffer.from(await response.arrayBuffer());
+  });
+  return { server, match, tiles, file };
+}
+
+const shownTick = async (page) =>
+  Number((await page.locator(".readout").textContent()).split(" ")[1]);
+
+test("a replay, from its match page, seeks, steps and speeds to what the player saw", async (t) => {
+  const { server, match, tiles } = await playRound(t);
+  const page = await open(t, `${server.url}/database/match/${match}`);
+  await page.locator('a[href*="watch?replay="]').click();
+  await shows(page, ".standings", "ada");
+
+  const agrees = async () => {
+    const tick = await shownTick(page);
+    await eventually(
+      `the tile of tick ${tick}`,
+      async () => (await inspectedTile(page)) === tiles.get(tick),
+    );
+    return tick;
+  };
+  for (const position of ["230", "17", "142"]) {
+    await page.getByLabel("Position").fill(position);
+    const tick = await agrees();
+    await press(page, "Step forward");
+    assert.equal(await agrees(), tick + 1);
+    await press(page, "Step back");
+    await page.keyboard.press(",");
+    assert.equal(await agrees(), tick - 1);
+  }
+  await page.getByLabel("Speed").selectOption("16");
+  await press(page, "Play");
+  await shows(page, ".overlay", "ada");
+  await press(page, "Step back");
+  await page.locator(".overlay .card").waitFor({ state: "detached" });
+});
+
+test("a replay file's names stay text, and a broken file says what is wrong with it", async (t) => {
+  const { server, match, file } = await playRound(t);
+  const text = gunzipSync(file).toString();
+  const path = join(folder(t), "hostile.replay");
+  writeFileSync(path, gzipSync(text.replaceAll('"ada"', JSON.stringify(HOSTILE))));
+  const viewer = await tenhertz(t, ["replay", path, "--listen", "127.0.0.1:0"]);
+  const page = await open(t, `${viewer.url}/watch?replay=${match}`);
+  await shows(page, ".standings", HOSTILE);
+  await shows(page, ".portrait", HOSTILE);
+  await page.getByLabel("Position").press("End");
+  await shows(page, ".overlay", HOSTILE);
+
+  const lines = text.trimEnd().split("\n");
+  for (const [body, complaint] of [
+    [file.subarray(0, file.length / 2), "truncated"],
+    [gzipSync(lines.slice(0, -1).join("\n")), "truncated"],
+    [gzipSync([lines[0], "{"].join("\n")), "corrupt"],
+    [gzipSync(text.replace('"format":1', '"format":99')), "newer"],
+    [gzipSync("[]"), "not a replay"],
+  ]) {
+    await page.route("**/replay", (route) => route.fulfill({ body }), { times: 1 });
+    await page.goto(`${server.url}/watch?replay=${match}`);
+    await shows(page, ".overlay", complaint);
+  }
+});
