@@ -3,9 +3,11 @@
 #[allow(dead_code, unused_imports)]
 mod harness;
 
+mod agent;
 mod faults;
 mod legacy;
 mod matches;
+mod pages;
 mod protocol;
 mod starters;
 mod startup;
