@@ -52,6 +52,9 @@ async fn register(app: Arc<App>, peer: IpAddr, body: Bytes) -> Response {
     let Ok(User { username, password }) = serde_json::from_slice(&body) else {
         return reply::text(StatusCode::BAD_REQUEST, r#"send {"username":"...","password":"..."}"#);
     };
+    if password.trim().is_empty() {
+        return reply::text(StatusCode::INTERNAL_SERVER_ERROR, "the password is empty");
+    }
     let error = match app.accounts.sign_in_legacy(&username, &password, true, peer).await {
         Ok(who) => return reply::json(&json!({ "userId": who.account })),
         Err(error) => error,

@@ -3,8 +3,8 @@
 //! A session of this kind holds a player in the hub as a native one does. It turns the same frames
 //! into old messages, and old actions into rogue's, so neither the loop nor the rules know of it.
 //!
-//! A [round](round) translates each tick once for all its old clients. A [session](session) then
-//! picks out what its player can [see](sight), and feeds the loop from its [backlog](backlog).
+//! A [`round`] translates each tick once for all its old clients. A [`session`] then
+//! picks out what its player has in [`sight`], and feeds the loop from its [`backlog`].
 
 mod actions;
 mod backlog;
@@ -35,6 +35,10 @@ use crate::{
     telemetry,
 };
 
+/// What a message may inflate to, unless the size limit is lower still. A real one is under 2 KiB,
+/// and a larger cap would let a few bytes sent buy much parsing.
+const INFLATED_MAX: usize = 8 << 10;
+
 /// Whether a socket whose first message is `first` speaks this protocol.
 pub(crate) fn is_spoken_by(first: &Incoming) -> bool {
     match first {
@@ -63,8 +67,9 @@ pub fn decodes(payload: &[u8], limit: usize) -> bool {
 
 /// The protocol has no error message. As in the original, JSON that is not understood is dropped.
 fn read(app: &App, incoming: Incoming) -> Result<Option<ClientMessage>, Hangup> {
+    let limit = app.config.limits.max_message_bytes.min(INFLATED_MAX);
     let message = match incoming {
-        Incoming::Binary(payload) => framing::decode(&payload, app.config.limits.max_message_bytes),
+        Incoming::Binary(payload) => framing::decode(&payload, limit),
         Incoming::Text(text) => framing::parse(text.as_bytes()),
         Incoming::TooFast(warning) => {
             telemetry::count_refusal(warning.code);

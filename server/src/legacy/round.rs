@@ -29,7 +29,7 @@ const HISTORY: Tick = 101;
 const RANKED: u32 = 1000;
 const PATIENCE: Duration = Duration::from_millis(500);
 
-/// The rounds that old clients are playing. A round lasts as long as a session holds it.
+/// The rounds that old clients are playing. A round lasts as long as one of them holds it.
 #[derive(Default)]
 pub(crate) struct Rounds(Mutex<HashMap<u64, Weak<Round>>>);
 

@@ -37,7 +37,8 @@ const HEALTH_PERIOD: i64 = 100;
 /// What is remembered of a client within one round, however often its socket is replaced.
 #[derive(Default)]
 pub(super) struct Memory {
-    round: Option<u64>,
+    /// Held so that its recent events are still there after a reconnect.
+    round: Option<Arc<Round>>,
     frames: i64,
     /// Set once it has acted, and so has shown that a frame with the definitions reached it.
     has_definitions: bool,
@@ -56,8 +57,8 @@ struct InFlight {
 }
 
 impl Memory {
-    fn enter(&mut self, round: u64, afresh: bool, last_reply: Option<i64>) {
-        if self.round != Some(round) {
+    fn enter(&mut self, round: Arc<Round>, afresh: bool, last_reply: Option<i64>) {
+        if self.round.as_ref().is_none_or(|held| held.id() != round.id()) {
             let backlog = Backlog::following(last_reply.filter(|_| !afresh));
             *self = Self { round: Some(round), backlog, ..Self::default() };
         } else if afresh {
@@ -72,10 +73,11 @@ pub(super) async fn play(app: &App, socket: &mut Socket, admitted: Admitted) -> 
     let Admitted { link, seated, afresh, last_reply } = admitted;
     let kept = link.player().codec_state::<Kept>();
     let mut memory = kept.memory.lock().await;
-    memory.enter(seated.snapshot.info.number, afresh, last_reply);
+    let round = app.legacy_rounds.get(&seated.snapshot.info);
+    memory.enter(round.clone(), afresh, last_reply);
     let mut session = Session {
         repeats: last_reply.map(|last| memory.backlog.sent_after(last)).unwrap_or_default(),
-        round: app.legacy_rounds.get(&seated.snapshot.info),
+        round,
         seat: seated.seat,
         memory: &mut memory,
         shown: None,
@@ -241,6 +243,7 @@ impl Session<'_> {
     /// Counts down the pause. The client then needs a new socket, so this one closes.
     async fn rest(&mut self) -> Result<Infallible, Hangup> {
         let (round, next_round) = (self.round.clone(), Instant::now() + self.app.config.pause);
+        *self.memory = Memory::default();
         let (scene, _) = self.shown.take().ok_or(Hangup(None))?;
         let sight = Sight::new(&round, &scene, scene.player(self.seat).ok_or(Hangup(None))?);
         let leaderboard = round.leaderboard(self.app).await;

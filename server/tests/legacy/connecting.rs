@@ -44,7 +44,7 @@ fn the_start_up_calls_answer_as_the_java_client_expects() {
     assert_eq!(register(&server, "bob", "secret").json(), json!({ "userId": 2 }));
 
     for (name, password, status) in
-        [("ada", "other", 403), ("a*b", "x", 500), (&"a".repeat(19), "x", 500)]
+        [("ada", "other", 403), ("eve", " ", 500), ("a*b", "x", 500), (&"a".repeat(19), "x", 500)]
     {
         let reply = register(&server, name, password);
         assert_eq!(reply.status, status, "{name}");
