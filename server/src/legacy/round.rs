@@ -120,7 +120,7 @@ impl Round {
         let read = || async {
             let (game, variant) = (self.info.game(), &self.info.plan.variant);
             let board = Board { game, season: &app.config.season, variant, all_variants: true };
-            let entries = app.store.leaderboard(board, "", Window::first(RANKED));
+            let entries = app.store.leaderboard(board, Window::first(RANKED));
             timeout(PATIENCE, entries).await.ok().and_then(Result::ok).unwrap_or_default()
         };
         self.leaderboard.get_or_init(read).await
