@@ -40,6 +40,7 @@ pub fn run(bot: impl Bot) -> ExitCode {
 pub struct Session {
     url: String,
     hello: Hello,
+    guest_name: String,
     join: Join,
     matches: Option<u64>,
     log: Box<dyn FnMut(&str) + Send>,
@@ -51,7 +52,8 @@ impl Session {
         let mut hello = Hello::default();
         hello.delta = true;
         let log = Box::new(to_stderr);
-        Self { url: url.into(), hello, join: Join::default(), matches: None, log }
+        let (guest_name, join) = ("bot".into(), Join::default());
+        Self { url: url.into(), hello, guest_name, join, matches: None, log }
     }
 
     /// Reads `TENHERTZ_URL`, `TENHERTZ_TOKEN`, `TENHERTZ_NAME`, `TENHERTZ_PASSWORD`,
@@ -68,6 +70,18 @@ impl Session {
         session.hello.bot = var("TENHERTZ_BOT");
         session.hello.code = var("TENHERTZ_CODE");
         session
+    }
+
+    /// The server, in place of the one that it had.
+    pub fn url(mut self, url: impl Into<String>) -> Self {
+        self.url = url.into();
+        self
+    }
+
+    /// What to be called if no name, password or token is given.
+    pub fn guest_name(mut self, name: impl Into<String>) -> Self {
+        self.guest_name = name.into();
+        self
     }
 
     /// The account's name or, without a password, the guest's.

@@ -17,7 +17,6 @@ use crate::{Bot, Client, Error, Event, ServerUrl, client::to_text, link::Link};
 
 /// A password check may queue behind a whole classroom's.
 const WELCOME_TIMEOUT: Duration = Duration::from_secs(90);
-const GUEST_NAME: &str = "bot";
 
 pub(super) struct Run<B> {
     session: Session,
@@ -40,7 +39,7 @@ impl<B: Bot> Run<B> {
         let url: ServerUrl = session.url.parse()?;
         session.join.game = bot.game().into();
         if session.hello.token.is_none() && session.hello.password.is_none() {
-            session.hello.name.get_or_insert_with(|| GUEST_NAME.into());
+            session.hello.name.get_or_insert_with(|| session.guest_name.clone());
         }
         let client = Arc::new(Mutex::new(Client::new(bot, cached_maps(url.clone()))));
         let backoff = Backoff::new();
