@@ -33,13 +33,15 @@ class Client:
         self._match: Start | None = None
         self._base: int | None = None
         self._context = Context()
-        self._note_sent: dict[str, Any] = _NO_NOTE
+        self._note_sent: dict[str, Any] | None = _NO_NOTE
+        """The note that the server holds, if that is known. An unchanged one is not sent."""
 
     def unseat(self) -> None:
         """Forgets the view, but not the match: a new connection may resume that."""
         self.seated = self.answer_due = False
         self._base = None
-        self._note_sent = _NO_NOTE
+        if self._note_sent != _NO_NOTE:
+            self._note_sent = None
 
     def start(self, message: dict[str, Any]) -> Start | None:
         """Takes in `start`. Returns it if it begins a match, rather than resuming one."""

@@ -152,7 +152,10 @@ class Session:
             self._token = message["token"]
             log.info("signed in to %s as %s", self._address, message["name"])
         elif kind == "waiting":
-            log.info("waiting for players: %s of %s", message["have"], message["need"])
+            if "starts_in" in message:
+                log.info("the next round starts in %.0f s", message["starts_in"] / 10)
+            else:
+                log.info("waiting for players: %s of %s", message["have"], message["need"])
             self._recovered()
         elif kind == "error":
             self._answered = True

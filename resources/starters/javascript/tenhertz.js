@@ -111,7 +111,7 @@ class Session {
     const socket = await connect(new URL(`${this.url}/api/client`)).catch(lose);
     const batches = socket.batches[Symbol.asyncIterator]();
     this.send = (message) => socket.send(JSON.stringify(message));
-    [this.seated, this.due, this.lastNote] = [false, undefined, ""];
+    [this.seated, this.due] = [false, undefined];
     this.send({ type: "hello", protocol: 1, ...this.credentials() });
     this.send(this.join);
     try {
@@ -139,6 +139,9 @@ class Session {
         [this.answered, this.token] = [true, message.token];
         return console.error(`signed in to ${this.url} as ${message.name}`);
       case "waiting":
+        if ("starts_in" in message) {
+          return console.error(`the next round starts in ${Math.round(message.starts_in / 10)} s`);
+        }
         return console.error(`waiting for players: ${message.have} of ${message.need}`);
       case "start":
         return this.start(message);
@@ -156,6 +159,7 @@ class Session {
   /** @param {any} start */
   async start(start) {
     this.due = undefined;
+    this.lastNote &&= "one that the server may or may not hold";
     this.backOff = BACK_OFF_FIRST_MS;
     this.seated = start.game === this.join.game;
     if (!this.seated || start.match === this.playing?.match.match) return;

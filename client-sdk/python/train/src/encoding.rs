@@ -225,9 +225,14 @@ impl<'a, T, const N: usize> Nearest<'a, T, N> {
     }
 
     fn offer(&mut self, distance: i32, thing: &'a T) {
-        if distance < self.0[N - 1].0 {
-            let place = self.0.partition_point(|(held, _)| *held <= distance);
-            self.0.copy_within(place..N - 1, place + 1);
+        let mut place = N;
+        while place > 0 && distance < self.0[place - 1].0 {
+            place -= 1;
+            if place + 1 < N {
+                self.0[place + 1] = self.0[place];
+            }
+        }
+        if place < N {
             self.0[place] = (distance, Some(thing));
         }
     }

@@ -171,6 +171,9 @@ fn floats<'py>(py: Python<'py>, values: &[f32]) -> PyResult<Buffer<'py>> {
 }
 
 fn masks<'py>(py: Python<'py>, menus: &[Menu]) -> Buffer<'py> {
-    let legal = menus.iter().flatten().map(|action| u8::from(action.is_some()));
-    PyByteArray::new(py, &legal.collect::<Vec<_>>())
+    let mut legal = Vec::with_capacity(menus.iter().map(Vec::len).sum());
+    for menu in menus {
+        legal.extend(menu.iter().map(|action| u8::from(action.is_some())));
+    }
+    PyByteArray::new(py, &legal)
 }

@@ -64,8 +64,8 @@ impl<'a> Scene<'a> {
             effects: frame.effects(seat).collect(),
             inventory: player.kit.inventory().iter().map(|it| held(it.id, it.kind)).collect(),
             equipment: player.kit.equipment().map(|(_, it)| held(it.id, it.kind)).collect(),
-            creatures: others.map(figure).collect(),
-            items: frame.items_in(window).map(|it| (it.pos, held(it.id, it.kind))).collect(),
+            creatures: gather(others.map(figure)),
+            items: gather(frame.items_in(window).map(|it| (it.pos, held(it.id, it.kind)))),
         })
     }
 
@@ -91,4 +91,11 @@ impl<'a> Scene<'a> {
             items: items.collect::<Option<_>>()?,
         })
     }
+}
+
+/// Collects into room enough for a crowded window.
+fn gather<T>(things: impl Iterator<Item = T>) -> Vec<T> {
+    let mut all = Vec::with_capacity(128);
+    all.extend(things);
+    all
 }
