@@ -65,7 +65,8 @@ run("rogue", ({ setup, map }) => {
     const isPotion = (item) => setup.items[item.kind].type === "potion";
     /** @param {any} item */
     const isUpgrade = (item) =>
-      !isPotion(item) && power(item) > power(you.equipment[setup.items[item.kind].slot ?? "weapon"]);
+      !isPotion(item) &&
+      power(item) > power(you.equipment[setup.items[item.kind].slot ?? "weapon"]);
     /** @param {Pos} thing */
     const isBeside = (thing) => distance(you, thing) <= 1;
 

@@ -115,7 +115,7 @@ class Session {
     this.send({ type: "hello", protocol: 1, ...this.credentials() });
     this.send(this.join);
     try {
-      for (let next; !(next = await batches.next().catch(lose)).done; ) {
+      for (let next; !(next = await batches.next().catch(lose)).done;) {
         // A bot that has fallen behind thinks only about the newest tick.
         for (const text of next.value) await this.take(JSON.parse(text));
         this.answer();
