@@ -32,6 +32,7 @@ pub mod internals {
         pub use crate::{
             legacy::decodes as legacy_message,
             sessions::parse::{Request, join, request},
+            worlds::translate as rogue_cloud_world,
         };
     }
 

@@ -12,6 +12,7 @@ use std::{
 
 use tenhertz_shared::rogue::{Part, World};
 
+pub use cloud::translate;
 use file::TextFile;
 
 const MAP: &str = include_str!("../../../map.txt");
@@ -41,7 +42,7 @@ impl Source {
             return Err(Problems::one(format_args!("{}: {cause}", folder.display())));
         }
         let find = |name| Some(folder.join(name)).filter(|path| path.exists());
-        match (find(cloud::MAP_FILE), find("map.txt")) {
+        match (find(cloud::FILES[0]), find("map.txt")) {
             (None, Some(map)) => {
                 parse(Some(&map), find("monsters.json").as_deref(), find("items.json").as_deref())
             }

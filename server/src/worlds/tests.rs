@@ -4,17 +4,9 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use tempfile::TempDir;
 use tenhertz_shared::rogue::{Behaviour, Pos, TerrainKind};
 
-use super::*;
+use super::{cloud::FILES, *};
 
 const HAMLET: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/server/tests/data/hamlet");
-const FILES: [&str; 6] = [
-    "map-new.txt",
-    "map-new-mappings.txt",
-    "rooms.txt",
-    "monsters.txt",
-    "weapons.txt",
-    "armour.txt",
-];
 
 /// The hamlet, with each file as `edit` saves it.
 fn hamlet(edit: impl Fn(&str, String) -> Vec<u8>) -> Result<World, Problems> {

@@ -14,16 +14,31 @@ use tenhertz_shared::rogue::{Part, World};
 
 use super::{Problems, file::TextFile};
 
-/// The file by which a folder is known to be in this format.
-pub(super) const MAP_FILE: &str = "map-new.txt";
+/// A world's files. A folder is known to be in this format by the first.
+pub(super) const FILES: [&str; 6] = [
+    "map-new.txt",
+    "map-new-mappings.txt",
+    "rooms.txt",
+    "monsters.txt",
+    "weapons.txt",
+    "armour.txt",
+];
 
 pub(super) fn load(folder: &Path) -> Result<World, Problems> {
-    let read = |name| TextFile::read(&folder.join(name));
-    let (map, mappings, rooms) =
-        (read(MAP_FILE)?, read("map-new-mappings.txt")?, read("rooms.txt")?);
-    let (monsters, weapons, armour) =
-        (read("monsters.txt")?, read("weapons.txt")?, read("armour.txt")?);
+    let [map, mappings, rooms, monsters, weapons, armour] =
+        FILES.map(|name| TextFile::read(&folder.join(name)));
+    from_files([map?, mappings?, rooms?, monsters?, weapons?, armour?])
+}
 
+/// The world whose files hold these texts: the map, its mappings, the rooms, the monsters, the
+/// weapons and the armour. A fuzzer has no folder to offer.
+pub fn translate(texts: [&str; 6]) -> anyhow::Result<World> {
+    let file = |index: usize| TextFile { name: FILES[index].into(), text: texts[index].into() };
+    Ok(from_files(std::array::from_fn(file))?)
+}
+
+fn from_files(files: [TextFile; 6]) -> Result<World, Problems> {
+    let [map, mappings, rooms, monsters, weapons, armour] = files;
     let rooms = rooms::parse(&rooms)?;
     let map_text = landscape::translate(&map, &rooms::mappings(&mappings, &rooms)?)?;
     let (monsters, items) = (tables::monsters(&monsters)?, tables::items(&weapons, &armour)?);
