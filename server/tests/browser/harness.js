@@ -63,7 +63,7 @@ export function start(t, program, args, cwd) {
 export async function tenhertz(t, args, cwd = folder(t)) {
   const command = start(t, process.env.TENHERTZ, args, cwd);
   const { value: line = "" } = await command.lines.next();
-  assert.match(line, /^listening on http:/);
+  assert.match(line, / http:\S+$/);
   return { ...command, url: line.split(" ").at(-1) };
 }
 

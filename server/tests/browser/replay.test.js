@@ -80,8 +80,8 @@ test("a replay file's names stay text, and a broken file says what is wrong with
   const text = gunzipSync(file).toString();
   const path = join(folder(t), "hostile.replay");
   writeFileSync(path, gzipSync(text.replaceAll('"ada"', JSON.stringify(HOSTILE))));
-  const viewer = await tenhertz(t, ["replay", path, "--listen", "127.0.0.1:0"]);
-  const page = await open(t, `${viewer.url}/watch?replay=${match}`);
+  const viewer = await tenhertz(t, ["replay", path]);
+  const page = await open(t, viewer.url);
   await shows(page, ".standings", HOSTILE);
   await shows(page, ".portrait", HOSTILE);
   await page.getByLabel("Position").press("End");
