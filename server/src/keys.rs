@@ -3,6 +3,7 @@
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 use tenhertz_shared::wire::Role;
+use warp::http::{HeaderMap, header::AUTHORIZATION};
 
 use crate::{accounts::same_secret, storage::random_bytes};
 
@@ -21,6 +22,13 @@ impl Keys {
         let mac = Hmac::<Sha256>::new_from_slice(admin.as_bytes()).expect("HMAC takes any key");
         let watch = hex::encode(&mac.chain_update("watch").finalize().into_bytes()[..16]);
         Self { admin, watch }
+    }
+
+    /// The role of the token in an `Authorization: Bearer` header.
+    pub fn bearer_role(&self, headers: &HeaderMap) -> Option<Role> {
+        let given = str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?;
+        let (scheme, token) = given.split_once(' ')?;
+        self.role(token.trim()).filter(|_| scheme.eq_ignore_ascii_case("bearer"))
     }
 
     pub fn role(&self, token: &str) -> Option<Role> {

@@ -20,7 +20,7 @@ export function socketUrl(path) {
  * @param {{token?: string, json?: unknown}} [extras] With `json`, the request is a POST.
  */
 export async function request(path, { token, json } = {}) {
-  const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
+  const headers = new Headers(token ? { authorization: `Bearer ${headerText(token)}` } : {});
   if (json) headers.set("content-type", "application/json");
   const post = json ? { method: "POST", body: JSON.stringify(json) } : {};
   const response = await fetch(siteUrl(path), { headers, ...post }).catch(() => {
@@ -110,4 +110,12 @@ export class Link {
     this.#options.lamp.dataset.state = state;
     this.#options.lamp.textContent = text;
   }
+}
+
+/**
+ * A header holds bytes, so other text goes as UTF-8. No header may hold a control character.
+ * @param {string} text
+ */
+function headerText(text) {
+  return String.fromCharCode(...new TextEncoder().encode(text).filter((byte) => byte >= 0x20));
 }

@@ -14,7 +14,7 @@ import { Bot } from "./bot.js";
 
 const require = createRequire(new URL("../../../.ci/node/", import.meta.url));
 
-export const TOKEN = "the-admins-token";
+export const TOKEN = "the-admins-tökén";
 export const PATIENCE_MS = 60_000;
 /** What would run, or at least log an error, if a page took it for markup. */
 export const HOSTILE = `<img src=x onerror="alert(1)"><script>alert(1)</script>`;

@@ -76,7 +76,7 @@ class Watcher {
 
   /** A browser cannot tell a refused WebSocket from an absent server, so this asks first. */
   async #url() {
-    const token = /^[ -~]*$/.test(this.#token) ? this.#token : "";
+    const token = this.#token;
     const { role, token_accepted: isAccepted } = await (
       await request("api/access", { token })
     ).json();

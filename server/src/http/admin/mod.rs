@@ -57,10 +57,7 @@ async fn serve(
 }
 
 fn authorise(app: &App, headers: &HeaderMap) -> Result<(), Problem> {
-    let given = headers.get(header::AUTHORIZATION).and_then(|v| str::from_utf8(v.as_bytes()).ok());
-    let bearer = given.and_then(|value| value.split_once(' '));
-    let token = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    match token.and_then(|(_, token)| app.keys.role(token.trim())) {
+    match app.keys.bearer_role(headers) {
         Some(Role::Admin) => Ok(()),
         Some(_) => Err(Problem::new(StatusCode::FORBIDDEN, "that token only lets you watch")),
         None => Err(Problem::new(StatusCode::UNAUTHORIZED, "the admin token is missing or wrong")),

@@ -40,8 +40,7 @@ pub(crate) fn static_routes() -> Route {
 /// What `/api/browser` would make of a bearer token. A browser hides the status of a refused
 /// WebSocket from scripts, so the viewer could not otherwise tell a wrong token from an outage.
 fn access(headers: HeaderMap, app: Arc<App>) -> Response {
-    let bearer = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-    let earned = bearer.and_then(|bearer| app.keys.role(bearer.strip_prefix("Bearer ")?));
+    let earned = app.keys.bearer_role(&headers);
     let anyone = (app.config.watch == Watch::Public).then_some(Role::Watcher);
     let answer = json!({ "role": earned.or(anyone), "token_accepted": earned.is_some() });
     with_header(reply::json(&answer), header::CACHE_CONTROL, "no-store").into_response()
