@@ -90,6 +90,8 @@ fn a_fault_names_its_file_line_and_cause() {
         ("weapons.txt", "1, 6", "1, six", ":3: size must be a whole number, not \"six\""),
         ("weapons.txt", "2, 3", "0, 3", ":7: \"Yew Bow\": dice must be from 1 to 100, not 0"),
         ("weapons.txt", "Bare Hands", "Mitts", ":1: there must be a weapon `Bare Hands`"),
+        ("armour.txt", ",", ";", ":1: there is no entry"),
+        ("map-new-mappings.txt", "\n", " ", ":1: no letter is mapped"),
         ("armour.txt", "Shield:", "Arm:", ":5: armour must stand under"),
     ] {
         let message = hamlet_with(file, from, to).unwrap_err().to_string();

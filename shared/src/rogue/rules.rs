@@ -54,10 +54,12 @@ impl Rules for Rogue {
 
     fn plan(&self, options: Options) -> Result<Plan<Options>, BadOptions> {
         let ticks = self.round_ticks(&options)?;
+        let ranked = ticks == self.round_ticks;
         Ok(Plan {
             options: Options::lasting(ticks),
-            variant: Self::INFO.variants[0].into(),
-            ranked: ticks == self.round_ticks,
+            // A longer round scores more, so its results must stay off the standard board.
+            variant: if ranked { Self::INFO.variants[0].into() } else { format!("{ticks}-ticks") },
+            ranked,
             seating: Seating::Open { rated_ticks: ticks / 5 },
         })
     }

@@ -116,6 +116,9 @@ pub(super) fn mappings<'a>(
         let named = named.collect::<Result<_, _>>()?;
         mappings.entry(letter).or_insert(named);
     }
+    if mappings.is_empty() {
+        return Err(file.fault(1, "no letter is mapped, so the whole map would be grass"));
+    }
     Ok(mappings)
 }
 

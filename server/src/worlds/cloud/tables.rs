@@ -69,7 +69,8 @@ fn entries<'a, const N: usize>(
 ) -> Result<Vec<Entry<'a, N>>, Problems> {
     let (mut entries, mut section) = (Vec::new(), "");
     for (line, text) in file.lines().map(|(number, text)| (number, text.trim())) {
-        if text.starts_with('#') || text.starts_with("//") {
+        // A spreadsheet saves an empty row as its commas.
+        if text.starts_with('#') || text.starts_with("//") || text.chars().all(|c| c == ',') {
             continue;
         } else if let Some(heading) = text.strip_suffix(':') {
             section = heading.trim();
@@ -81,6 +82,9 @@ fn entries<'a, const N: usize>(
             let (origin, section) = (format!("{}:{line}", file.name), section.to_lowercase());
             entries.push(Entry { line, origin, section, name: name.trim(), numbers });
         }
+    }
+    if entries.is_empty() {
+        return Err(file.fault(1, "there is no entry; an entry's fields are parted by commas"));
     }
     Ok(entries)
 }
@@ -102,9 +106,6 @@ fn numbers<const N: usize>(text: &str, fields: [&str; N]) -> Result<[i32; N], St
 pub(super) fn monsters(file: &TextFile) -> Result<Table, Problems> {
     let mut table = Table::new(file);
     let entries = entries(file, ["min level", "max level", "sprite", "weight"])?;
-    if entries.is_empty() {
-        return Err(file.fault(1, "there is no monster; an entry's fields are parted by commas"));
-    }
     // Rogue Cloud's kinds have no behaviour, so the weak are made meek and the rest take turns.
     let mut fierce = ["guard", "hunter", "sentry", "hunter"].into_iter().cycle();
     for Entry { origin, name, numbers: [min, max, _, weight], .. } in entries {
@@ -156,7 +157,7 @@ fn add_weapons(table: &mut Table, file: &TextFile) -> Result<(), Problems> {
 
 fn add_armour(table: &mut Table, file: &TextFile) -> Result<(), Problems> {
     let entries = entries(file, ["defence", "sprite"])?;
-    let weight = SHARES[1] / entries.len().max(1);
+    let weight = SHARES[1] / entries.len();
     for Entry { line, origin, section: slot, name, numbers: [defence, _] } in entries {
         if !["head", "chest", "legs", "feet", "shield"].contains(&slot.as_str()) {
             let cause = "armour must stand under `Head:`, `Chest:`, `Legs:`, `Feet:` or `Shield:`";

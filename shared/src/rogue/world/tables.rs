@@ -2,9 +2,13 @@
 //!
 //! Every number is held to a range, so that no table can make the rules overflow or stall.
 
-use std::{collections::BTreeMap, fmt::Display, ops::RangeInclusive};
+use std::{
+    collections::BTreeMap,
+    fmt::{self, Display},
+    ops::RangeInclusive,
+};
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{
@@ -82,7 +86,7 @@ fn table<Kind: DeserializeOwned>(
     check: impl Fn(&Kind) -> Result<(), String>,
 ) -> Result<BTreeMap<String, Kind>, Faults> {
     let mut report = Report::new(part);
-    let entries: BTreeMap<String, &RawValue> = match serde_json::from_str(text) {
+    let entries = match entries(text) {
         Ok(entries) => entries,
         Err(error) => {
             return Err(report.fatal((error.line().max(1), error.column().max(1)), cause(&error)));
@@ -93,7 +97,7 @@ fn table<Kind: DeserializeOwned>(
     }
     let mut kinds = BTreeMap::new();
     for (name, entry) in entries {
-        let kind = check_name(&name)
+        let kind = check_name(&name, kinds.contains_key(&name))
             .and_then(|()| serde_json::from_str(entry.get()).map_err(|error| cause(&error)))
             .and_then(|kind| check(&kind).map(|()| kind));
         match kind {
@@ -106,13 +110,37 @@ fn table<Kind: DeserializeOwned>(
     report.finish(kinds)
 }
 
+/// The entries of a JSON object, in order. A map would silently drop one of two with the same name.
+fn entries(text: &str) -> serde_json::Result<Vec<(String, &RawValue)>> {
+    struct Entries;
+
+    impl<'de> Visitor<'de> for Entries {
+        type Value = Vec<(String, &'de RawValue)>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object of kinds by name")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let entries = reader.deserialize_map(Entries)?;
+    reader.end().map(|()| entries)
+}
+
 /// The message of `error`, without the position that it ends in.
 fn cause(error: &serde_json::Error) -> String {
     let message = error.to_string().replace(char::is_control, " ");
     message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
 }
 
-fn check_name(name: &str) -> Result<(), String> {
+fn check_name(name: &str, taken: bool) -> Result<(), String> {
+    if taken {
+        return Err("an earlier kind has this name".into());
+    }
     if name == PLAYER_KIND || name.contains(char::is_control) {
         return Err("choose another name".into());
     }

@@ -123,6 +123,8 @@ fn each_fault_of_a_table_has_its_place() {
         "items:3:8: \"tea\": ticks must be from 1 to 10000, not 0"
     );
     assert!(fault("{}", "{}").starts_with("items:1:1: there must be a weapon `fists`"));
+    let twice = fault("{}", &format!("{{{fists},\n{fists}}}"));
+    assert_eq!(twice, "items:3:10: \"fists\": an earlier kind has this name");
     let (monsters, items) = our_tables();
     assert_eq!(
         fault("{\n  \"rat\": {}}", &items),

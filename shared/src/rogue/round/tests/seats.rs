@@ -105,7 +105,8 @@ fn only_the_usual_length_is_ranked() {
     let usual = rogue.plan(Options::default()).unwrap();
     assert_eq!((usual.ranked, usual.seating), (true, Seating::Open { rated_ticks: 600 }));
     assert_eq!(rogue.plan(Options::lasting(3_000)).unwrap(), usual);
-    assert!(!rogue.plan(Options::lasting(50)).unwrap().ranked);
+    let short = rogue.plan(Options::lasting(50)).unwrap();
+    assert_eq!((&*usual.variant, &*short.variant, short.ranked), ("standard", "50-ticks", false));
     for ticks in [0, MAX_ROUND_TICKS + 1] {
         assert!(rogue.plan(Options::lasting(ticks)).unwrap_err().0.contains("1 to 864000"));
     }
