@@ -115,7 +115,7 @@ pub(super) fn has_play_page(game: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use tenhertz_shared::rogue::wire::{ITEM_SPRITES, MONSTER_SPRITES, PLAYER_KIND};
+    use tenhertz_shared::rogue::{ITEM_SPRITES, MONSTER_SPRITES, PLAYER_KIND};
 
     use super::*;
 
