@@ -1,5 +1,7 @@
 //! A match of a turn-based game. Its views are small, so they cross into Python as JSON.
 
+use std::sync::{Mutex, MutexGuard};
+
 use pyo3::{exceptions::PyValueError, prelude::*};
 use tenhertz_shared::{
     game::{AnyGame, AnyRules, Audience, Input, Seat, Seating, Tick},
@@ -13,13 +15,13 @@ use crate::{opening, value_error};
 pub struct TurnMatch {
     rules: &'static dyn AnyRules,
     /// Python may share an object between threads, and a game is not `Sync`.
-    game: std::sync::Mutex<Box<dyn AnyGame>>,
+    game: Mutex<Box<dyn AnyGame>>,
     tick: Tick,
 }
 
 impl TurnMatch {
-    fn game(&mut self) -> &mut dyn AnyGame {
-        &mut **self.game.get_mut().expect("the lock is never taken")
+    fn game(&self) -> MutexGuard<'_, Box<dyn AnyGame>> {
+        self.game.lock().expect("the rules have panicked in this match")
     }
 }
 
@@ -39,17 +41,17 @@ impl TurnMatch {
         Ok(Self { rules, game: game.into(), tick: 0 })
     }
 
-    fn setup(&mut self) -> String {
+    fn setup(&self) -> String {
         self.game().setup().to_string()
     }
 
-    fn view(&mut self, seat: u32) -> PyResult<String> {
+    fn view(&self, seat: u32) -> PyResult<String> {
         let mut json = Vec::new();
         self.game().frame().write_view(Audience::Player(Seat(seat)), &mut json);
         String::from_utf8(json).map_err(value_error)
     }
 
-    fn to_move(&mut self) -> Option<u32> {
+    fn to_move(&self) -> Option<u32> {
         self.game().turn().map(|turn| turn.seat.0)
     }
 
@@ -57,13 +59,13 @@ impl TurnMatch {
     fn act(&mut self, seat: u32, action: &str) -> PyResult<Option<&'static str>> {
         let action = self.rules.parse_action(action).map_err(value_error)?;
         self.tick += 1;
-        let (tick, mut outcomes) = (self.tick, Vec::new());
-        self.game().step(tick, &[Input::Act(Seat(seat), action)], &mut outcomes);
+        let mut outcomes = Vec::new();
+        self.game().step(self.tick, &[Input::Act(Seat(seat), action)], &mut outcomes);
         Ok(outcomes.pop().and_then(|(_, outcome)| Some(outcome.err()?.reason)))
     }
 
     /// Each seat's rank, and whether it won, in seat order.
-    fn placings(&mut self) -> Vec<(u32, bool)> {
+    fn placings(&self) -> Vec<(u32, bool)> {
         let mut placings = self.game().placings();
         placings.sort_by_key(|placing| placing.seat);
         placings.iter().map(|placing| (placing.rank, placing.won)).collect()
