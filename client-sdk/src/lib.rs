@@ -1,7 +1,10 @@
 //! Write a bot for a tenhertz server.
 //!
-//! A [`Bot`] decides, a [`Client`] speaks the protocol for it without doing any I/O, and
-//! [`play_seated`] moves their messages over a socket. This crate knows neither the server nor a
+//! Start at [`rogue`], or at [`Player`] for a turn-based game, and play the result with [`run`] or
+//! a [`Session`].
+//!
+//! Underneath, a [`Bot`] decides, a [`Client`] speaks the protocol for it without doing any I/O,
+//! and a session moves their messages over a socket. This crate knows neither the server nor a
 //! game's hidden state: the [bundled bots](bots) see only what any player sees.
 #![warn(missing_docs)]
 
