@@ -4,6 +4,7 @@ mod admin;
 mod agent;
 mod check;
 mod new;
+mod play;
 mod serve;
 
 use std::{
@@ -32,6 +33,8 @@ enum Command {
     Check(check::Args),
     /// Manage a running server, export its results, or back up its database
     Admin(admin::Args),
+    /// Play tic-tac-toe or Minesweeper in the console
+    Play(play::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -39,6 +42,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse_from(with_default_command(std::env::args_os().collect())) {
         Command::Admin(args) => admin::run(args),
         Command::Serve(config) => serve::run(*config),
+        Command::Play(args) => play::run(args),
         Command::Agent(args) => agent::run(args),
         Command::Check(args) => check::run(args),
         Command::New(args) => new::run(args),
