@@ -14,6 +14,7 @@ mod request;
 mod results;
 mod schema;
 mod sockets;
+mod tictactoe;
 mod upgrade;
 
 use std::{convert::Infallible, sync::Arc};
@@ -41,6 +42,7 @@ pub(crate) fn routes(app: &Arc<App>) -> Route {
         admin::routes(app),
         crate::legacy::routes(app),
         operations::routes(app),
+        tictactoe::routes(app),
         pages::routes(app),
     ])
 }
