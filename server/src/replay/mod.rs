@@ -1,0 +1,20 @@
+//! Replays: recording every match, and reading and verifying the files.
+//!
+//! A replay holds a match twice over. Its seed and inputs let the rules play it again, and the
+//! messages that an admin watcher got let the viewer show it after the rules have changed.
+//! `docs/replays.md` describes the format.
+
+mod archive;
+mod format;
+mod gzip;
+mod reader;
+mod scribe;
+#[cfg(test)]
+mod tests;
+mod verify;
+
+pub(crate) use archive::{Archive, fetch};
+pub(crate) use format::EXTENSION;
+pub(crate) use reader::{ReadError, Reader};
+pub(crate) use scribe::Collector;
+pub(crate) use verify::verify;

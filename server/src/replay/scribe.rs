@@ -1,0 +1,166 @@
+//! Turns the loop's events into the chunks of replay files. It does no I/O.
+
+use std::{collections::HashMap, sync::Arc};
+
+use serde_json::value::RawValue;
+use tenhertz_shared::{
+    game::{AnyAction, Audience, Input, Tick, write_json},
+    wire::{End, WatchMessage},
+};
+
+use super::{
+    format::{self, FILE_BYTES_MAX, FORMAT, Header, LINE_BYTES_MAX},
+    gzip::{Compressor, Gzip},
+};
+use crate::{
+    engine::{Event, Finished, MatchInfo, Snapshot},
+    sessions::encode,
+    storage::ReplayChunk,
+};
+
+/// The text that a match may gather before it is compressed. Less would compress worse, since
+/// each chunk starts afresh; more would be held for every room.
+const CHUNK_BYTES: usize = 64 << 10;
+
+/// How often there is a whole view, for the viewer to seek to.
+const KEYFRAME_TICKS: Tick = 100;
+
+#[derive(Default)]
+pub(super) struct Scribe {
+    by_room: HashMap<Arc<str>, Recording>,
+    compressor: Compressor,
+}
+
+impl Scribe {
+    /// Takes in the next event. Returns a chunk if that has filled one or finished a file.
+    pub fn take(&mut self, event: &Event) -> Option<ReplayChunk> {
+        match event {
+            Event::Stepped(snapshot, inputs) => self.step(snapshot, inputs),
+            Event::Finished(finished) => {
+                let mut recording = self.by_room.remove(&finished.last.info.room)?;
+                recording.end(finished);
+                recording.cut(true, &mut self.compressor)
+            }
+            Event::Closed(room) => self.by_room.remove(room).and(None),
+            _ => None,
+        }
+    }
+
+    /// Gives up every match in play, because events of theirs may have been missed.
+    pub fn give_up_all(&mut self) {
+        count_lost(self.by_room.len(), "behind");
+        self.by_room.clear();
+    }
+
+    /// Gives up one match, because a chunk of it could not be kept.
+    pub fn give_up(&mut self, number: u64) {
+        self.by_room.retain(|_, recording| recording.number != number);
+    }
+
+    fn step(&mut self, snapshot: &Snapshot, inputs: &[Input<AnyAction>]) -> Option<ReplayChunk> {
+        let room = &snapshot.info.room;
+        if snapshot.base.is_none() {
+            self.by_room.insert(room.clone(), Recording::begin(snapshot));
+        }
+        let recording = self.by_room.get_mut(room)?;
+        recording.step(snapshot, inputs);
+        if recording.text.len() < CHUNK_BYTES {
+            return None;
+        }
+        recording.cut(false, &mut self.compressor).or_else(|| self.by_room.remove(room).and(None))
+    }
+}
+
+pub(super) fn count_lost(replays: usize, cause: &'static str) {
+    metrics::counter!("tenhertz_replays_lost_total", "cause" => cause).increment(replays as u64);
+}
+
+/// One match in play.
+struct Recording {
+    number: u64,
+    /// Lines that are in no chunk yet.
+    text: Vec<u8>,
+    gzip: Gzip,
+    chunks: u32,
+    inflated: u64,
+    next_keyframe: Tick,
+}
+
+impl Recording {
+    fn begin(first: &Snapshot) -> Self {
+        let mut text = Vec::new();
+        write_json(&header(&first.info), &mut text);
+        text.push(b'\n');
+        text.extend(encode::watch_start(first));
+        text.push(b'\n');
+        let (number, gzip) = (first.info.number, Gzip::default());
+        Self { number, text, gzip, chunks: 0, inflated: 0, next_keyframe: first.tick }
+    }
+
+    fn step(&mut self, snapshot: &Snapshot, inputs: &[Input<AnyAction>]) {
+        if !inputs.is_empty() {
+            format::write_inputs(snapshot.tick, inputs, &mut self.text);
+            self.text.push(b'\n');
+        }
+        let held = snapshot.base.filter(|_| snapshot.tick < self.next_keyframe);
+        if held.is_none() {
+            self.next_keyframe = snapshot.tick + KEYFRAME_TICKS;
+        }
+        encode::tick(snapshot, Audience::Admin, held, &[], &mut self.text);
+        self.text.push(b'\n');
+    }
+
+    fn end(&mut self, finished: &Finished) {
+        let end = End::new(finished.last.info.id(), finished.standings(), true);
+        write_json(&WatchMessage::End(end), &mut self.text);
+        self.text.push(b'\n');
+    }
+
+    /// Makes a chunk of the text so far, unless the file would be too large to read back.
+    fn cut(&mut self, last: bool, compressor: &mut Compressor) -> Option<ReplayChunk> {
+        self.inflated += self.text.len() as u64;
+        if self.inflated > FILE_BYTES_MAX || self.text.len() as u64 > LINE_BYTES_MAX {
+            count_lost(1, "too_large");
+            return None;
+        }
+        let data = self.gzip.piece(&self.text, last, compressor).into();
+        self.text.clear();
+        self.chunks += 1;
+        Some(ReplayChunk { number: self.number, position: self.chunks - 1, data, last })
+    }
+}
+
+fn header(info: &MatchInfo) -> Header {
+    Header {
+        format: FORMAT,
+        game: info.game().into(),
+        rules_version: info.rules.info().rules_version,
+        match_id: info.id(),
+        options: info.plan.options.clone(),
+        seed: info.opening.seed.to_string(),
+        tick: info.opening.tick,
+        entrants: info.opening.entrants.clone(),
+        world: info.rules.world(),
+        // In JSON a line break can only be white space.
+        map: info
+            .rules
+            .map()
+            .and_then(|map| RawValue::from_string(map.json.replace('\n', " ")).ok()),
+    }
+}
+
+/// Gathers whole files in memory, for a caller that runs an engine itself.
+#[derive(Default)]
+pub(crate) struct Collector {
+    scribe: Scribe,
+    files: HashMap<u64, Vec<u8>>,
+}
+
+impl Collector {
+    /// Takes in the next event. If that finishes a match, returns its number and its replay.
+    pub fn take(&mut self, event: &Event) -> Option<(u64, Vec<u8>)> {
+        let chunk = self.scribe.take(event)?;
+        self.files.entry(chunk.number).or_default().extend(&chunk.data);
+        chunk.last.then(|| self.files.remove_entry(&chunk.number))?
+    }
+}

@@ -1,0 +1,147 @@
+//! Replays, from a live server to `tenhertz replay`.
+
+use std::{
+    fs,
+    io::{self, BufRead, BufReader},
+    path::Path,
+    process::Stdio,
+};
+
+use flate2::read::GzDecoder;
+use serde_json::{Value, json};
+
+use crate::harness::{Client, Server, eventually, request, tenhertz};
+
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/server/tests/samples");
+
+fn path_of(end: &Value) -> String {
+    format!("/api/matches/{}/replay", end["match"].as_str().unwrap())
+}
+
+/// The replay of the match that `end` ended.
+pub fn download(server: &Server, end: &Value) -> Vec<u8> {
+    let stored =
+        || (server.get(path_of(end).trim_end_matches("/replay")).status == 200).then_some(());
+    if end["stored"] != true {
+        eventually("a slow disk to store the result", stored);
+    }
+    let reply = server.get(&path_of(end));
+    assert_eq!(reply.status, 200, "{}", reply.text());
+    reply.bytes
+}
+
+pub fn lines(replay: &[u8]) -> Vec<Value> {
+    let text = io::read_to_string(GzDecoder::new(replay)).unwrap();
+    text.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+/// What `replay --verify` prints, on success or on failure.
+fn verify(replay: impl AsRef<[u8]>) -> Result<String, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, replay).unwrap();
+    let output = tenhertz().args(["replay", "--verify"]).arg(file.path()).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+}
+
+/// Joins rogue, and walks to and fro until the round ends.
+fn play_round(player: &mut Client, options: Value) -> Value {
+    player.join(json!({ "game": "rogue", "options": options }));
+    let tick = player.until("tick");
+    finish_round(player, tick)
+}
+
+fn finish_round(player: &mut Client, mut tick: Value) -> Value {
+    while tick["type"] != "end" {
+        let dir = if tick["tick"].as_u64().unwrap() % 4 < 2 { "east" } else { "west" };
+        player.act(&tick, json!({ "do": "step", "dir": dir }));
+        tick = player.until_that(|message| message["type"] == "tick" || message["type"] == "end");
+    }
+    tick
+}
+
+#[test]
+fn a_live_servers_replay_verifies_until_an_input_is_changed() {
+    let mut server = Server::start(&["--pace", "lockstep", "--round", "12s", "--house-bots", "2"]);
+    let end = play_round(&mut server.account("ada"), Value::Null);
+    let replay = download(&server, &end);
+    assert!(verify(&replay).unwrap().contains("120 ticks of rogue"));
+
+    let mut lines = lines(&replay);
+    assert_eq!(lines.last().unwrap()["standings"], end["standings"]);
+    let is_step = |line: &&mut Value| line["inputs"][0]["act"][1]["do"] == "step";
+    let edited = lines.iter_mut().filter(is_step).nth(5).unwrap();
+    edited["inputs"][0]["act"][1] = json!({ "do": "wait" });
+    let tick = format!("tick {}", edited["tick"]);
+    let error =
+        verify(lines.iter().map(|line| format!("{line}\n")).collect::<String>()).unwrap_err();
+    assert!(error.contains("differs") && error.contains(&tick), "{tick}: {error}");
+
+    server.restart();
+    assert_eq!(download(&server, &end), replay);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_round_that_a_shutdown_cuts_short_keeps_its_replay() {
+    let mut server = Server::start(&[]);
+    let mut player = server.guest("ada");
+    player.join(json!({ "game": "rogue" }));
+    let tick = player.until("tick");
+    server.signal(rustix::process::Signal::TERM);
+    let end = finish_round(&mut player, tick);
+    assert!(server.wait_for_exit().success());
+    server.restart();
+    verify(download(&server, &end)).unwrap();
+}
+
+#[test]
+fn the_oldest_replays_give_way_to_the_cap() {
+    let mut server = Server::start(&["--pace=lockstep", "--pause=0s", "--max-replay-megabytes=1"]);
+    let mut player = server.guest("ada");
+    let mut ends = vec![play_round(&mut player, json!({ "round_ticks": 100 }))];
+    let mut bytes = download(&server, &ends[0]).len();
+    while bytes <= 1 << 20 {
+        let tick = player.until("tick");
+        ends.push(finish_round(&mut player, tick));
+        bytes += download(&server, ends.last().unwrap()).len();
+    }
+    // A server prunes as it starts, which saves waiting for the next time.
+    server.restart();
+    let status = || request("HEAD", &server.url(&path_of(&ends[0])), &[], &[]).status;
+    eventually("the oldest to go", || (status() == 404).then_some(()));
+    download(&server, ends.last().unwrap());
+}
+
+#[test]
+fn what_has_no_replay_is_not_found() {
+    let server = Server::start(&[]);
+    for id in ["m1", "1", "m-1", "m18446744073709551615", "m99999999999999999999"] {
+        assert_eq!(server.get(&format!("/api/matches/{id}/replay")).status, 404, "{id}");
+    }
+}
+
+/// These files are never to be regenerated: they stand for those that people have kept.
+#[test]
+fn replays_of_format_1_still_open() {
+    for (game, ticks) in [("tictactoe", 5), ("minesweeper", 3)] {
+        let file = Path::new(SAMPLES).join(format!("format-1-{game}.jsonl.gz"));
+        let sample = fs::read(&file).unwrap();
+        match verify(&sample) {
+            Ok(report) => assert!(report.contains(&format!("{ticks} ticks of {game}")), "{report}"),
+            Err(error) => assert!(error.contains("from other rules"), "{error}"),
+        }
+
+        let mut viewer = tenhertz().arg("replay").arg(file).stdout(Stdio::piped()).spawn().unwrap();
+        let first_line = BufReader::new(viewer.stdout.take().unwrap()).lines().next();
+        let fetched = first_line.and_then(Result::ok).and_then(|line| {
+            let link = line.split(' ').next_back()?;
+            let api = link.replace("/watch?replay=", "/api/matches/") + "/replay";
+            Some([link, &api].map(|url| request("GET", url, &[], &[])))
+        });
+        viewer.kill().and_then(|()| viewer.wait()).unwrap();
+        let [page, served] = fetched.unwrap();
+        assert!(page.status == 200 && page.text().contains("<script"));
+        assert_eq!(lines(&served.bytes), lines(&sample));
+    }
+}
