@@ -3,11 +3,13 @@
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::Context;
+use futures::future::OptionFuture;
 use tokio::time::timeout;
 use tracing::{error, info};
 
 use crate::{
     accounts::Accounts,
+    cluster::{self, Cluster},
     config::Config,
     games::Games,
     http::{self, Gate},
@@ -33,6 +35,8 @@ pub(crate) struct App {
     pub accounts: Accounts,
     pub keys: Keys,
     pub hub: Arc<Hub>,
+    /// Only on PostgreSQL, which other servers may share.
+    pub cluster: Option<Cluster>,
     /// Counts open WebSockets.
     pub sockets: Arc<Gate>,
     pub legacy_rounds: legacy::Rounds,
@@ -50,18 +54,24 @@ impl Server {
         let listener = http::listen(&config.listen).await?;
         let address = listener.local_addr()?;
         let store = Store::open(&config.database).await?;
+        let cluster = Cluster::join(&store, config.advertise.as_ref(), address).await?;
+        let room_prefix = cluster.as_ref().map_or("r".into(), Cluster::room_prefix);
+        let admin_token = config.admin_token.clone().filter(|token| !token.trim().is_empty());
+        let admin_token = admin_token.or(cluster.as_ref().map(Cluster::admin_token));
         let (hub, bot_calls) =
-            Hub::start(&config, &store).context("cannot start the game thread")?;
+            Hub::start(&config, &store, room_prefix).context("cannot start the game thread")?;
         let app = Arc::new(App {
             accounts: Accounts::new(store.clone(), config.policy.clone()),
-            keys: Keys::new(config.admin_token.as_deref()),
+            keys: Keys::new(admin_token.as_deref()),
             sockets: Gate::for_sockets(&config.limits),
             legacy_rounds: legacy::Rounds::default(),
             config,
             games,
             store,
             hub,
+            cluster,
         });
+        tokio::spawn(cluster::keep(app.clone()));
         tokio::spawn(sessions::house::keep(app.clone(), bot_calls));
         let (limits, stopped) = (app.config.limits.clone(), app.hub.stopped.clone());
         tokio::spawn(http::serve(listener, http::routes(&app), limits, stopped));
@@ -78,16 +88,18 @@ impl Server {
         let hub = &self.app.hub;
         let _ = timeout(LAST_TICK, hub.drain()).await;
         let last_tick = tokio::time::sleep(LAST_TICK);
+        let cluster = self.app.cluster.as_ref();
+        let relays_closed = OptionFuture::from(cluster.map(|cluster| cluster.drain(hub)));
         tokio::select! {
-            () = hub.pulse.rooms_closed() => {}
+            _ = futures::future::join(hub.pulse.rooms_closed(), relays_closed) => {}
             ((), ()) = futures::future::join(patience, last_tick) => info!("giving up unfinished matches"),
         }
         hub.stopped.cancel();
         hub.sessions.close();
-        let (flushed, _) = futures::future::join(
-            timeout(FLUSH, hub.recorder.flushed()),
-            timeout(FAREWELL, hub.sessions.wait()),
-        )
+        let (flushed, _) = futures::future::join(timeout(FLUSH, hub.recorder.flushed()), async {
+            let _ = timeout(FAREWELL, hub.sessions.wait()).await;
+            OptionFuture::from(cluster.map(Cluster::resign)).await
+        })
         .await;
         if flushed.is_err() {
             let lost = hub.recorder.waiting();

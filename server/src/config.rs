@@ -6,6 +6,7 @@ use clap::{ValueEnum, builder::RangedU64ValueParser, value_parser};
 
 use crate::{
     accounts::Policy,
+    cluster::Advertised,
     engine::{Pace, TICK},
     worlds,
 };
@@ -28,6 +29,10 @@ pub struct Config {
     /// A SQLite file, or a postgres:// URL
     #[arg(long, env = "TENHERTZ_DATABASE", default_value = "tenhertz.db", hide_env_values = true)]
     pub(crate) database: String,
+
+    /// Where other servers on the same PostgreSQL reach this one [default: the --listen address]
+    #[arg(long, env = "TENHERTZ_ADVERTISE", value_name = "HOST[:PORT]")]
+    pub(crate) advertise: Option<Advertised>,
 
     #[command(flatten)]
     pub(crate) world: worlds::Source,

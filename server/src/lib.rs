@@ -6,6 +6,7 @@
 mod accounts;
 mod app;
 mod cli;
+mod cluster;
 mod config;
 mod engine;
 mod games;

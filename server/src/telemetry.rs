@@ -27,6 +27,8 @@ const COUNTERS: &[(&str, &str)] = &[
     ("tenhertz_results_stored_total", "Results stored"),
     ("tenhertz_results_lost_total", "Results given up on"),
     ("tenhertz_storage_retries_total", "Attempts to store results that will be repeated"),
+    ("tenhertz_directory_errors_total", "Queries for leases that failed"),
+    ("tenhertz_peer_errors_total", "Calls to other pods that failed"),
 ];
 
 const GAUGES: &[(&str, &str)] = &[
@@ -35,6 +37,8 @@ const GAUGES: &[(&str, &str)] = &[
     ("tenhertz_players", "Players, connected or within their grace"),
     ("tenhertz_rooms", "Open rooms"),
     ("tenhertz_storage_queue", "Results waiting for the database"),
+    ("tenhertz_pods", "Servers on this PostgreSQL, this one included"),
+    ("tenhertz_relays", "Open connections to other pods"),
     ("tenhertz_load", "The share of recent time spent working, from 0 to 1"),
 ];
 

@@ -163,6 +163,11 @@ impl Accounts {
         Ok(password)
     }
 
+    /// Makes an account's next sign-in depend on the database, as it must once it has changed.
+    pub(crate) fn forget(&self, account: i64) {
+        self.recent.forget(account);
+    }
+
     fn join_code(&self) -> Option<&str> {
         self.policy.join_code.as_deref().map(str::trim).filter(|code| !code.is_empty())
     }

@@ -112,7 +112,7 @@ impl Rooms {
         let opener = member.who.account.filter(|_| access != Access::Public);
         self.check_limits(opener, settings)?;
 
-        let (key, automatic) = self.next_key();
+        let (key, automatic) = self.next_key(settings);
         let name = request.room.as_deref().unwrap_or(&automatic).into();
         let call_bots = settings.house_wait.filter(|_| access == Access::Public).map(|w| now + w);
         let mut room =
@@ -122,9 +122,9 @@ impl Rooms {
     }
 
     /// Opens an empty room for an arranged match.
-    pub fn open_arranged(&mut self, arrangement: &Arrangement) -> RoomKey {
+    pub fn open_arranged(&mut self, arrangement: &Arrangement, settings: &Settings) -> RoomKey {
         let Arrangement { rules, plan, seed, .. } = arrangement;
-        let (key, name) = self.next_key();
+        let (key, name) = self.next_key(settings);
         let access = Access::Arranged(*seed);
         self.insert(key, Room::new(name.into(), rules.clone(), plan.clone(), access, None))
     }
@@ -155,10 +155,10 @@ impl Rooms {
     }
 
     /// A fresh key, and a name for it that no player has taken.
-    fn next_key(&mut self) -> (RoomKey, String) {
+    fn next_key(&mut self, settings: &Settings) -> (RoomKey, String) {
         loop {
             self.last_key += 1;
-            let name = format!("r{}", self.last_key);
+            let name = format!("{}{}", settings.room_prefix, self.last_key);
             if !self.names.contains_key(&name) {
                 return (RoomKey(self.last_key), name);
             }

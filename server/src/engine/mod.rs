@@ -99,6 +99,8 @@ pub struct Settings {
     pub key: [u8; 32],
     /// Matches are numbered upward from the one after this.
     pub last_match: u64,
+    /// A room that no player has named is called this and a number.
+    pub room_prefix: String,
 }
 
 const _: () = {

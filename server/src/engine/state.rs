@@ -158,7 +158,7 @@ impl Engine {
     }
 
     fn arrange(&mut self, arrangement: Arrangement) {
-        let key = self.rooms.open_arranged(&arrangement);
+        let key = self.rooms.open_arranged(&arrangement, &self.settings);
         for member in arrangement.members {
             self.leave(member.id);
             self.places.insert(member.id, Place { room: key, request: None });

@@ -28,6 +28,7 @@ impl Bench {
             max_rooms: 100,
             max_rooms_per_player: 2,
             key: [0; 32],
+            room_prefix: "r".into(),
             last_match: 0,
         };
         adjust(&mut settings);

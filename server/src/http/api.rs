@@ -10,12 +10,12 @@ use warp::{
 };
 
 use super::{Route, any_of, reply, schema, with};
-use crate::app::App;
+use crate::{app::App, cluster::everywhere};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let get = || warp::get().and(with(app));
     any_of([
-        warp::path!("api" / "rooms").and(get()).map(rooms).boxed(),
+        warp::path!("api" / "rooms").and(get()).then(rooms).boxed(),
         warp::path!("api" / "maps" / String).and(get()).map(map).boxed(),
         warp::path!("api" / "schema")
             .and(get())
@@ -24,8 +24,8 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
     ])
 }
 
-fn rooms(app: Arc<App>) -> Response {
-    reply::json(&json!({ "rooms": app.hub.feeds.fullest(usize::MAX).0 }))
+async fn rooms(app: Arc<App>) -> Response {
+    reply::json(&json!({ "rooms": everywhere::rooms(&app, usize::MAX).await.0 }))
 }
 
 fn map(id: String, app: Arc<App>) -> Response {

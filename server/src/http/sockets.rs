@@ -1,6 +1,6 @@
-//! `/api/client` for players, and `/api/browser` for watchers.
+//! `/api/client` for players, `/api/browser` for watchers, and `/api/pod` for other pods.
 
-use std::{net::IpAddr, sync::Arc};
+use std::{net::IpAddr, num::NonZeroU32, sync::Arc};
 
 use serde::Deserialize;
 use tenhertz_shared::wire::{ErrorCode, Role};
@@ -9,7 +9,8 @@ use warp::{Filter, http::StatusCode, reply::Response};
 use super::{Route, Upgrade, any_of, peer, reply, upgrade, with};
 use crate::{
     app::App,
-    config::Watch,
+    cluster,
+    config::{Limits, Watch},
     sessions::{self, Socket, watcher::Wish},
 };
 
@@ -26,6 +27,7 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
     any_of([
         warp::path!("api" / "client").and(socket()).map(player).boxed(),
         warp::path!("api" / "browser").and(warp::query()).and(socket()).map(watcher).boxed(),
+        warp::path!("api" / "pod").and(upgrade()).and(with(app)).map(pod).boxed(),
     ])
 }
 
@@ -41,6 +43,28 @@ fn watcher(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> 
     };
     let wish = Wish { role, room: query.room.filter(|room| !room.is_empty()), delta: query.delta };
     admit(upgrade, peer, app, move |app, socket| sessions::watcher::serve(app, socket, wish))
+}
+
+/// The calling pod has already counted its client's connection, and limits its messages.
+fn pod(upgrade: Upgrade, app: Arc<App>) -> Response {
+    const UNLIMITED: NonZeroU32 = NonZeroU32::new(1_000_000).unwrap();
+    let Some(cluster) = &app.cluster else {
+        return reply::error(StatusCode::NOT_FOUND, "this server is not one of several");
+    };
+    let ticket = upgrade.headers.get(cluster::HEADER).and_then(|value| value.to_str().ok());
+    let purpose = match cluster.check_ticket(ticket.unwrap_or_default()) {
+        Ok(purpose) => purpose,
+        Err(why) => {
+            return reply::refusal(
+                StatusCode::UNAUTHORIZED,
+                ErrorCode::BadCredentials.because(why),
+            );
+        }
+    };
+    let limits = Limits { max_messages_per_second: UNLIMITED, ..app.config.limits.clone() };
+    upgrade.accept(&limits, None, move |socket| {
+        app.hub.sessions.track_future(cluster::serve_peer(app.clone(), socket, purpose))
+    })
 }
 
 /// A socket over the limits is still upgraded, since few clients show the body of an HTTP refusal.

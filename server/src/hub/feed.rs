@@ -44,6 +44,11 @@ impl Feeds {
         self.0.get(room).map(|feed| feed.subscribe())
     }
 
+    /// The names of the rooms in which a match has begun.
+    pub fn rooms(&self) -> Vec<Arc<str>> {
+        self.0.iter().map(|feed| feed.key().clone()).collect()
+    }
+
     /// Whether the match with this number has begun here, and has not ended.
     pub fn is_in_play(&self, number: u64) -> bool {
         self.0.iter().any(|feed| {

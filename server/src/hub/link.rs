@@ -88,6 +88,16 @@ impl Link {
         self.send(Command::Leave(self.player.id)).await;
     }
 
+    /// Takes the player off this server so that it can go to another, if it is free to go.
+    pub async fn depart(&self) -> bool {
+        let slot = self.hub.inbox.reserve().await;
+        let has_gone = self.hub.players.remove_if_free(&self.player, &self.line);
+        if has_gone {
+            slot.send(Command::Leave(self.player.id));
+        }
+        has_gone
+    }
+
     /// Sends under the lock, so that nothing from a connection follows its being cut.
     async fn send(&self, command: Command) {
         let slot = self.hub.inbox.reserve().await;

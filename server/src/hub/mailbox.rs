@@ -35,6 +35,8 @@ pub(super) struct Mailbox {
     posting: Option<u64>,
     /// The match at the front of the queue, and the last frame taken.
     reading: Option<Seated>,
+    /// Whether its last match was a round of a world that it has not left.
+    pub in_a_world: bool,
 }
 
 impl Mailbox {
@@ -45,6 +47,7 @@ impl Mailbox {
             Notice::Refused(result) => self.results.push(result),
             Notice::Start(seated) => {
                 self.posting = Some(seated.snapshot.info.number);
+                self.in_a_world = seated.snapshot.info.is_round();
                 self.queue.push_back(Mail::Start(seated));
             }
             Notice::Tick(snapshot, result) if self.posting == Some(snapshot.info.number) => {
@@ -52,7 +55,10 @@ impl Mailbox {
                 self.post_tick(snapshot);
             }
             Notice::Tick(..) => {}
-            Notice::Left(number) => self.post_last(number, Mail::Left),
+            Notice::Left(number) => {
+                self.in_a_world &= self.posting != Some(number);
+                self.post_last(number, Mail::Left);
+            }
         }
     }
 
@@ -82,6 +88,12 @@ impl Mailbox {
             _ => 0,
         };
         self.queue.len().max(self.results.len() + carried) > CAPACITY
+    }
+
+    /// Whether the player could go now without forfeiting a match or missing a start or an ending.
+    pub fn can_be_left(&self) -> bool {
+        (self.posting.is_none() || self.in_a_world)
+            && !self.queue.iter().any(|mail| matches!(mail, Mail::Start(_) | Mail::End(_)))
     }
 
     /// The ending that holds up the queue until its result is stored.

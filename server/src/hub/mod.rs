@@ -33,7 +33,7 @@ pub(crate) use ending::Ending;
 pub(crate) use feed::{Feed, Feeds, Scene};
 pub(crate) use link::Link;
 pub(crate) use mailbox::Mail;
-pub(crate) use players::Player;
+pub(crate) use players::{Player, replaced};
 
 use crate::{
     accounts::Identity,
@@ -72,8 +72,9 @@ impl Hub {
     pub fn start(
         config: &Config,
         store: &Store,
+        room_prefix: String,
     ) -> io::Result<(Arc<Self>, mpsc::UnboundedReceiver<BotCall>)> {
-        let (inbox, batches) = engine::spawn(settings(config, store))?;
+        let (inbox, batches) = engine::spawn(settings(config, store, room_prefix))?;
         let hub = Arc::new(Self {
             players: Players::new(&config.limits),
             feeds: Feeds::default(),
@@ -137,7 +138,7 @@ impl Hub {
     }
 }
 
-fn settings(config: &Config, store: &Store) -> Settings {
+fn settings(config: &Config, store: &Store, room_prefix: String) -> Settings {
     let key = match config.seed {
         Some(seed) => Sha256::digest(seed.to_le_bytes()).into(),
         None => random_bytes(),
@@ -153,5 +154,6 @@ fn settings(config: &Config, store: &Store) -> Settings {
         max_rooms_per_player: config.limits.max_rooms_per_player,
         key,
         last_match: store.instance() * MATCHES_PER_INSTANCE,
+        room_prefix,
     }
 }

@@ -61,6 +61,11 @@ impl Player {
         self.desk.lock().mailbox.reading().map(|seated| seated.snapshot.info.clone())
     }
 
+    /// Whether it has a place in a world, in a round or between two.
+    pub fn is_in_a_world(&self) -> bool {
+        self.desk.lock().mailbox.in_a_world
+    }
+
     /// What a protocol keeps from one of this player's connections to the next.
     pub fn codec_state<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
         let state = self.codec_state.get_or_init(|| Arc::new(T::default()));
@@ -147,9 +152,7 @@ impl Players {
         if let Some(player) = register.by_key.get(&who.key) {
             let line = Arc::new(Line::default());
             let mut desk = player.desk.lock();
-            desk.cut_line(ErrorCode::Replaced.because(
-                "a newer connection has signed in as this player; give each copy its own `bot` name",
-            ));
+            desk.cut_line(replaced());
             desk.presence = Presence::Connected(line.clone());
             desk.mailbox.start_over();
             // Sent under the lock, so that it cannot overtake the old connection's farewell.
@@ -195,6 +198,13 @@ impl Players {
         was_here
     }
 
+    /// Removes a player, unless `line` has been replaced or a match has a claim on it.
+    pub(super) fn remove_if_free(&self, player: &Player, line: &Line) -> bool {
+        let mut register = self.register.lock();
+        let is_free = line.cut.get().is_none() && player.desk.lock().mailbox.can_be_left();
+        is_free && self.forget(&mut register, player)
+    }
+
     /// Removes the players who have been away for longer than the grace.
     pub(super) fn remove_absent(&self) -> Vec<PlayerId> {
         let mut register = self.register.lock();
@@ -213,6 +223,13 @@ impl Players {
         }
         was_here
     }
+}
+
+/// What the older of a player's two connections is told.
+pub(crate) fn replaced() -> ErrorMessage {
+    ErrorCode::Replaced.because(
+        "a newer connection has signed in as this player; give each copy its own `bot` name",
+    )
 }
 
 impl Register {

@@ -21,6 +21,7 @@ use super::{
 use crate::{
     accounts::Identity,
     app::App,
+    cluster::Purpose,
     engine::Seated,
     hub::{Link, Mail},
     sessions::{Hangup, Incoming, Socket, parse},
@@ -55,6 +56,7 @@ pub(super) struct Admitted {
     pub last_reply: Option<i64>,
 }
 
+#[derive(Clone, Copy)]
 enum Refusal {
     Plain(ConnectResult),
     /// The player is in this round under another uuid.
@@ -84,21 +86,52 @@ pub(super) async fn admit(
     let greeting = timeout(patience, read_connect(app, socket, first)).await;
     let connect =
         greeting.map_err(|_| ErrorCode::Timeout.because("send `ClientConnect` first"))??;
-    match enter(app, &connect, peer).await {
+    let who = match sign_in(app, &connect, peer).await {
+        Ok(who) => who,
+        Err(refusal) => return Err(refuse(app, socket, refusal).await),
+    };
+    if let Some(cluster) = &app.cluster
+        && let Some(host) = cluster.host_of(&app.hub, &who).await
+    {
+        let connect = serde_json::json!(Connect { password: None, ..connect });
+        let Some(relay) = cluster.dial(&host, &Purpose::PlayLegacy { who, connect }).await else {
+            return Err(refuse(app, socket, Refusal::Plain(ConnectResult::FailOther)).await);
+        };
+        let Err(hangup) = relay.splice(&app.hub, socket).await;
+        return Err(hangup);
+    }
+    seat(app, socket, who, &connect).await
+}
+
+/// Finds a seat on this server for a client who has signed in, and tells it the outcome.
+pub(super) async fn seat(
+    app: &App,
+    socket: &mut Socket,
+    who: Identity,
+    connect: &Connect,
+) -> Result<Admitted, Hangup> {
+    match enter(app, who, connect).await {
         Ok((link, seated)) => {
             answer(socket, ConnectResult::Success, Some(seated.snapshot.info.number)).await?;
             let (afresh, last_reply) =
                 (connect.initial_connect, connect.last_action_response_received);
-            return Ok(Admitted { link, seated, afresh, last_reply });
+            Ok(Admitted { link, seated, afresh, last_reply })
         }
-        Err(Refusal::Plain(result)) => answer(socket, result, None).await?,
-        Err(Refusal::Claimed(round)) => {
-            answer(socket, ConnectResult::FailOther, Some(round)).await?;
-            // After this one refusal the original leaves it to the client to close.
-            let _ = timeout(patience, async { while socket.recv().await.is_ok() {} }).await;
-        }
+        Err(refusal) => Err(refuse(app, socket, refusal).await),
     }
-    Err(Hangup(None))
+}
+
+async fn refuse(app: &App, socket: &mut Socket, refusal: Refusal) -> Hangup {
+    let told = match refusal {
+        Refusal::Plain(result) => answer(socket, result, None).await,
+        Refusal::Claimed(round) => answer(socket, ConnectResult::FailOther, Some(round)).await,
+    };
+    if told.is_ok() && matches!(refusal, Refusal::Claimed(_)) {
+        // After this one refusal the original leaves it to the client to close.
+        let patience = app.config.limits.hello_timeout;
+        let _ = timeout(patience, async { while socket.recv().await.is_ok() {} }).await;
+    }
+    told.err().unwrap_or(Hangup(None))
 }
 
 async fn read_connect(
@@ -124,17 +157,20 @@ async fn answer(
     socket.send(Message::binary(framing::encode(&message))).await
 }
 
-/// The checks are in the original's order.
-async fn enter(app: &App, connect: &Connect, peer: IpAddr) -> Result<(Link, Seated), Refusal> {
+/// The checks here and in [`enter`] are in the original's order.
+async fn sign_in(app: &App, connect: &Connect, peer: IpAddr) -> Result<Identity, Refusal> {
     if connect.client_version.as_deref() != Some(VERSION) {
         return Err(ErrorCode::BadProtocol.because("not this version").into());
     }
     let uuid = connect.uuid.as_deref().filter(|uuid| (1..=LONGEST_UUID).contains(&uuid.len()));
-    let uuid = uuid.ok_or_else(|| ErrorCode::BadMessage.because("no uuid"))?;
+    uuid.ok_or_else(|| ErrorCode::BadMessage.because("no uuid"))?;
     let [name, password] =
         [&connect.username, &connect.password].map(|field| field.as_deref().unwrap_or(""));
-    let who = app.accounts.sign_in_legacy(name, password, false, peer).await?;
+    Ok(app.accounts.sign_in_legacy(name, password, false, peer).await?)
+}
 
+async fn enter(app: &App, who: Identity, connect: &Connect) -> Result<(Link, Seated), Refusal> {
+    let uuid = connect.uuid.as_deref().unwrap_or_default();
     let wanted = connect.round_to_enter.map(i64::cast_unsigned);
     if wanted.is_some_and(|round| !app.hub.feeds.is_in_play(round)) {
         return Err(Refusal::Plain(ConnectResult::FailRoundOver));

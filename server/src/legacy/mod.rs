@@ -30,6 +30,7 @@ use tenhertz_shared::wire::ErrorCode;
 use self::{framing::Unreadable, wire::ClientMessage};
 pub(crate) use self::{http::routes, round::Rounds};
 use crate::{
+    accounts::Identity,
     app::App,
     sessions::{Hangup, Incoming, Socket},
     telemetry,
@@ -55,6 +56,21 @@ pub(crate) fn is_spoken_by(first: &Incoming) -> bool {
 pub(crate) async fn serve(app: &App, socket: &mut Socket, first: Incoming, peer: IpAddr) -> Hangup {
     socket.keep_errors_to_close_frames();
     match connect::admit(app, socket, first, peer).await {
+        Ok(admitted) => session::play(app, socket, admitted).await,
+        Err(hangup) => hangup,
+    }
+}
+
+/// Serves a client that another pod has signed in, and relays. `connect` is its `ClientConnect`.
+pub(crate) async fn serve_relayed(
+    app: &App,
+    socket: &mut Socket,
+    who: Identity,
+    connect: serde_json::Value,
+) -> Hangup {
+    socket.keep_errors_to_close_frames();
+    let Ok(connect) = serde_json::from_value(connect) else { return Hangup(None) };
+    match connect::seat(app, socket, who, &connect).await {
         Ok(admitted) => session::play(app, socket, admitted).await,
         Err(hangup) => hangup,
     }

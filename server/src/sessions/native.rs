@@ -6,54 +6,76 @@ use tenhertz_shared::{
     game::{Audience, Refusal, Seat, Tick},
     wire::{ActResult, ErrorCode, ErrorMessage, ServerMessage, Welcome},
 };
+use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 use super::{
     Hangup, Incoming, Socket, encode,
     parse::{self, Request, bad_message},
 };
 use crate::{
+    accounts::SignedIn,
     app::App,
+    cluster,
     engine::{self, MatchInfo, Seated, Snapshot},
     hub::{Link, Mail},
 };
 
 /// Signs in the sender of `first`, and serves it until the connection ends.
 pub(super) async fn serve(app: &App, socket: &mut Socket, first: Incoming, peer: IpAddr) -> Hangup {
-    // Boxed, so that a task does not keep room for signing in for as long as it plays.
-    match Box::pin(greet(app, socket, first, peer)).await {
-        Ok((link, delta)) => play(app, socket, link, delta).await,
-        Err(hangup) => hangup,
-    }
+    // Each part is boxed, so that a task does not keep room for it for as long as it plays.
+    let outcome = async {
+        let (signed_in, delta) = Box::pin(sign_in(app, first, peer)).await?;
+        if let Some(cluster) = &app.cluster {
+            return Err(
+                Box::pin(cluster::serve_player(app, cluster, socket, signed_in, delta)).await
+            );
+        }
+        let link = Box::pin(enter(app, socket, signed_in)).await?;
+        Session::new(app, socket, link, delta).run().await
+    };
+    let Err(hangup) = outcome.await;
+    hangup
 }
 
-async fn greet(
+/// Returns who the player is, and whether it wants deltas.
+async fn sign_in(
     app: &App,
-    socket: &mut Socket,
     first: Incoming,
     peer: IpAddr,
-) -> Result<(Link, bool), Hangup> {
-    let Incoming::Text(text) = first else { return Err(not_text().into()) };
-    let Request::Hello(hello) = parse::request(&text, app.config.limits.max_nesting)? else {
-        return Err(bad_message(r#"begin with {"type":"hello","protocol":1,"name":"…"}"#).into());
+) -> Result<(SignedIn, bool), ErrorMessage> {
+    let text = text_of(first)?;
+    let Request::Hello(hello) = read(app, &text)? else {
+        return Err(bad_message(r#"begin with {"type":"hello","protocol":1,"name":"…"}"#));
     };
-    let signed_in = app.accounts.sign_in(&hello, peer).await?;
+    Ok((app.accounts.sign_in(&hello, peer).await?, hello.delta))
+}
+
+async fn enter(app: &App, socket: &mut Socket, signed_in: SignedIn) -> Result<Link, Hangup> {
     let link = app.hub.connect(signed_in.identity).await?;
-    let welcome = Welcome::new(link.player().who.name.clone(), signed_in.token, app.games.names());
-    socket.send_json(encode::json(&ServerMessage::Welcome(welcome))).await?;
-    Ok((link, hello.delta))
+    welcome(app, socket, link.player().who.name.clone(), signed_in.token).await?;
+    Ok(link)
+}
+
+pub(crate) async fn welcome(
+    app: &App,
+    socket: &mut Socket,
+    name: String,
+    token: String,
+) -> Result<(), Hangup> {
+    let welcome = Welcome::new(name, token, app.games.names());
+    socket.send_json(encode::json(&ServerMessage::Welcome(welcome))).await
 }
 
 /// Serves a player who has signed in, until the connection ends.
 pub(crate) async fn play(app: &App, socket: &mut Socket, link: Link, delta: bool) -> Hangup {
-    let mut session = Session { app, socket, link, delta, playing: None, last_length: 0 };
-    let Err(hangup) = session.run().await;
+    let Err(hangup) = Session::new(app, socket, link, delta).run().await;
     hangup
 }
 
-struct Session<'a> {
+pub(crate) struct Session<'a> {
     app: &'a App,
-    socket: &'a mut Socket,
-    link: Link,
+    pub socket: &'a mut Socket,
+    pub link: Link,
     delta: bool,
     playing: Option<Playing>,
     /// Of the last tick, as a guess at the next.
@@ -68,14 +90,18 @@ struct Playing {
     sent: Option<Tick>,
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    pub fn new(app: &'a App, socket: &'a mut Socket, link: Link, delta: bool) -> Self {
+        Self { app, socket, link, delta, playing: None, last_length: 0 }
+    }
+
     async fn run(&mut self) -> Result<Infallible, Hangup> {
         loop {
             tokio::select! {
                 biased;
                 mail = self.link.next() => self.deliver(mail?).await?,
                 incoming = self.socket.recv() => {
-                    if let Err(error) = self.obey(incoming?).await {
+                    if let Err(error) = self.hear(incoming?).await {
                         self.socket.refuse(error).await?;
                     }
                 }
@@ -83,7 +109,7 @@ impl Session<'_> {
         }
     }
 
-    async fn deliver(&mut self, mail: Mail) -> Result<(), Hangup> {
+    pub async fn deliver(&mut self, mail: Mail) -> Result<(), Hangup> {
         let json = match mail {
             Mail::Tick(snapshot, results) => self.tick(&snapshot, &results),
             Mail::Start(seated) => {
@@ -122,14 +148,13 @@ impl Session<'_> {
         out
     }
 
+    async fn hear(&mut self, incoming: Incoming) -> Result<(), ErrorMessage> {
+        self.obey(read(self.app, &text_of(incoming)?)?).await
+    }
+
     /// Acts on a message. An error here is the player's to hear, and leaves the connection open.
-    async fn obey(&mut self, incoming: Incoming) -> Result<(), ErrorMessage> {
-        let text = match incoming {
-            Incoming::Text(text) => text,
-            Incoming::Binary(_) => return Err(not_text()),
-            Incoming::TooFast(warning) => return Err(warning),
-        };
-        match parse::request(&text, self.app.config.limits.max_nesting)? {
+    pub async fn obey(&mut self, request: Request<'_>) -> Result<(), ErrorMessage> {
+        match request {
             Request::Act { tick, action } => self.act(tick, action).await?,
             Request::Join(join) => {
                 let request = parse::join(*join, &self.app.games)?;
@@ -160,6 +185,14 @@ impl Session<'_> {
     }
 }
 
-fn not_text() -> ErrorMessage {
-    bad_message("send JSON in text messages, not binary ones")
+pub(crate) fn text_of(incoming: Incoming) -> Result<Utf8Bytes, ErrorMessage> {
+    match incoming {
+        Incoming::Text(text) => Ok(text),
+        Incoming::Binary(_) => Err(bad_message("send JSON in text messages, not binary ones")),
+        Incoming::TooFast(warning) => Err(warning),
+    }
+}
+
+pub(crate) fn read<'t>(app: &App, text: &'t str) -> Result<Request<'t>, ErrorMessage> {
+    parse::request(text, app.config.limits.max_nesting)
 }

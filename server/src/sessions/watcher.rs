@@ -2,15 +2,18 @@
 
 use std::{collections::HashMap, convert::Infallible, future, sync::Arc, time::Duration};
 
+use serde::{Deserialize, Serialize};
 use tenhertz_shared::{
     game::{Audience, Seat, Tick},
     wire::{DebugNote, Role, RoomSummary, WatchMessage, WatchRequest},
 };
 use tokio::time::MissedTickBehavior;
+use tokio_tungstenite::tungstenite::Message;
 
 use super::{Hangup, Incoming, Socket, encode, parse::bad_message};
 use crate::{
     app::App,
+    cluster::{Relay, everywhere},
     engine::{self, Snapshot},
     hub::{Feed, Scene},
 };
@@ -19,6 +22,7 @@ use crate::{
 const LISTED: usize = 100;
 
 /// What a watcher asked for when it connected.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Wish {
     pub role: Role,
     /// `None` follows the fullest room.
@@ -27,10 +31,17 @@ pub(crate) struct Wish {
 }
 
 pub(crate) async fn serve(app: Arc<App>, mut socket: Socket, wish: Wish) {
-    let mut watcher =
-        Watcher { app: &app, socket: &mut socket, wish, listed: None, watching: None, shown: None };
-    let Err(hangup) = watcher.run().await;
+    let Err(hangup) = Watcher::new(&app, &mut socket, wish).run().await;
     socket.close(hangup).await;
+}
+
+/// Shows one room to another pod's watcher, until it closes. That pod sends the lists.
+pub(crate) async fn serve_relayed(app: &App, socket: &mut Socket, wish: Wish) -> Hangup {
+    let Some(room) = wish.room.clone() else { return Hangup(None) };
+    let Some(feed) = app.hub.feeds.subscribe(&room) else { return Hangup(None) };
+    let mut watcher = Watcher { watching: Some((room, feed)), ..Watcher::new(app, socket, wish) };
+    let _ = app.hub.stopped.run_until_cancelled(watcher.follow()).await;
+    Hangup(None)
 }
 
 struct Watcher<'a> {
@@ -40,6 +51,8 @@ struct Watcher<'a> {
     /// The list last sent, without its ticks.
     listed: Option<(Vec<RoomSummary>, usize)>,
     watching: Option<(String, Feed)>,
+    /// In place of `watching`, for a room on another pod.
+    relayed: Option<(String, Relay)>,
     shown: Option<Shown>,
 }
 
@@ -51,13 +64,17 @@ struct Shown {
     notes: HashMap<Seat, Arc<DebugNote>>,
 }
 
-impl Watcher<'_> {
+impl<'a> Watcher<'a> {
+    fn new(app: &'a App, socket: &'a mut Socket, wish: Wish) -> Self {
+        Self { app, socket, wish, listed: None, watching: None, relayed: None, shown: None }
+    }
+
     async fn run(&mut self) -> Result<Infallible, Hangup> {
         let mut seconds = tokio::time::interval(Duration::from_secs(1));
         seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
         seconds.tick().await;
         self.list_rooms().await?;
-        if let Some(room) = self.wish.room.clone().filter(|_| self.watching.is_none()) {
+        if let Some(room) = self.wish.room.clone().filter(|_| self.is_idle()) {
             self.send(&WatchMessage::Closed { room }).await?;
         }
         loop {
@@ -67,13 +84,46 @@ impl Watcher<'_> {
                     None => future::pending().await,
                 }
             };
+            let relayed = async {
+                match &mut self.relayed {
+                    Some((_, relay)) => relay.recv().await.ok().filter(Message::is_text),
+                    None => future::pending().await,
+                }
+            };
             tokio::select! {
                 open = changed => self.catch_up(open).await?,
+                message = relayed => self.pass_on(message).await?,
                 incoming = self.socket.recv() => self.obey(incoming?).await?,
                 _ = seconds.tick() => self.list_rooms().await?,
                 () = self.app.hub.stopped.cancelled() => return Err(engine::shutting_down().into()),
             }
         }
+    }
+
+    async fn follow(&mut self) -> Result<(), Hangup> {
+        self.catch_up(true).await?;
+        while let Some((_, feed)) = &mut self.watching {
+            tokio::select! {
+                open = feed.changed() => self.catch_up(open.is_ok()).await?,
+                incoming = self.socket.recv() => drop(incoming?),
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes on a message about another pod's room. However its relay ends, the room is closed.
+    async fn pass_on(&mut self, message: Option<Message>) -> Result<(), Hangup> {
+        let says_closed =
+            |m: &Message| m.to_text().is_ok_and(|t| t.starts_with(r#"{"type":"closed""#));
+        if let Some(message) = message.filter(|message| !says_closed(message)) {
+            return self.socket.send(message).await;
+        }
+        let Some((room, _)) = self.relayed.take() else { return Ok(()) };
+        self.send(&WatchMessage::Closed { room }).await
+    }
+
+    fn is_idle(&self) -> bool {
+        self.watching.is_none() && self.relayed.is_none()
     }
 
     async fn send(&mut self, message: &WatchMessage) -> Result<(), Hangup> {
@@ -88,14 +138,17 @@ impl Watcher<'_> {
         };
         if let Some(WatchRequest::Watch { room }) = request {
             self.wish.room = Some(room.clone());
-            return self.turn_to(room).await;
+            if !self.turn_to(&room).await? {
+                self.send(&WatchMessage::Closed { room }).await?;
+            }
+            return Ok(());
         }
         self.socket.refuse(bad_message(r#"a watcher sends only {"type":"watch","room":"…"}"#)).await
     }
 
     /// Sends the list if it has changed, and finds a room for a watcher who has none.
     async fn list_rooms(&mut self) -> Result<(), Hangup> {
-        let (rooms, total) = self.app.hub.feeds.fullest(LISTED);
+        let (rooms, total) = everywhere::rooms(self.app, LISTED).await;
         let mut listing = (rooms.clone(), total);
         listing.0.iter_mut().for_each(|room| room.tick = 0);
         let wanted = self.wish.room.clone().or_else(|| Some(rooms.first()?.room.clone()));
@@ -103,19 +156,22 @@ impl Watcher<'_> {
             self.listed = Some(listing);
             self.send(&WatchMessage::Rooms { role: self.wish.role, rooms, total }).await?;
         }
-        match wanted.filter(|_| self.watching.is_none()) {
-            Some(room) if self.app.hub.feeds.subscribe(&room).is_some() => self.turn_to(room).await,
-            _ => Ok(()),
+        if let Some(room) = wanted.filter(|_| self.is_idle()) {
+            self.turn_to(&room).await?;
         }
+        Ok(())
     }
 
-    async fn turn_to(&mut self, room: String) -> Result<(), Hangup> {
-        self.shown = None;
-        self.watching = self.app.hub.feeds.subscribe(&room).map(|feed| (room.clone(), feed));
-        match self.watching {
-            Some(_) => self.catch_up(true).await,
-            None => self.send(&WatchMessage::Closed { room }).await,
+    /// Returns whether there is such a room.
+    async fn turn_to(&mut self, room: &str) -> Result<bool, Hangup> {
+        (self.shown, self.relayed) = (None, None);
+        self.watching = self.app.hub.feeds.subscribe(room).map(|feed| (room.into(), feed));
+        if self.watching.is_some() {
+            return self.catch_up(true).await.map(|()| true);
         }
+        let wish = Wish { room: Some(room.into()), ..self.wish };
+        self.relayed = everywhere::watch(self.app, wish).await.map(|relay| (room.into(), relay));
+        Ok(self.relayed.is_some())
     }
 
     /// Sends what the room shows now. Frames in between are skipped, but no ending is.

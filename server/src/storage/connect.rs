@@ -123,7 +123,7 @@ impl Location {
         }
     }
 
-    fn pool(&self, connections: u32, wait_seconds: u64) -> AnyPool {
+    pub(super) fn pool(&self, connections: u32, wait_seconds: u64) -> AnyPool {
         let settings = if self.is_postgres() { POSTGRES_SETTINGS } else { SQLITE_SETTINGS };
         AnyPoolOptions::new()
             .max_connections(connections)

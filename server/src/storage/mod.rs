@@ -1,13 +1,14 @@
 //! Everything that outlives the process: accounts, results, ratings and replays.
 //!
 //! SQLite and PostgreSQL run the same queries, through sqlx's `Any` driver. Only `connect`,
-//! `schema`, `rows` and `transfer` know which one is in use. Nothing here knows any one game.
+//! `schema`, `rows`, `leases` and `transfer` know which one is in use. Nothing here knows any one game.
 
 mod accounts;
 mod connect;
 mod error;
 mod history;
 mod leaderboard;
+mod leases;
 mod rating;
 mod record;
 mod replays;
@@ -30,6 +31,7 @@ use connect::Location;
 pub(crate) use error::{OpenError, StoreError};
 pub(crate) use history::{Match, Played, SeatResult};
 pub(crate) use leaderboard::{Board, Entry, Totals, Window};
+pub(crate) use leases::{Leases, Pod};
 pub(crate) use record::{MatchRecord, SeatRecord};
 pub(crate) use replays::ReplayChunk;
 pub(crate) use transfer::{backup, copy, scratch_file_beside};

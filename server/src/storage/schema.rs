@@ -5,7 +5,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor};
 use super::{connect::Location, error::cause, random_bytes};
 
 /// A database's `schema_version` counts how many of these it has had. A released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
 
 /// Makes pods that start together migrate in turn. The number is "tenhertz" in ASCII.
 const POSTGRES_LOCK: &str = "SELECT pg_advisory_xact_lock(8387231275705070714)";
@@ -85,7 +85,8 @@ pub(super) async fn version(
     if !tables.iter().any(|table| table == "tenhertz") {
         // Hosted PostgreSQL often comes with tables of its own, so there only a clash counts.
         let clashes = |table: &String| {
-            !location.is_postgres() || MIGRATIONS[0].contains(&format!("CREATE TABLE {table} ("))
+            !location.is_postgres()
+                || MIGRATIONS.concat().contains(&format!("CREATE TABLE {table} ("))
         };
         return if tables.iter().any(clashes) { Err(Unusable::Foreign) } else { Ok(0) };
     }

@@ -24,7 +24,7 @@ use super::{
     query::{self, Problem, or_error},
     reply, with,
 };
-use crate::{app::App, engine::Command};
+use crate::{app::App, cluster::everywhere};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     warp::path!("api" / "admin" / String)
@@ -75,7 +75,7 @@ async fn perform(
     let answer = match (method.as_str(), action) {
         ("GET", "export") => return export::results(app, query).await,
         ("GET", "backup") => return download::backup(app).await,
-        ("GET", "players") => players::list(app),
+        ("GET", "players") => players::list(app).await,
         ("GET", "watch-token") => json!({ "token": app.keys.watch }),
         ("POST", "kick") => players::kick(app, &name()?).await?,
         ("POST", "ban") => players::ban(app, &name()?).await?,
@@ -106,10 +106,9 @@ fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
 }
 
 async fn end_round(app: &App, Where { room }: Where) -> Result<serde_json::Value, Problem> {
-    if room.as_deref().is_some_and(|room| app.hub.feeds.subscribe(room).is_none()) {
+    if !everywhere::end_round(app, room.clone()).await {
         return Err(Problem::not_found("nothing is being played in a room of that name"));
     }
     tracing::info!(room, "the admin ended a round");
-    app.hub.command(Command::EndRound(room.clone())).await;
     Ok(json!({ "room": room }))
 }

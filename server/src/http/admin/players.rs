@@ -1,34 +1,25 @@
 //! Lists players, and removes, bans or resets one.
 
 use serde_json::{Value, json};
-use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
+use tenhertz_shared::wire::ErrorCode;
 use tracing::info;
 
 use super::Problem;
-use crate::{accounts::Identity, app::App, storage::Account};
+use crate::{
+    app::App,
+    cluster::everywhere::{self, Whom, remove},
+    storage::Account,
+};
 
-pub(super) fn list(app: &App) -> Value {
-    let mut players = app.hub.players.all();
-    players.sort_by_cached_key(|player| (player.who.house, player.who.name.to_lowercase()));
-    let lines = players.iter().map(|player| {
-        let playing = player.playing();
-        json!({
-            "name": player.who.name,
-            "room": playing.as_ref().map(|info| &info.room),
-            "game": playing.as_ref().map(|info| info.game()),
-            "connected": player.is_connected(),
-            "guest": player.who.is_guest(),
-            "house": player.who.house,
-        })
-    });
-    json!({ "players": lines.collect::<Value>() })
+pub(super) async fn list(app: &App) -> Value {
+    json!({ "players": everywhere::players(app).await })
 }
 
 /// Closes one player's connection and frees its seat. It may sign in again.
 pub(super) async fn kick(app: &App, name: &str) -> Result<Value, Problem> {
     let wanted = name.trim().to_lowercase();
     let reason = ErrorCode::Kicked.because("the organiser has removed you");
-    match remove(app, |who| who.name.to_lowercase() == wanted, reason).await {
+    match remove(app, Whom::Named(wanted), reason).await {
         0 => {
             Err(Problem::not_found("no player of that name is here; a guest's name starts with ~"))
         }
@@ -43,8 +34,7 @@ pub(super) async fn kick(app: &App, name: &str) -> Result<Value, Problem> {
 pub(super) async fn ban(app: &App, name: &str) -> Result<Value, Problem> {
     let account = owner(app, name).await?;
     app.accounts.set_banned(account.id, true).await?;
-    let removed =
-        remove(app, |who| who.account == Some(account.id), crate::accounts::banned()).await;
+    let removed = remove(app, Whom::Account(account.id), crate::accounts::banned()).await;
     info!(name = account.name, "the admin banned an account");
     Ok(json!({ "name": account.name, "removed": removed }))
 }
@@ -62,7 +52,7 @@ pub(super) async fn reset_password(app: &App, name: &str) -> Result<Value, Probl
     let password = app.accounts.reset_password(&account).await?;
     let reason =
         ErrorCode::Kicked.because("the organiser has reset your password; ask for the new one");
-    let removed = remove(app, |who| who.account == Some(account.id), reason).await;
+    let removed = remove(app, Whom::Account(account.id), reason).await;
     info!(name = account.name, "the admin reset a password");
     Ok(json!({ "name": account.name, "password": password, "removed": removed }))
 }
@@ -75,14 +65,4 @@ async fn owner(app: &App, name: &str) -> Result<Account, Problem> {
         )),
         None => Err(Problem::not_found("no account has that name")),
     }
-}
-
-/// Returns how many players were `chosen`.
-async fn remove(app: &App, chosen: impl Fn(&Identity) -> bool, reason: ErrorMessage) -> usize {
-    let mut players = app.hub.players.all();
-    players.retain(|player| chosen(&player.who));
-    for player in &players {
-        app.hub.remove(player, reason.clone()).await;
-    }
-    players.len()
 }

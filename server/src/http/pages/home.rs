@@ -11,6 +11,7 @@ use warp::{
 };
 
 use super::resources::has_play_page;
+use crate::cluster::everywhere;
 use crate::{app::App, http::reply};
 
 /// How many of a game's players are named.
@@ -50,8 +51,8 @@ impl<'a> GameCard<'a> {
     }
 }
 
-pub(super) fn show(headers: HeaderMap, app: Arc<App>) -> Response {
-    let (rooms, _) = app.hub.feeds.fullest(usize::MAX);
+pub(super) async fn show(headers: HeaderMap, app: Arc<App>) -> Response {
+    let (rooms, _) = everywhere::rooms(&app, usize::MAX).await;
     let home = Home {
         url: public_url(&headers),
         games: app.games.iter().map(|rules| GameCard::new(rules.info(), &rooms)).collect(),

@@ -21,7 +21,7 @@ use crate::{app::App, config::Watch};
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let get = || warp::get().and(warp::header::headers_cloned()).and(with(app));
     any_of([
-        warp::path::end().and(get()).map(home::show).boxed(),
+        warp::path::end().and(get()).then(home::show).boxed(),
         warp::path!("api" / "access").and(get()).map(access).boxed(),
         warp::path!("play" / String)
             .and(page())

@@ -1,0 +1,160 @@
+//! Finds the pod that has a player, a room or a queue, or makes this one that pod.
+//!
+//! Nothing here fails. Without the database it asks the other pods, and failing that it says
+//! "here": two pods may then hold one key for a while, which is mended once the database is back.
+
+use std::{sync::atomic::Ordering, time::Duration};
+
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::{Cluster, Peer, everywhere::Question, pod_that_named};
+use crate::{
+    accounts::Identity,
+    hub::Hub,
+    storage::{Pod, StoreError, random_bytes},
+};
+
+/// How long a player is kept waiting for the database.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// Something that only one pod may have.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Key {
+    /// By its [`Identity::key`].
+    Player(String),
+    GuestName(String),
+    Room(String),
+    /// Where players wait to be matched, by game and options.
+    Queue(String),
+}
+
+impl Key {
+    /// What goes wherever a player does.
+    pub(super) fn of_player(who: &Identity) -> impl Iterator<Item = Self> + use<> {
+        let name = who.is_guest().then(|| Self::GuestName(who.name.clone()));
+        [Self::Player(who.key.clone())].into_iter().chain(name)
+    }
+
+    /// As the database has it.
+    pub(super) fn text(&self) -> String {
+        match self {
+            Self::Player(key) => format!("player {key}"),
+            Self::GuestName(name) => format!("guest {}", name.to_lowercase()),
+            Self::Room(name) => format!("room {}", name.to_lowercase()),
+            Self::Queue(queue) => format!("queue {queue}"),
+        }
+    }
+
+    /// Whether this pod can see for itself that it has the thing.
+    pub(super) fn is_in(&self, hub: &Hub) -> bool {
+        match self {
+            Self::Player(key) => hub.players.find(key).is_some(),
+            Self::Room(name) => hub.feeds.subscribe(name).is_some(),
+            Self::GuestName(_) | Self::Queue(_) => false,
+        }
+    }
+}
+
+impl Cluster {
+    /// The other pod that has this player, if one does. If none does, this one has it from now on.
+    pub(crate) async fn host_of(&self, hub: &Hub, who: &Identity) -> Option<Pod> {
+        self.elsewhere(hub, &Key::Player(who.key.clone())).await
+    }
+
+    /// The other pod that has `key`, if one does. If none does, this one has it from now on.
+    pub(super) async fn elsewhere(&self, hub: &Hub, key: &Key) -> Option<Pod> {
+        if key.is_in(hub) {
+            return None;
+        }
+        if let Key::Room(name) = key
+            && let Some(id) = pod_that_named(name)
+        {
+            let namer = self.peers().await.into_iter().find(|pod| pod.id == id);
+            if namer.is_some() || id == self.me.id {
+                return namer;
+            }
+        }
+        match self.consult(self.look_up(hub, key)).await {
+            Some(holder) => holder.filter(|pod| *pod != self.me),
+            None if matches!(key, Key::Queue(_)) => None,
+            None => {
+                let answers = self.ask_all(&Question::Has(key.clone())).await;
+                answers.into_iter().find_map(|(pod, has): (_, bool)| has.then_some(pod))
+            }
+        }
+    }
+
+    async fn look_up(&self, hub: &Hub, key: &Key) -> Result<Option<Pod>, StoreError> {
+        let text = key.text();
+        let holder = self.leases.holder(&text).await?;
+        // To claim again keeps a room that is still gathering. A queue is left to run out, so that
+        // it passes from pod to pod and its matches are spread over them.
+        let wanted =
+            holder.as_ref().is_none_or(|pod| *pod == self.me && !matches!(key, Key::Queue(_)));
+        if wanted && hub.check_room_for_more().is_ok() {
+            return self.leases.claim(&text).await.map(Some);
+        }
+        Ok(holder)
+    }
+
+    /// `wanted`, with a suffix if a guest on any pod has that name.
+    pub(super) async fn free_guest_name(&self, wanted: &str) -> String {
+        // Counting on would cost a thousand guests of one name half a million queries.
+        let random = std::iter::repeat_with(|| u32::from_le_bytes(random_bytes()) % 1_000_000);
+        let mut suffixes = (2..=5).chain(random);
+        let mut name = wanted.to_owned();
+        loop {
+            let key = Key::GuestName(name.clone()).text();
+            if self.consult(self.leases.claim_unused(&key)).await != Some(false) {
+                return name;
+            }
+            name = format!("{wanted}-{}", suffixes.next().expect("they never end"));
+        }
+    }
+
+    /// Notes that a player has moved here.
+    pub(super) async fn take_over(&self, who: &Identity) {
+        let keys: Vec<_> = Key::of_player(who).map(|key| key.text()).collect();
+        self.consult(self.leases.take(&keys)).await;
+    }
+
+    /// The other pods.
+    pub(super) async fn peers(&self) -> Vec<Pod> {
+        let asked = Instant::now();
+        if let Some(alive) = self.consult(self.leases.peers()).await {
+            self.peers.lock().retain(|_, peer| {
+                if peer.known_since < asked && !alive.contains(&peer.pod) {
+                    peer.gone.cancel();
+                }
+                !peer.gone.is_cancelled()
+            });
+            alive.iter().for_each(|pod| drop(self.fate_of(pod)));
+        }
+        self.peers.lock().values().map(|peer| peer.pod.clone()).collect()
+    }
+
+    /// A token that is cancelled when `pod` has left the directory.
+    pub(super) fn fate_of(&self, pod: &Pod) -> CancellationToken {
+        let new = || Peer { pod: pod.clone(), known_since: Instant::now(), gone: <_>::default() };
+        self.peers.lock().entry(pod.id).or_insert_with(new).gone.clone()
+    }
+
+    /// The answer to `query`, unless the database is away or slow.
+    pub(super) async fn consult<T>(
+        &self,
+        query: impl Future<Output = Result<T, StoreError>>,
+    ) -> Option<T> {
+        if !self.in_touch.load(Ordering::Relaxed) {
+            return None;
+        }
+        let outcome = timeout(PATIENCE, query).await.unwrap_or_else(|late| Err(late.into()));
+        outcome
+            .inspect_err(|error| {
+                metrics::counter!("tenhertz_directory_errors_total").increment(1);
+                tracing::debug!(%error, "cannot use the directory");
+            })
+            .ok()
+    }
+}

@@ -1,0 +1,116 @@
+//! How one pod proves itself to another: it signs what it wants with the database's secret.
+//!
+//! A ticket is good for one pod, one purpose and a short time. It holds no password or token: the
+//! edge has signed the player in, and the host takes its word.
+
+use std::time::Duration;
+
+use hmac::{Hmac, KeyInit, Mac};
+use serde::{Deserialize, Serialize};
+use sha2::Sha256;
+
+use super::{Cluster, everywhere::Question};
+use crate::{
+    accounts::{Identity, same_secret},
+    sessions::watcher::Wish,
+    storage::{Pod, now_ms},
+};
+
+/// The request header that carries a ticket.
+pub(crate) const HEADER: &str = "x-tenhertz-ticket";
+
+/// How old a ticket may be, and so how far two pods' clocks may differ.
+const LIFETIME: Duration = Duration::from_secs(60);
+
+/// Why one pod calls another.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Purpose {
+    /// To relay a player. One who `is_moving` was welcomed before, and has left its last host.
+    Play {
+        who: Identity,
+        delta: bool,
+        is_moving: bool,
+        edge: Pod,
+    },
+    /// To relay a client of protocol 19.4, with its `ClientConnect` less the password.
+    PlayLegacy {
+        who: Identity,
+        connect: serde_json::Value,
+    },
+    /// To relay one room to a watcher.
+    Watch(Wish),
+    Ask(Question),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Ticket<P> {
+    to: u64,
+    issued_ms: u64,
+    purpose: P,
+}
+
+impl Cluster {
+    pub(super) fn ticket(&self, to: &Pod, purpose: &Purpose) -> String {
+        write(&self.secret, &Ticket { to: to.id, issued_ms: now_ms(), purpose })
+    }
+
+    /// What the caller wants, if it is one of our pods.
+    pub fn check_ticket(&self, text: &str) -> Result<Purpose, &'static str> {
+        read(&self.secret, text, self.me.id, now_ms())
+    }
+}
+
+fn write(secret: &[u8; 32], ticket: &Ticket<&Purpose>) -> String {
+    let body = hex::encode(serde_json::to_vec(ticket).expect("a ticket has a JSON form"));
+    format!("{body}.{}", sign(secret, "ticket", &body))
+}
+
+fn read(secret: &[u8; 32], text: &str, me: u64, now_ms: u64) -> Result<Purpose, &'static str> {
+    let (body, signature) = text.split_once('.').unwrap_or_default();
+    if !same_secret(signature, &sign(secret, "ticket", body)) {
+        return Err("this route is for the server's own pods");
+    }
+    let ticket = hex::decode(body).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    let ticket: Ticket<Purpose> = ticket.ok_or("the ticket is from another release")?;
+    if ticket.to != me {
+        Err("the ticket is for another pod; check --advertise")
+    } else if u128::from(ticket.issued_ms.abs_diff(now_ms)) > LIFETIME.as_millis() {
+        Err("the ticket is out of date; check the pods' clocks")
+    } else {
+        Ok(ticket.purpose)
+    }
+}
+
+/// The `role` keeps a signature from passing for any other that the secret makes.
+pub(super) fn sign(secret: &[u8; 32], role: &str, text: &str) -> String {
+    let mac = Hmac::<Sha256>::new_from_slice(secret).expect("HMAC takes any key");
+    hex::encode(mac.chain_update(format!("cluster {role} {text}")).finalize().into_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ticket_is_good_for_one_secret_pod_purpose_and_minute() {
+        let issue = |question| {
+            write(&[1; 32], &Ticket { to: 7, issued_ms: 100_000, purpose: &Purpose::Ask(question) })
+        };
+        let ticket = issue(Question::Rooms);
+        assert!(matches!(read(&[1; 32], &ticket, 7, 160_000), Ok(Purpose::Ask(Question::Rooms))));
+
+        let other = issue(Question::Players);
+        let mixed =
+            format!("{}.{}", other.split_once('.').unwrap().0, &ticket[ticket.len() - 64..]);
+        for (secret, text, pod, now, cause) in [
+            (2, &*ticket, 7, 100_000, "own pods"),
+            (1, &mixed, 7, 100_000, "own pods"),
+            (1, "", 7, 100_000, "own pods"),
+            (1, &ticket, 8, 100_000, "another pod"),
+            (1, &ticket, 7, 160_001, "out of date"),
+            (1, &ticket, 7, 39_999, "out of date"),
+        ] {
+            assert!(read(&[secret; 32], text, pod, now).is_err_and(|why| why.contains(cause)));
+        }
+    }
+}
