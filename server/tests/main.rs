@@ -4,6 +4,8 @@
 mod harness;
 
 mod agent;
+#[cfg(unix)]
+mod cluster;
 mod faults;
 mod legacy;
 mod matches;

@@ -1,6 +1,6 @@
 //! Protocol 19.4, over real sockets.
 
-mod client;
+pub mod client;
 mod connecting;
 mod referee;
 mod rounds;

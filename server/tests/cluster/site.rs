@@ -1,0 +1,163 @@
+//! Three servers on a new PostgreSQL database, behind round-robin nginx.
+
+use std::{
+    env, fs,
+    net::{SocketAddr, TcpListener, TcpStream},
+    process::{Child, Command, Stdio},
+    sync::{
+        RwLock, RwLockReadGuard, RwLockWriteGuard,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::harness::{ADMIN_TOKEN, Client, Reply, Server, eventually, request};
+
+/// A test that stops PostgreSQL must have it to itself.
+static POSTGRES: RwLock<()> = RwLock::new(());
+
+pub fn share_postgres() -> RwLockReadGuard<'static, ()> {
+    POSTGRES.read().unwrap_or_else(|poisoned| poisoned.into_inner())
+}
+
+/// PostgreSQL, for one test alone. It is running again when this is dropped.
+pub struct Postgres {
+    stopped: bool,
+    _alone: RwLockWriteGuard<'static, ()>,
+}
+
+impl Postgres {
+    pub fn take() -> Self {
+        Self { stopped: false, _alone: POSTGRES.write().unwrap_or_else(|p| p.into_inner()) }
+    }
+
+    pub fn set_running(&mut self, running: bool) {
+        if std::mem::replace(&mut self.stopped, !running) == running {
+            let order = if running { "start" } else { "stop" };
+            assert!(Command::new(setting("POSTGRES_CTL")).arg(order).status().unwrap().success());
+        }
+    }
+}
+
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        self.set_running(true);
+    }
+}
+
+fn setting(name: &str) -> String {
+    env::var(name).unwrap_or_else(|_| panic!("{name} is not set; run .ci/suites/cluster"))
+}
+
+fn psql(url: &str, sql: &str) -> Vec<String> {
+    let output = Command::new("psql").args(["-XAtc", sql, url]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap().lines().map(String::from).collect()
+}
+
+pub struct Site {
+    pub pods: [Server; 3],
+    pub front: SocketAddr,
+    pub database: String,
+    flags: Vec<String>,
+    nginx: Child,
+    _folder: TempDir,
+}
+
+impl Site {
+    pub fn start(flags: &[&str]) -> Self {
+        static SITES: AtomicUsize = AtomicUsize::new(0);
+        let name = format!("site_{}_{}", std::process::id(), SITES.fetch_add(1, Ordering::Relaxed));
+        let server = setting("POSTGRES_URL");
+        psql(&server, &format!("CREATE DATABASE {name}"));
+        let database = format!("{}/{name}", server.rsplit_once('/').unwrap().0);
+
+        // They start together, on a database that none of them has migrated yet.
+        let flags = [&["--database", &database, "--trusted-proxies", "1"], flags].concat();
+        let pods = std::thread::scope(|scope| {
+            [(); 3].map(|()| scope.spawn(|| Server::start(&flags))).map(|pod| pod.join().unwrap())
+        });
+        let flags = flags.into_iter().map(String::from).collect();
+        let folder = TempDir::new().unwrap();
+        let (nginx, front) = start_nginx(&folder, &pods);
+        Self { pods, front, database, flags, nginx, _folder: folder }
+    }
+
+    /// Starts a new server at the address of one that has exited.
+    pub fn replace(&mut self, index: usize) {
+        let address = self.pods[index].address.to_string();
+        let flags = self.flags.iter().map(String::as_str).chain(["--listen", &address]);
+        self.pods[index] = Server::start(&flags.collect::<Vec<_>>());
+    }
+
+    /// The first column of a query's rows.
+    pub fn query(&self, sql: &str) -> Vec<String> {
+        psql(&self.database, sql)
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.front)
+    }
+
+    /// Signs in through nginx.
+    pub fn hello(&self, fields: Value) -> Client {
+        Client::connect(self.front, "/api/client").hello(fields)
+    }
+
+    pub fn get(&self, path: &str) -> Reply {
+        request("GET", &format!("{}{path}", self.url()), &[], &[])
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        let _ = self.nginx.kill();
+        let _ = self.nginx.wait();
+    }
+}
+
+/// Calls an admin route on one pod: with GET if `body` is null.
+pub fn admin(pod: &Server, action: &str, body: Value) -> Value {
+    let (url, bearer) = (pod.url(&format!("/api/admin/{action}")), format!("Bearer {ADMIN_TOKEN}"));
+    let (method, body) =
+        if body.is_null() { ("GET", "".into()) } else { ("POST", body.to_string()) };
+    let reply = request(method, &url, &[("authorization", &bearer)], body.as_bytes());
+    assert_eq!(reply.status, 200, "{}", reply.text());
+    reply.json()
+}
+
+fn start_nginx(folder: &TempDir, pods: &[Server]) -> (Child, SocketAddr) {
+    let front = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let servers: String =
+        pods.iter().map(|p| format!("server {} max_fails=0;", p.address)).collect();
+    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
+    let temporary = temporary.map(|kind| format!("{kind}_temp_path {kind};")).concat();
+    let config = format!(
+        "daemon off; master_process off; pid nginx.pid; events {{}}
+        http {{
+            access_log off; {temporary}
+            upstream pods {{ {servers} }}
+            server {{
+                listen {front};
+                location / {{
+                    proxy_pass http://pods;
+                    proxy_http_version 1.1;
+                    proxy_set_header Upgrade $http_upgrade;
+                    proxy_set_header Connection upgrade;
+                    proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;
+                }}
+            }}
+        }}"
+    );
+    fs::write(folder.path().join("nginx.conf"), config).unwrap();
+    let mut nginx = Command::new("nginx");
+    nginx.arg("-p").arg(folder.path()).args(["-c", "nginx.conf", "-e", "error.log"]);
+    let mut nginx = nginx.stdin(Stdio::null()).spawn().expect("nginx is on the PATH");
+    eventually("nginx to listen", || {
+        assert_eq!(nginx.try_wait().unwrap(), None, "nginx has exited");
+        TcpStream::connect(front).ok()
+    });
+    (nginx, front)
+}
