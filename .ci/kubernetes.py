@@ -1,0 +1,227 @@
+"""The checks of .ci/suites/kubernetes, which has started an API server and unpacked the image.
+
+There is no kubelet or container engine, so `container` does their part: it gives the process the
+Pod's arguments, environment, user, volumes and read-only root.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.error
+import urllib.request
+from base64 import b64decode
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+WORK = Path(sys.argv[1])
+ROOT = WORK / "root"
+IMAGE = json.loads((WORK / "image.json").read_text())["OCIv1"]["config"]
+ADMIN_TOKEN = "the-suites-admin"
+POD_IP = "127.0.0.2"
+STRICT = ["--validate=strict", "--warnings-as-errors"]
+# What the server may take after its drain: LAST_TICK, FLUSH and FAREWELL in server/src/app.rs.
+AFTER_DRAIN = 14
+
+
+def kubectl(*words, given=None, refused=None):
+    """Returns its output. It must succeed, or else fail with `refused` in its message."""
+    text = given and json.dumps(given)
+    done = subprocess.run(
+        ["kubectl", *words], input=text, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode != 0) == bool(refused), done
+    assert (refused or "") in done.stderr, done
+    return done.stdout
+
+
+def fetch(*what):
+    return json.loads(kubectl("get", *what, "-o", "json"))
+
+
+def admit_pod(name):
+    """A Pod of the Deployment, as the API server has completed it."""
+    pod = {"apiVersion": "v1", "kind": "Pod", **fetch("deployment/tenhertz")["spec"]["template"]}
+    pod["metadata"]["name"] = name
+    kubectl("create", *STRICT, "-f", "-", given=pod)
+
+    # Both gates must be seen to close, or passing them would show nothing.
+    pod["metadata"]["name"] = "control"
+    security = pod["spec"]["containers"][0]["securityContext"]
+    security["allowPrivilegeEscalation"] = True
+    kubectl("create", "-f", "-", given=pod, refused='violates PodSecurity "restricted')
+    security.update(allowPrivilegeEscalation=False, readOnlyRoot=True)
+    kubectl("create", *STRICT, "-f", "-", given=pod, refused="unknown field")
+    return fetch("pod", name)["spec"]
+
+
+def environment(spec):
+    """The image's variables, those that a kubelet adds for each Service, and the Pod's own."""
+    found = dict(pair.split("=", 1) for pair in IMAGE["Env"])
+    for service in fetch("services")["items"]:
+        name = service["metadata"]["name"].upper().replace("-", "_")
+        ip, port = service["spec"]["clusterIP"], service["spec"]["ports"][0]
+        number, url = str(port["port"]), f"tcp://{ip}:{port['port']}"
+        link = f"{name}_PORT_{number}_TCP"
+        found |= {f"{name}_SERVICE_HOST": ip, f"{name}_SERVICE_PORT": number, f"{name}_PORT": url}
+        found |= {f"{name}_SERVICE_PORT_{port['name'].upper()}": number, link: url}
+        found |= {f"{link}_PROTO": "tcp", f"{link}_PORT": number, f"{link}_ADDR": ip}
+    assert found["TENHERTZ_PORT"].startswith("tcp://")
+    for variable in spec["containers"][0]["env"]:
+        source = variable.get("valueFrom", {})
+        if secret := source.get("secretKeyRef"):
+            value = b64decode(fetch("secret", secret["name"])["data"][secret["key"]]).decode()
+        elif field := source.get("fieldRef"):
+            value = {"status.podIP": POD_IP}[field["fieldPath"]]
+        else:
+            value = variable["value"]
+        found[variable["name"]] = value
+    return found
+
+
+def in_image(arguments, env):
+    """Starts the image's entry point as its user, with no capabilities and no way to gain any."""
+    setpriv = [
+        shutil.which("setpriv"),
+        "--no-new-privs",
+        "--bounding-set=-all,+setuid,+setgid,+sys_chroot",
+    ]
+    user, group = IMAGE["User"].split(":")
+    enter = [
+        shutil.which("unshare"),
+        f"--root={ROOT}",
+        f"--wd={IMAGE['WorkingDir']}",
+        "-S",
+        user,
+        "-G",
+        group,
+    ]
+    command = [*setpriv, *enter, *IMAGE["Entrypoint"], *arguments]
+    return subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True)
+
+
+@contextmanager
+def mounted(source, target, mode):
+    subprocess.run(["mount", "--bind", "-o", mode, source, target], check=True)
+    try:
+        yield
+    finally:
+        subprocess.run(["umount", target], check=True)
+
+
+@contextmanager
+def container(spec):
+    """Runs the Pod's container until SIGTERM, which must end it cleanly within the grace period."""
+    own, security = spec["containers"][0], spec["securityContext"]
+    assert IMAGE["User"] == f"{security['runAsUser']}:{security['runAsGroup']}"
+    assert own["securityContext"]["readOnlyRootFilesystem"]
+    assert "command" not in own
+    with ExitStack() as stack:
+        stack.enter_context(mounted(ROOT, ROOT, "ro"))
+        for mount in own["volumeMounts"]:
+            volume = tempfile.mkdtemp(dir=WORK)
+            os.chown(volume, 0, security["fsGroup"])
+            os.chmod(volume, 0o2770)
+            stack.enter_context(mounted(volume, f"{ROOT}{mount['mountPath']}", "rw"))
+        server = stack.enter_context(in_image(own["args"], environment(spec)))
+        stack.callback(server.kill)
+        assert server.stdout.readline().startswith("listening on")
+        process = Path(f"/proc/{server.pid}")
+        status = (process / "status").read_text()
+        assert f"Uid:\t{security['runAsUser']}\t" in status
+        assert f"CapEff:\t{0:016}" in status
+        assert os.statvfs(process / "root").f_flag & os.ST_RDONLY
+        yield f"http://{POD_IP}:{own['ports'][0]['containerPort']}"
+        server.send_signal(signal.SIGTERM)
+        assert server.wait(spec["terminationGracePeriodSeconds"]) == 0
+        assert ADMIN_TOKEN not in server.stdout.read()
+
+
+def get(url):
+    """The status and body. A status of failure is an answer too."""
+    request = urllib.request.Request(url, headers={"Authorization": f"Bearer {ADMIN_TOKEN}"})
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            request, timeout=60
+        ) as reply:
+            return reply.status, reply.read()
+    except urllib.error.HTTPError as refusal:
+        return refusal.code, refusal.read()
+
+
+def check_serving(spec, url):
+    own = spec["containers"][0]
+    for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+        assert own[probe]["httpGet"]["port"] == own["ports"][0]["name"]
+        assert get(url + own[probe]["httpGet"]["path"])[0] == 200, probe
+    assert get(url + "/")[0] == get(url + "/database")[0] == 200
+    # The house bots' round gives something to store.
+    for _ in range(600):
+        if json.loads(get(url + "/api/rooms")[1])["rooms"]:
+            break
+        time.sleep(0.1)
+    env = environment(spec)
+    with in_image(["admin", "end-round"], env) as admin:
+        assert admin.wait() == 0
+    for _ in range(600):
+        if json.loads(get(url + "/api/leaderboard?game=rogue")[1])["entries"]:
+            break
+        time.sleep(0.1)
+    else:
+        raise AssertionError("no result was stored")
+
+    pause = own["lifecycle"]["preStop"]["sleep"]["seconds"]
+    drain = int(env["TENHERTZ_DRAIN"].removesuffix("s"))
+    assert spec["terminationGracePeriodSeconds"] > pause + drain + AFTER_DRAIN
+
+
+def check_ingress(url):
+    """The Ingress sends each spelling of a private route to a Service without pods."""
+    rules = fetch("ingress/tenhertz")["spec"]["rules"][0]["http"]["paths"]
+
+    def has_pods(path):
+        matching = [rule for rule in rules if f"{path}/".startswith(rule["path"].rstrip("/") + "/")]
+        service = max(matching, key=lambda rule: len(rule["path"]))["backend"]["service"]["name"]
+        return "selector" in fetch("service", service)["spec"]
+
+    assert has_pods("/")
+    assert has_pods("/api/client")
+    for prefix in ("", "/RogueCloudServer"):
+        for path in ("/metrics", "/metrics/"):
+            assert b"tenhertz_rooms" in get(url + prefix + path)[1]
+            assert not has_pods(prefix + path)
+        assert not has_pods(prefix + "/api/pod")
+
+
+def main():
+    for variant in ("base", "scale"):
+        # The second is applied over the first, as by an operator who has outgrown it.
+        kubectl("apply", *STRICT, "-k", f"k8s/{variant}")
+        if variant == "base":
+            # A controller would make this, and the operator the Secret.
+            kubectl("create", "serviceaccount", "default")
+            secrets = {"admin-token": ADMIN_TOKEN, "database-url": os.environ["POSTGRES_URL"]}
+            kubectl(
+                "create",
+                "secret",
+                "generic",
+                "tenhertz",
+                *(f"--from-literal={k}={v}" for k, v in secrets.items()),
+            )
+        spec = admit_pod(variant)
+        with container(spec) as url:
+            check_serving(spec, url)
+            check_ingress(url)
+            if variant == "base":
+                assert get(url + "/api/admin/backup")[1].startswith(b"SQLite format 3")
+            else:
+                query = ["psql", "-XAtc", "SELECT address FROM pods", os.environ["POSTGRES_URL"]]
+                assert url == "http://" + subprocess.check_output(query, text=True).strip()
+        print(f"k8s/{variant}: accepted, admitted as restricted, and served from a read-only root")
+
+
+main()

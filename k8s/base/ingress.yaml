@@ -1,0 +1,43 @@
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: tenhertz
+  # A WebSocket lasts as long as its bot, which may be paused in a debugger. These are the settings
+  # of the two nginx controllers; give any other an idle timeout above the server's 20 s pings.
+  annotations:
+    nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"
+    nginx.ingress.kubernetes.io/proxy-send-timeout: "3600"
+    nginx.org/websocket-services: tenhertz
+    nginx.org/proxy-read-timeout: 3600s
+    nginx.org/proxy-send-timeout: 3600s
+spec:
+  rules:
+    - host: tenhertz.example.org
+      http:
+        paths:
+          - path: /
+            pathType: Prefix
+            backend: {service: {name: tenhertz, port: {name: http}}}
+          # The longest match wins. Every route also answers under /RogueCloudServer.
+          - path: /metrics
+            pathType: Prefix
+            backend: {service: {name: nowhere, port: {name: http}}}
+          - path: /RogueCloudServer/metrics
+            pathType: Prefix
+            backend: {service: {name: nowhere, port: {name: http}}}
+          - path: /api/pod
+            pathType: Prefix
+            backend: {service: {name: nowhere, port: {name: http}}}
+          - path: /RogueCloudServer/api/pod
+            pathType: Prefix
+            backend: {service: {name: nowhere, port: {name: http}}}
+---
+# An Ingress cannot refuse a path, but it can send it to a Service that has no pods.
+apiVersion: v1
+kind: Service
+metadata:
+  name: nowhere
+spec:
+  ports:
+    - name: http
+      port: 80
