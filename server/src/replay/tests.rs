@@ -38,6 +38,7 @@ fn turns(number: u64, game: &str, options: Value, script: fn(u64) -> Value) -> V
         max_rooms_per_player: 1,
         key: [0; 32],
         last_match: number - 1,
+        room_prefix: "r".into(),
     });
     let member = |id: u64| {
         let name = format!("p{id}");

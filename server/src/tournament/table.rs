@@ -147,6 +147,7 @@ fn settings(fixture: &Fixture) -> Settings {
         // An arranged match brings its own seed.
         key: [0; 32],
         last_match: fixture.game as u64,
+        room_prefix: "r".into(),
     }
 }
 

@@ -147,7 +147,7 @@ fn an_old_client_resumes_its_round_through_another_pod() {
     let again = connect("duke", json!({ "roundToEnter": round, "initialConnect": false }));
     let (mut newer, resumed) = Wire::greet(b, &again);
     assert_eq!((&resumed["connectResult"], &resumed), (&json!("SUCCESS"), &answer));
-    while older.recv().is_some() {}
+    while older.recv().is_ok() {}
 
     let action = json!({ "type": "JsonNullAction" });
     newer.send(&json!({ "type": "JsonActionMessage", "messageId": 7, "action": action }));
