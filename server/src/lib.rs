@@ -14,12 +14,14 @@ mod http;
 mod hub;
 mod keys;
 mod legacy;
+mod load;
 mod process;
 mod sessions;
 mod signals;
 mod storage;
 mod telemetry;
 mod text_file;
+mod tournament;
 mod worlds;
 
 pub use cli::main;
@@ -35,6 +37,10 @@ pub mod internals {
             sessions::parse::{Request, join, request},
             worlds::translate as rogue_cloud_world,
         };
+    }
+
+    pub mod load {
+        pub use crate::load::{Dialect, Gaps, Heard, Native, Report, Swarm};
     }
 
     pub mod engine {

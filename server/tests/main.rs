@@ -6,6 +6,7 @@ mod harness;
 mod agent;
 #[cfg(unix)]
 mod cluster;
+mod bots;
 mod faults;
 mod legacy;
 mod matches;
@@ -14,5 +15,6 @@ mod protocol;
 mod starters;
 mod startup;
 mod storage;
+mod tournament;
 mod watchers;
 mod worlds;

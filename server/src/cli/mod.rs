@@ -2,10 +2,13 @@
 
 mod admin;
 mod agent;
+mod bot;
 mod check;
+mod load;
 mod new;
 mod play;
 mod serve;
+mod tournament;
 
 use std::{
     ffi::OsString,
@@ -13,7 +16,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::Parser;
+use clap::{Parser, builder::RangedU64ValueParser};
 
 use crate::config::Config;
 
@@ -29,6 +32,12 @@ enum Command {
     Agent(agent::Args),
     /// Write a starter bot that runs as it is
     New(new::Args),
+    /// Play bots against each other offline, as fast as they can answer
+    Match(tournament::Args),
+    /// Run a bundled bot against a server
+    Bot(bot::Args),
+    /// Put many bots on a server, and measure the ticks that reach them
+    Load(load::Args),
     /// Validate a rogue world and sum it up
     Check(check::Args),
     /// Manage a running server, export its results, or back up its database
@@ -46,6 +55,9 @@ pub fn main() -> ExitCode {
         Command::Agent(args) => agent::run(args),
         Command::Check(args) => check::run(args),
         Command::New(args) => new::run(args),
+        Command::Match(args) => tournament::run(args),
+        Command::Bot(args) => bot::run(args),
+        Command::Load(args) => load::run(args),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {
@@ -54,6 +66,11 @@ pub fn main() -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+/// Reads a flag's count, from 1 to `most`.
+fn up_to(most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most)
 }
 
 fn with_default_command(mut words: Vec<OsString>) -> Vec<OsString> {
