@@ -96,10 +96,15 @@ impl Server {
         }
         hub.stopped.cancel();
         hub.sessions.close();
-        let (flushed, _) = futures::future::join(timeout(FLUSH, hub.recorder.flushed()), async {
-            let _ = timeout(FAREWELL, hub.sessions.wait()).await;
-            OptionFuture::from(cluster.map(Cluster::resign)).await
-        })
+        hub.replays.close();
+        let (flushed, _, _) = futures::future::join3(
+            timeout(FLUSH, hub.recorder.flushed()),
+            timeout(FLUSH, hub.replays.wait()),
+            async {
+                let _ = timeout(FAREWELL, hub.sessions.wait()).await;
+                OptionFuture::from(cluster.map(Cluster::resign)).await
+            },
+        )
         .await;
         if flushed.is_err() {
             let lost = hub.recorder.waiting();

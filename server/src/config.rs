@@ -83,6 +83,10 @@ pub struct Config {
     #[arg(value_parser = season)]
     pub(crate) season: String,
 
+    /// The room for replays in the database, past which the oldest go; 0 records none
+    #[arg(long, env = "TENHERTZ_MAX_REPLAY_MEGABYTES", value_name = "N", default_value_t = 1024)]
+    pub(crate) max_replay_megabytes: u32,
+
     /// How long matches get to finish after SIGTERM
     #[arg(long, env = "TENHERTZ_DRAIN", value_name = "DURATION", default_value = "30s")]
     #[arg(value_parser = duration)]

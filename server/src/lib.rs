@@ -16,6 +16,7 @@ mod keys;
 mod legacy;
 mod load;
 mod process;
+mod replay;
 mod sessions;
 mod signals;
 mod storage;

@@ -4,17 +4,20 @@
 mod harness;
 
 mod agent;
+mod bots;
 #[cfg(unix)]
 mod cluster;
-mod bots;
 mod faults;
 mod legacy;
 mod matches;
+mod minesweeper;
 mod pages;
 mod protocol;
+mod replays;
 mod starters;
 mod startup;
 mod storage;
+mod tictactoe_http;
 mod tournament;
 mod watchers;
 mod worlds;

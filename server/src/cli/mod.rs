@@ -7,6 +7,7 @@ mod check;
 mod load;
 mod new;
 mod play;
+mod replay;
 mod serve;
 mod tournament;
 
@@ -44,6 +45,8 @@ enum Command {
     Admin(admin::Args),
     /// Play tic-tac-toe or Minesweeper in the console
     Play(play::Args),
+    /// Show a replay in the browser, or check it against the rules
+    Replay(replay::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -51,6 +54,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse_from(with_default_command(std::env::args_os().collect())) {
         Command::Admin(args) => admin::run(args),
         Command::Serve(config) => serve::run(*config),
+        Command::Replay(args) => replay::run(args),
         Command::Play(args) => play::run(args),
         Command::Agent(args) => agent::run(args),
         Command::Check(args) => check::run(args),

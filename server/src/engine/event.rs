@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use tenhertz_shared::{
     game::{AnyAction, AnyRules, Frame, Input, Opening, Placing, Plan, Seat, Seating, Tick, Turn},
-    wire::{ActResult, ErrorMessage, Waiting},
+    wire::{ActResult, ErrorMessage, Standing, Waiting},
 };
 
 use super::{JoinRequest, PlayerId};
@@ -114,4 +114,12 @@ pub struct Finished {
     pub placings: Vec<Placing>,
     /// Those who are to be told.
     pub players: Vec<PlayerId>,
+}
+
+impl Finished {
+    /// The placings, with the players' names.
+    pub fn standings(&self) -> Vec<Standing> {
+        let name = |placing: &Placing| &self.last.roster[placing.seat.index()].who.name;
+        self.placings.iter().map(|placing| Standing::new(name(placing), *placing)).collect()
+    }
 }

@@ -9,6 +9,7 @@ mod gate;
 mod operations;
 pub(crate) mod pages;
 mod query;
+mod replays;
 pub(crate) mod reply;
 mod request;
 mod results;
@@ -42,6 +43,7 @@ pub(crate) fn routes(app: &Arc<App>) -> Route {
         admin::routes(app),
         crate::legacy::routes(app),
         operations::routes(app),
+        replays::routes(app),
         tictactoe::routes(app),
         pages::routes(app),
     ])

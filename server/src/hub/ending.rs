@@ -19,13 +19,11 @@ pub(crate) struct Ending {
 
 impl Ending {
     pub(super) fn new(finished: &Finished) -> Self {
-        let (info, roster) = (&finished.last.info, &finished.last.roster);
-        let placings = finished.placings.iter();
-        let standings = placings.map(|p| Standing::new(&roster[p.seat.index()].who.name, *p));
+        let info = &finished.last.info;
         Self {
             number: info.number,
             id: info.id(),
-            standings: standings.collect(),
+            standings: finished.standings(),
             stored: SetOnce::new(),
         }
     }

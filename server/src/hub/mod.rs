@@ -39,6 +39,7 @@ use crate::{
     accounts::Identity,
     config::Config,
     engine::{self, Command, Inbox, JoinRequest, Settings},
+    replay::Archive,
     storage::{Store, random_bytes},
 };
 use players::Players;
@@ -61,6 +62,8 @@ pub(crate) struct Hub {
     pub recorder: Recorder,
     /// Every socket's task, so that shutdown can wait for its last words.
     pub sessions: TaskTracker,
+    /// The task that stores replays, so that shutdown can wait for the last of them.
+    pub replays: TaskTracker,
     /// Cancelled when the server has finished draining.
     pub stopped: CancellationToken,
     inbox: Inbox,
@@ -81,13 +84,16 @@ impl Hub {
             pulse: Pulse::new(config),
             recorder: Recorder::start(store.clone(), config.limits.max_queued_results),
             sessions: TaskTracker::new(),
+            replays: TaskTracker::new(),
             stopped: CancellationToken::new(),
             inbox,
             draining: AtomicBool::new(false),
         });
+        let max_bytes = u64::from(config.max_replay_megabytes) << 20;
+        let replays = Archive::start(store, max_bytes, config.pace, &hub.replays)?;
         // A room calls at most once, so the limit on rooms bounds this queue.
         let (bot_calls, calls) = mpsc::unbounded_channel();
-        tokio::spawn(router::Router::new(hub.clone(), config, bot_calls).run(batches));
+        tokio::spawn(router::Router::new(hub.clone(), config, replays, bot_calls).run(batches));
         Ok((hub, calls))
     }
 

@@ -15,6 +15,7 @@ use super::{BotCall, Ending, Hub, Player, mailbox::Mailbox};
 use crate::{
     config::Config,
     engine::{self, Batch, Command, Event, Finished, Notice, PlayerId},
+    replay::Archive,
     storage::{MatchRecord, SeatRecord, now_ms},
     telemetry,
 };
@@ -22,14 +23,20 @@ use crate::{
 pub(super) struct Router {
     hub: Arc<Hub>,
     season: String,
+    replays: Archive,
     bot_calls: mpsc::UnboundedSender<BotCall>,
     /// When the match in each room began. The loop has no clock to tell.
     began: HashMap<Arc<str>, u64>,
 }
 
 impl Router {
-    pub fn new(hub: Arc<Hub>, config: &Config, bot_calls: mpsc::UnboundedSender<BotCall>) -> Self {
-        Self { hub, season: config.season.clone(), bot_calls, began: HashMap::new() }
+    pub fn new(
+        hub: Arc<Hub>,
+        config: &Config,
+        replays: Archive,
+        bot_calls: mpsc::UnboundedSender<BotCall>,
+    ) -> Self {
+        Self { hub, season: config.season.clone(), replays, bot_calls, began: HashMap::new() }
     }
 
     /// Routes until the server stops. Dropping `batches` then ends the game thread.
@@ -42,6 +49,7 @@ impl Router {
                 Some(mut batch) = batches.recv() => {
                     let began = Instant::now();
                     mem::take(&mut batch.events).into_iter().for_each(|event| self.route(event));
+                    self.replays.end_turn().await;
                     self.hub.pulse.beat(&batch, began.elapsed());
                 }
                 _ = seconds.tick() => self.tidy(),
@@ -57,16 +65,21 @@ impl Router {
         match event {
             Event::Player(id, Notice::Error(error)) => self.refuse(id, error),
             Event::Player(id, notice) => self.deliver(id, |mailbox| mailbox.post(notice)),
-            Event::Stepped(snapshot, _inputs) => {
+            Event::Stepped(snapshot, inputs) => {
                 if snapshot.base.is_none() {
                     self.began.insert(snapshot.info.room.clone(), now_ms());
                 }
-                self.hub.feeds.show(snapshot);
+                self.hub.feeds.show(snapshot.clone());
+                self.replays.note(Event::Stepped(snapshot, inputs));
             }
-            Event::Finished(finished) => self.finish(&finished),
+            Event::Finished(finished) => {
+                self.finish(&finished);
+                self.replays.note(Event::Finished(finished));
+            }
             Event::Closed(room) => {
                 self.began.remove(&room);
                 self.hub.feeds.close(&room);
+                self.replays.note(Event::Closed(room));
             }
             Event::Failed { room, seed } => {
                 metrics::counter!("tenhertz_room_panics_total").increment(1);
