@@ -13,6 +13,7 @@ mod matches;
 mod minesweeper;
 mod pages;
 mod protocol;
+mod protocol_doc;
 mod replays;
 mod starters;
 mod startup;
