@@ -34,7 +34,10 @@ pub mod internals {
 
     pub mod parsers {
         pub use crate::{
+            cli::play::is_config as console_config,
+            http::tictactoe::state_after as tictactoe_body,
             legacy::decodes as legacy_message,
+            replay::verifies as replay,
             sessions::parse::{Request, join, request},
             worlds::translate as rogue_cloud_world,
         };

@@ -6,7 +6,7 @@ mod bot;
 mod check;
 mod load;
 mod new;
-mod play;
+pub(crate) mod play;
 mod replay;
 mod serve;
 mod tournament;

@@ -15,7 +15,7 @@ mod request;
 mod results;
 mod schema;
 mod sockets;
-mod tictactoe;
+pub(crate) mod tictactoe;
 mod upgrade;
 
 use std::{convert::Infallible, sync::Arc};

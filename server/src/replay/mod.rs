@@ -18,3 +18,8 @@ pub(crate) use format::EXTENSION;
 pub(crate) use reader::{ReadError, Reader};
 pub(crate) use scribe::Collector;
 pub(crate) use verify::verify;
+
+/// Whether `file` is a replay that its seed and inputs reproduce. It is for fuzzing.
+pub fn verifies(file: &[u8], games: &crate::games::Games) -> bool {
+    verify(file, games).is_ok()
+}

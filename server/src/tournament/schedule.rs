@@ -68,9 +68,7 @@ impl Schedule {
     pub(super) fn batch(&self, index: usize, has_commands: bool) -> Option<Range<usize>> {
         let length = match self.seating {
             // More games make batches both longer, for fewer starts, and more, for more cores.
-            Seating::Fixed(_) if has_commands => {
-                BATCH_GAMES_MIN.max(4 * self.games.isqrt())
-            }
+            Seating::Fixed(_) if has_commands => BATCH_GAMES_MIN.max(4 * self.games.isqrt()),
             _ => 1,
         };
         let first = index * length;

@@ -12,6 +12,11 @@ use std::io;
 use crate::storage::random_bytes;
 use console::Console;
 
+/// Whether the file at `path` is a config that can be played. It is for fuzzing.
+pub fn is_config(path: &std::path::Path) -> bool {
+    config::Config::load(path).is_ok()
+}
+
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(subcommand)]

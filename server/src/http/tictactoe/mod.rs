@@ -30,6 +30,11 @@ fn play(body: Bytes, app: Arc<App>) -> Response {
     }
 }
 
+/// The state that `body` leads to, unless it is refused. It is for fuzzing.
+pub fn state_after(body: &[u8], secret: &[u8]) -> Option<Value> {
+    answer(body, secret, Nonce::default).ok()
+}
+
 /// In the order of the checks. Clients compare these messages letter for letter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 enum Fault {

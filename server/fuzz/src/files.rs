@@ -1,0 +1,65 @@
+//! What is read from files. Where a parser takes several, the input is cut at each form feed.
+
+use std::{fs, path::PathBuf, sync::LazyLock};
+
+use tenhertz::internals::parsers;
+use tenhertz_shared::{
+    game::{Audience, Entrant, Frame, Game, Input, Opening, Rules, Seat},
+    rogue::{Action, Dir, Id, Options, Rogue, World},
+};
+
+use crate::GAMES;
+
+const TICKS: u32 = 40;
+
+/// A map, a monster table and an item table.
+pub fn map(data: &[u8]) {
+    if let Some([map, monsters, items]) = parts(&String::from_utf8_lossy(data)) {
+        match World::parse(map, monsters, items) {
+            Ok(world) => play(world),
+            Err(faults) => assert!(!faults.to_string().is_empty()),
+        }
+    }
+}
+
+/// Rogue Cloud's six files.
+pub fn world(data: &[u8]) {
+    if let Some(Ok(world)) = parts(&String::from_utf8_lossy(data)).map(parsers::rogue_cloud_world) {
+        play(world);
+    }
+}
+
+/// It goes through a real file, and so through the decoding of every text file that we read.
+pub fn config(data: &[u8]) {
+    static FILE: LazyLock<PathBuf> =
+        LazyLock::new(|| PathBuf::from(std::env::var_os("SCRATCH").unwrap()).join("config.json"));
+    fs::write(&*FILE, data).unwrap();
+    parsers::console_config(&FILE);
+}
+
+/// Packed or not.
+pub fn replay(data: &[u8]) {
+    parsers::replay(data, &GAMES);
+}
+
+fn parts<const N: usize>(text: &str) -> Option<[&str; N]> {
+    text.splitn(N, '\x0c').collect::<Vec<_>>().try_into().ok()
+}
+
+/// Plays long enough for protection to end, and tries every kind of action on the first few ids.
+fn play(world: World) {
+    let opening = Opening::new(1, 0, vec![Entrant::new("ada", None), Entrant::new("bob", None)]);
+    let mut round = Rogue::new(world, TICKS.into()).start(&Options::default(), &opening).unwrap();
+    for tick in 1..=TICKS {
+        let id = Id(tick / 5);
+        let action = match tick % 5 {
+            0 => Action::PickUp { item: id },
+            1 => Action::Equip { item: id },
+            2 => Action::Drink { item: id },
+            3 => Action::Attack { target: id },
+            _ => Action::Step { dir: Dir::ALL[tick as usize % 4] },
+        };
+        round.step(tick.into(), &[Input::Act(Seat(0), action)], &mut Vec::new());
+    }
+    round.frame().write_view(Audience::Admin, &mut Vec::new());
+}
