@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 import json
 import socket
-import ssl
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -57,12 +55,17 @@ class Address:
         plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if not self.secure:
             return plain
-        try:
-            return _tls().wrap_socket(plain, server_hostname=self.host)
-        except ssl.SSLEOFError:
-            raise
-        except ssl.SSLError as error:
-            raise BadUrlError(f"no TLS connection to {self}: {error}") from None
+        from . import _tls
+
+        return _tls.wrap(plain, self.host)
+
+    def would_block(self) -> type[OSError]:
+        """What a non-blocking read of such a connection raises when it has nothing to give."""
+        if not self.secure:
+            return BlockingIOError
+        from . import _tls
+
+        return _tls.WouldBlock
 
     def fetch(self, path: str) -> Any:
         """Gets a JSON document. Any failure is an `OSError`."""
@@ -80,8 +83,3 @@ class Address:
             raise ConnectionError(f"cannot read {path}: {error}") from error
         finally:
             connection.close()
-
-
-@functools.cache
-def _tls() -> ssl.SSLContext:
-    return ssl.create_default_context()

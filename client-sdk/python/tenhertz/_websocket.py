@@ -11,7 +11,6 @@ import hashlib
 import os
 import select
 import socket
-import ssl
 import struct
 
 from ._address import Address
@@ -35,6 +34,7 @@ class WebSocket:
 
     def __init__(self, address: Address) -> None:
         self._buffer = bytearray()
+        self._would_block = address.would_block()
         self._socket = address.connect(QUIET_SECONDS)
         try:
             self._shake_hands(address)
@@ -118,7 +118,7 @@ class WebSocket:
         self._socket.setblocking(False)
         try:
             self._read()
-        except (BlockingIOError, ssl.SSLWantReadError):
+        except self._would_block:
             return False
         finally:
             self._socket.settimeout(QUIET_SECONDS)

@@ -10,7 +10,7 @@ import pytest
 from servers import TIMEOUT, FirstFree, in_background
 
 import tenhertz
-from tenhertz import _address
+from tenhertz import _tls
 from tenhertz._address import Address
 from tenhertz._websocket import WebSocket
 
@@ -69,7 +69,7 @@ def test_tls_checks_the_certificate(stack, scripted, tmp_path, monkeypatch):
     with pytest.raises(tenhertz.BadUrlError, match="certificate"):
         connect(stack, url)
 
-    monkeypatch.setattr(_address, "_tls", lambda: ssl.create_default_context(cafile=certificate))
+    monkeypatch.setattr(_tls, "_context", lambda: ssl.create_default_context(cafile=certificate))
     client = connect(stack, url)
     assert client.receive_now() is None
     client.send("a", "b")
