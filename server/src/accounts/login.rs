@@ -43,18 +43,23 @@ impl Accounts {
 
         let _turn = self.hasher.turn(&key).await?;
         self.refuse_if_guessing(login)?;
+        // During any wait the name may be taken, or the account banned or reset, here or on another
+        // pod. So an answer stands only if the account is still as it was when it was checked.
         loop {
-            if let Some(account) = found {
-                self.check_password(login, &account).await?;
-                return Ok((account, false));
+            if let Some(account) = &found {
+                self.check_password(login, account).await?;
             }
-            // Someone may have taken the name during the wait, or on another pod during the hash.
-            found = self.store.account(&key).await?;
-            if found.is_none()
-                && let Some(account) = self.register(login, &key).await?
-            {
-                return Ok((account, true));
-            }
+            let checked = found.map(|account| account.generation);
+            found = match self.store.account(&key).await? {
+                Some(account) if checked == Some(account.generation) => {
+                    return Ok((account, false));
+                }
+                Some(changed) => Some(changed),
+                None => match self.register(login, &key).await? {
+                    Some(account) => return Ok((account, true)),
+                    None => None,
+                },
+            };
         }
     }
 

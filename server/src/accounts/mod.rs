@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of sockets or rooms. Whoever bans an account must also close its connections.
 
+mod argon;
 mod attempts;
 mod guests;
 mod identity;

@@ -5,14 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use argon2::{
-    Argon2,
-    password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
-};
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 use tokio::sync::{Mutex, MutexGuard, Semaphore, SemaphorePermit};
 
-use super::{Policy, login::Protocol};
+use super::{Policy, argon, login::Protocol};
 use crate::storage::PasswordHashes;
 
 /// Names share this many locks. Two that share one only wait for each other.
@@ -53,11 +49,11 @@ impl Hasher {
         let password = password.to_owned();
         self.run(move || {
             let folded_password = fold(&password);
-            let folded = hash(&folded_password);
+            let folded = argon::hash(&folded_password);
             let exact = match protocol {
                 Protocol::Legacy => None,
                 Protocol::Native if password == folded_password => Some(folded.clone()),
-                Protocol::Native => Some(hash(&password)),
+                Protocol::Native => Some(argon::hash(&password)),
             };
             PasswordHashes { exact, folded }
         })
@@ -66,12 +62,7 @@ impl Hasher {
 
     pub(super) async fn verify(&self, password: &str, hash: &str) -> bool {
         let (password, hash) = (password.to_owned(), hash.to_owned());
-        self.run(move || {
-            PasswordHash::new(&hash).is_ok_and(|hash| {
-                Argon2::default().verify_password(password.as_bytes(), &hash).is_ok()
-            })
-        })
-        .await
+        self.run(move || argon::verify(&password, &hash)).await
     }
 
     async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> T {
@@ -105,9 +96,4 @@ pub(super) fn comparable<'h>(
         (Protocol::Native, Some(exact)) => (password.to_owned(), exact),
         _ => (fold(password), &hashes.folded),
     }
-}
-
-fn hash(password: &str) -> String {
-    let hash = Argon2::default().hash_password(password.as_bytes());
-    hash.expect("argon2's defaults take any password of a sane length").to_string()
 }

@@ -251,3 +251,17 @@ async fn a_classroom_registers_at_once() {
     ids.sort_unstable();
     assert_eq!(ids, (1..=200).collect::<Vec<_>>());
 }
+
+#[tokio::test]
+async fn a_ban_stops_a_sign_in_that_is_waiting_its_turn() {
+    let accounts = in_memory(Policy::default()).await;
+    accounts.hello(login("ada", "pw")).await.unwrap();
+    let turn = accounts.hasher.turn("ada").await.unwrap();
+    // There is one connection, handed out in order, so the sign-in reads the account first.
+    let ban = async {
+        accounts.set_banned(1, true).await.unwrap();
+        drop(turn);
+    };
+    let (outcome, ()) = futures::future::join(accounts.name_for(login("ada", "pw")), ban).await;
+    assert_eq!(outcome, Err(Banned));
+}
