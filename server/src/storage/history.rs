@@ -108,11 +108,16 @@ impl Store {
         season: &str,
         window: Window,
     ) -> Result<Vec<Played>> {
-        let sql = with_matches!(
-            "WHERE number IN (SELECT number FROM matches WHERE game = $1 AND season = $2
-                ORDER BY ended_ms DESC, number DESC LIMIT $5)
-             ORDER BY score DESC, number, seat LIMIT $3 OFFSET $4",
-            "r.score DESC, r.number, r.seat"
+        // The range adds nothing to the meaning. Without it, PostgreSQL reads every result.
+        let sql = concat!(
+            "WITH recent AS (SELECT number FROM matches WHERE game = $1 AND season = $2
+                ORDER BY ended_ms DESC, number DESC LIMIT $5) ",
+            with_matches!(
+                "WHERE number IN (SELECT number FROM recent) AND number BETWEEN
+                    (SELECT MIN(number) FROM recent) AND (SELECT MAX(number) FROM recent)
+                 ORDER BY score DESC, number, seat LIMIT $3 OFFSET $4",
+                "r.score DESC, r.number, r.seat"
+            )
         );
         self.played(windowed(sql, game, season, window).bind(i64::from(RECENT_MATCHES))).await
     }
