@@ -3,7 +3,7 @@
 use crate::storage::Played;
 
 /// Room is left for the labels: at the left, above the top line and below the bottom one.
-const LEFT: f64 = 8.0;
+const LEFT: f64 = 11.0;
 const RIGHT: f64 = 98.5;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 88.0;
