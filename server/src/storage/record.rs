@@ -52,12 +52,7 @@ pub(crate) struct SeatRecord {
 }
 
 impl Store {
-    /// Stores a match, unless one of its number is stored already.
-    pub(crate) async fn record(&self, record: &MatchRecord) -> Result<()> {
-        self.record_all(std::slice::from_ref(record)).await
-    }
-
-    /// Stores all of `records` that are new, in order, or none of them. Repeating a call is safe.
+    /// Stores all of `records` whose numbers are new, in order, or none of them. Repeating a call is safe.
     ///
     /// If the error is not transient, some record can never be stored: store each alone to find it.
     pub(crate) async fn record_all(&self, records: &[MatchRecord]) -> Result<()> {

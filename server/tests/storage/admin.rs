@@ -20,12 +20,6 @@ fn admin(server: &Server, words: &[&str]) -> Result<String, String> {
     outcome(command.arg("admin").args(words).args(["--url", &server.url("")]))
 }
 
-fn refusal_of(server: &Server, hello: Value) -> Value {
-    let mut client = server.connect();
-    client.send_hello(hello);
-    client.expect("error")["code"].take()
-}
-
 #[test]
 fn only_the_admins_token_in_its_header_is_obeyed() {
     let server = Server::start(&["--watch", "public"]);

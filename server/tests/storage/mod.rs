@@ -6,6 +6,7 @@ mod credentials;
 mod faults;
 mod pages;
 mod results;
+mod upgrades;
 
 use std::path::Path;
 
@@ -61,6 +62,13 @@ fn entries(server: &Server, query: &str) -> Vec<Value> {
 /// Each of `rows`' `field`s.
 fn column(rows: &[Value], field: &str) -> Vec<Value> {
     rows.iter().map(|row| row[field].clone()).collect()
+}
+
+/// The code of the error that answers `hello`.
+fn refusal_of(server: &Server, hello: Value) -> Value {
+    let mut client = server.connect();
+    client.send_hello(hello);
+    client.expect("error")["code"].take()
 }
 
 fn as_admin(server: &Server, method: &str, action: &str, body: &str) -> Reply {

@@ -68,6 +68,12 @@ async fn run(location: &str, sql: &str) {
     connection.close().await.unwrap();
 }
 
+impl Store {
+    async fn record(&self, record: &MatchRecord) -> Result<()> {
+        self.record_all(std::slice::from_ref(record)).await
+    }
+}
+
 fn guest(name: &str) -> Identity {
     let name = format!("~{name}");
     Identity { key: name.clone(), name, account: None, bot: None, house: false }
