@@ -100,6 +100,21 @@ fn in_a_solo_game_each_bot_plays_every_board() {
 }
 
 #[test]
+fn each_game_is_saved_as_a_replay_that_verifies() {
+    let folder = tempfile::tempdir().unwrap();
+    let replays = folder.path().join("new folder");
+    let flags = ["--games", "2", "--replays", replays.to_str().unwrap()];
+    play(&[&["rogue", "simple", "simple", "--options", SHORT_ROUND], &flags[..]].concat());
+    play(&[&["minesweeper", "solver", "solver"], &flags[..]].concat());
+    let files: Vec<_> = replays.read_dir().unwrap().map(|file| file.unwrap().path()).collect();
+    assert_eq!(files.len(), 2 + 4, "{files:?}");
+    for file in files {
+        let output = tenhertz().arg("replay").arg(file).arg("--verify").output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+}
+
+#[test]
 fn bad_arguments_say_what_to_change() {
     for (words, advice) in [
         (&["rogue", "simple", "no-such-bot"][..], "random, simple, advanced"),

@@ -1,8 +1,8 @@
 //! One match, from start to end: the real game loop, fed one action from each seat that owes one.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, fs, path::PathBuf, sync::Arc, time::Duration};
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use tenhertz_shared::{
     game::{Placing, Seat},
     wire::{End, Standing},
@@ -15,6 +15,7 @@ use crate::{
         Arrangement, Command, Engine, Event, Finished, Member, Pace, PlayerId, Settings, Snapshot,
         TICK,
     },
+    replay::{self, Collector},
 };
 
 /// Plays `fixture`, and returns each contender's placing.
@@ -26,7 +27,9 @@ pub(super) async fn play(
 ) -> anyhow::Result<Vec<(usize, Placing)>> {
     let mut engine = Engine::new(settings(fixture));
     engine.handle(arrangement(tournament, fixture));
-    let mut table = Table { fixture, players, progress, engine, last: None, out: Vec::new() };
+    let replay = replay_path(tournament, fixture).map(|path| (Collector::default(), path));
+    let mut table =
+        Table { fixture, players, progress, engine, replay, last: None, out: Vec::new() };
     table.gather().await;
 
     let mut now = Duration::ZERO;
@@ -49,6 +52,7 @@ struct Table<'a, 't> {
     players: &'a mut BTreeMap<usize, Player<'t>>,
     progress: &'a dyn Progress,
     engine: Engine,
+    replay: Option<(Collector, PathBuf)>,
     last: Option<Arc<Snapshot>>,
     /// The contenders that have forfeited, and whether the loop has been told.
     out: Vec<(usize, bool)>,
@@ -83,11 +87,17 @@ impl<'t> Table<'_, 't> {
     /// Returns the match's ending, if that is among the events.
     fn pass_on_events(&mut self) -> anyhow::Result<Option<Box<Finished>>> {
         for event in self.engine.take_events() {
+            if let Some((collector, path)) = &mut self.replay
+                && let Some((_, file)) = collector.take(&event)
+            {
+                fs::write(&path, file)
+                    .with_context(|| format!("cannot write {}", path.display()))?;
+            }
             match event {
                 Event::Player(PlayerId(who), notice) if !self.is_out(who as usize) => {
                     self.player(who as usize).tell(notice);
                 }
-                Event::Stepped(snapshot, _inputs) => self.last = Some(snapshot),
+                Event::Stepped(snapshot, _) => self.last = Some(snapshot),
                 Event::Finished(finished) => return Ok(Some(finished)),
                 Event::Closed(_) => bail!("the rules failed in game {}", self.fixture.game + 1),
                 _ => {}
@@ -133,6 +143,15 @@ impl<'t> Table<'_, 't> {
         }
         placings
     }
+}
+
+/// Such as `rogue-7-0012-simple-advanced`: the game, the seed, its number and its first seats.
+fn replay_path(tournament: &Tournament, fixture: &Fixture) -> Option<PathBuf> {
+    let folder = tournament.replays.as_ref()?;
+    let (game, seed) = (tournament.rules.info().name, tournament.schedule.seed);
+    let labels = fixture.seats.iter().map(|(who, _)| tournament.contenders[*who].label.as_str());
+    let (number, labels) = (fixture.game + 1, labels.take(3).collect::<Vec<_>>().join("-"));
+    Some(folder.join(format!("{game}-{seed}-{number:04}-{labels}.{}", replay::EXTENSION)))
 }
 
 fn settings(fixture: &Fixture) -> Settings {
