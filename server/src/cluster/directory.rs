@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// How long a player is kept waiting for the database.
-const PATIENCE: Duration = Duration::from_secs(3);
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Something that only one pod may have.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,18 +99,19 @@ impl Cluster {
         Ok(holder)
     }
 
-    /// `wanted`, with a suffix if a guest on any pod has that name.
+    /// `wanted`, with a suffix if a guest on any pod has that name, or may have.
     pub(super) async fn free_guest_name(&self, wanted: &str) -> String {
+        let random = || format!("{wanted}-{}", u32::from_le_bytes(random_bytes()) % 1_000_000);
         // Counting on would cost a thousand guests of one name half a million queries.
-        let random = std::iter::repeat_with(|| u32::from_le_bytes(random_bytes()) % 1_000_000);
-        let mut suffixes = (2..=5).chain(random);
-        let mut name = wanted.to_owned();
+        let mut plain = [wanted.into(), format!("{wanted}-2"), format!("{wanted}-3")].into_iter();
         loop {
+            let name = plain.next().unwrap_or_else(random);
             let key = Key::GuestName(name.clone()).text();
-            if self.consult(self.leases.claim_unused(&key)).await != Some(false) {
-                return name;
+            match self.consult(self.leases.claim_unused(&key)).await {
+                Some(true) => return name,
+                Some(false) => {}
+                None => return random(),
             }
-            name = format!("{wanted}-{}", suffixes.next().expect("they never end"));
         }
     }
 

@@ -190,14 +190,12 @@ impl<'a> Host<'a> {
     /// Sends the player to the pod that `request` leads to, if that is another.
     async fn route(&mut self, request: &JoinRequest, text: &Utf8Bytes) -> Result<(), Exit> {
         self.asked = meeting_place(request).map(|key| (key, text.clone()));
-        if self.asked.is_some() {
-            return self.follow_lease().await;
-        }
-        // Any pod would do, so the best is the one that saves a hop, unless it has a place here.
+        self.follow_lease().await?;
+        // With no reason to be here, the player goes to the pod that it reached, which saves a hop.
         let player = self.session.link.player();
-        let has_place =
-            player.playing().is_some() || (player.is_in_a_world() && !self.app.hub.is_draining());
-        match self.edge.clone().filter(|_| !has_place) {
+        let is_wanted = self.asked.is_some() || player.is_in_a_world();
+        let stays = player.playing().is_some() || (is_wanted && !self.app.hub.is_draining());
+        match self.edge.clone().filter(|_| !stays) {
             Some(edge) => self.move_to(edge, text.clone()).await,
             None => Ok(()),
         }

@@ -104,8 +104,11 @@ fn a_draining_pod_gives_up_its_queue_but_sees_its_matches_out() {
     a.signal(Signal::TERM);
     eve.closed_with("shutting_down");
     assert_eq!(a.get("/ready").status, 503);
+    let queues = || psql(&site.database, "SELECT key FROM leases WHERE key LIKE 'queue%'");
+    eventually("the queue to be given up", || queues().is_empty().then_some(()));
     let (mut eve, mut dan) = (resume(&eve, b), c.guest("dan"));
     eve.join(tictactoe());
+    eve.until("waiting");
     enter(&mut dan, tictactoe());
     finish([&mut eve, &mut dan]);
 

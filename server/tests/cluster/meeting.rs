@@ -154,3 +154,26 @@ fn an_old_client_resumes_its_round_through_another_pod() {
     while newer.recv().unwrap()["messageId"] != 7 {}
     await_metric(b, "tenhertz_relays", 1.0);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL and nginx"]
+fn replays_and_matches_over_http_are_known_to_every_pod() {
+    let _postgres = share_postgres();
+    let site = Site::start(&[]);
+    let [a, b, c] = &site.pods;
+    let (mut ada, mut bob) = (a.guest("ada"), b.guest("bob"));
+    meet(&mut ada, &mut bob, "den");
+    let end = finish([&mut ada, &mut bob]);
+    let path = format!("/api/matches/{}/replay", end["match"].as_str().unwrap());
+    let replay =
+        eventually("the replay", || Some(c.get(&path)).filter(|reply| reply.status == 200));
+    assert_eq!(replay.bytes, a.get(&path).bytes);
+
+    let path = "/api/tic-tac-toe/play";
+    let mut state = a.post(path, "").json();
+    let mark = if state["history"][0]["char"] == "x" { "o" } else { "x" };
+    let free = (0..9).find(|&cell| state["boardState"][cell] == "-").unwrap();
+    state["nextMove"] = json!({ "char": mark, "position": free });
+    let reply = b.post(path, state.to_string());
+    assert_eq!(reply.status, 200, "{}", reply.text());
+}

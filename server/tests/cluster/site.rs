@@ -51,7 +51,7 @@ fn setting(name: &str) -> String {
     env::var(name).unwrap_or_else(|_| panic!("{name} is not set; run .ci/suites/cluster"))
 }
 
-fn psql(url: &str, sql: &str) -> Vec<String> {
+pub fn psql(url: &str, sql: &str) -> Vec<String> {
     let output = Command::new("psql").args(["-XAtc", sql, url]).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap().lines().map(String::from).collect()
