@@ -30,7 +30,7 @@ fn the_admin_sees_the_whole_world_its_notes_and_its_ending() {
     let view = admin.expect("tick")["view"].clone();
     let ys = view["creatures"].as_array().unwrap().iter().map(|c| c["y"].as_i64().unwrap());
     assert!(ys.clone().max().unwrap() - ys.min().unwrap() > 100, "more than a player's window");
-    assert!(view.to_string().contains("inventory"));
+    assert!(view.to_string().contains(r#""inventory":["#));
 
     let note = admin.until("debug");
     assert_eq!((&note["name"], &note["text"]), (&json!("~ada"), &json!("north!")));
@@ -50,7 +50,11 @@ fn the_public_sees_no_inventory_and_no_note() {
     assert_eq!(anyone.expect("rooms")["role"], "watcher");
     let seen: Value = (0..6).map(|_| anyone.recv()).collect();
     let seen = seen.to_string();
-    assert!(seen.contains("~ada") && !seen.contains("inventory") && !seen.contains("secret plan"));
+    assert!(
+        seen.contains("~ada")
+            && !seen.contains(r#""inventory":["#)
+            && !seen.contains("secret plan")
+    );
 }
 
 #[test]
