@@ -140,7 +140,7 @@ export async function inspectedTile(page) {
   return (await page.locator(".portrait small").textContent()).match(/at (\d+, \d+)/)[1];
 }
 
-/** Waits until the map has a pixel of exactly this colour. */
+/** Waits until the map has a pixel of this colour, give or take the rounding of a blend. */
 export function mapShows(page, [red, green, blue]) {
   const count = ([r, g, b]) => {
     const map = document.querySelector("canvas.map");
@@ -149,7 +149,7 @@ export function mapShows(page, [red, green, blue]) {
     pen.drawImage(map, 0, 0);
     const { data } = pen.getImageData(0, 0, map.width, map.height);
     for (let at = 0; at < data.length; at += 4) {
-      if (data[at] === r && data[at + 1] === g && data[at + 2] === b) return true;
+      if (Math.hypot(data[at] - r, data[at + 1] - g, data[at + 2] - b) < 4) return true;
     }
     return false;
   };
