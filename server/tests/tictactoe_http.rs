@@ -1,21 +1,33 @@
 //! `POST /api/tic-tac-toe/play`.
 
+use std::{
+    io::{self, Write},
+    net::TcpStream,
+};
+
 use serde_json::{Value, json};
 
-use crate::harness::{Server, request};
+use crate::harness::{PATIENCE, Server, request};
 
 const PATH: &str = "/api/tic-tac-toe/play";
 const LINES: [[usize; 3]; 8] =
     [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
 
-/// The reply, or the message of the error.
+/// The reply, or the message of the error. These tests make thousands of requests, and in a debug
+/// build an HTTP client takes several times longer over one than the server does.
 fn post(server: &Server, body: impl ToString) -> Result<Value, String> {
-    let reply = server.post(PATH, body.to_string());
-    let json = reply.json();
-    if reply.status == 200 {
+    let body = body.to_string();
+    let head = format!("POST {PATH} HTTP/1.0\r\nContent-Length: {}\r\n\r\n", body.len());
+    let mut stream = TcpStream::connect(server.address).unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.write_all((head + &body).as_bytes()).unwrap();
+    let reply = io::read_to_string(stream).unwrap();
+    let status = reply.split(' ').nth(1).unwrap();
+    let json: Value = reply.split_once("\r\n\r\n").unwrap().1.parse().unwrap();
+    if status == "200" {
         return Ok(json);
     }
-    assert_eq!((reply.status, &json["error"]), (400, &json!(true)));
+    assert_eq!((status, &json["error"]), ("400", &json!(true)));
     Err(json["message"].as_str().unwrap().into())
 }
 
