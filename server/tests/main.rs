@@ -10,6 +10,7 @@ mod cluster;
 mod faults;
 mod legacy;
 mod matches;
+mod messages;
 mod minesweeper;
 mod pages;
 mod protocol;
