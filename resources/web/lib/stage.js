@@ -13,6 +13,7 @@ const RESULT_ROWS = 8;
 export class Stage {
   /** How many times faster than life the ticks are coming. */
   speed = 1;
+  showsNotes = true;
 
   #arena = el("div", "arena");
   #overlay = el("div", { className: "overlay", role: "status" });
@@ -189,7 +190,7 @@ export class Stage {
   /** @param {Renderer} renderer */
   #paint(renderer) {
     const { title, clock, urgent, rows, focus } = renderer.summary();
-    const note = this.#notes.get(focus);
+    const note = this.showsNotes ? this.#notes.get(focus) : undefined;
     renderer.paint(note?.marks ?? []);
     refill(this.#title, [title, ` ${this.#start?.room}`], ([game, room]) => [
       game,

@@ -18,6 +18,8 @@ function project(on) {
   if (on) address.searchParams.set("projector", "1");
   else address.searchParams.delete("projector");
   history.replaceState(null, "", address);
+  // The admin's own tab may go on the wall, where the players would read each other's plans.
+  stage.showsNotes = !on;
   if (on) stage.direct();
 }
 
