@@ -215,6 +215,7 @@ export class Terrain {
     for (let reach = 1; reach <= (kind === "rock" ? 1 : 3); reach++) {
       for (const [right, down] of SIDES) {
         const near = this.#kinds[y + down * reach]?.[x + right * reach];
+        if (near === "flowers") return "grass";
         if (GROUNDS.has(near)) return near;
       }
     }
