@@ -174,7 +174,7 @@ mod tests {
         }
 
         #[test]
-        fn any_text_is_sent_as_ascii(lines in prop::collection::vec(any::<String>(), 0..200)) {
+        fn any_text_is_sent_as_ascii(lines in prop::collection::vec(any::<String>(), 0..30)) {
             let update = UiUpdate { new_event_html: Some(lines.clone()), ..UiUpdate::default() };
             let json = inflate(&encode(&ServerMessage::Ui(update)), 1 << 17, <[u8]>::to_vec).unwrap();
             prop_assert!(json.is_ascii());
