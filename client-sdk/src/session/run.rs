@@ -7,7 +7,7 @@ use std::{
 };
 
 use tenhertz_shared::{
-    game::Seat,
+    game::{Seat, TICK_MS},
     wire::{ClientMessage, End, ErrorCode, ErrorMessage, Hello, PROTOCOL, Welcome},
 };
 use tokio::time::{sleep, timeout};
@@ -110,7 +110,10 @@ impl<B: Bot> Run<B> {
             Event::Welcome(welcome) => self.welcomed(welcome)?,
             Event::Waiting(waiting) => {
                 self.backoff.reset();
-                self.log(format!("waiting: {} of {} players", waiting.have, waiting.need));
+                self.log(match waiting.starts_in {
+                    Some(ticks) => format!("the next round starts in {} s", ticks * TICK_MS / 1000),
+                    None => format!("waiting: {} of {} players", waiting.have, waiting.need),
+                });
             }
             Event::Start(start) => {
                 self.backoff.reset();

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::PathBuf, sync::Arc, time::Duration};
 use anyhow::{Context, bail};
 use tenhertz_shared::{
     game::{Placing, Seat},
-    wire::{End, Standing},
+    wire::End,
 };
 
 use super::{Fault, Progress, Tournament, player::Player, schedule::Fixture};
@@ -124,9 +124,7 @@ impl<'t> Table<'_, 't> {
     }
 
     fn finish(&mut self, finished: &Finished) -> Vec<(usize, Placing)> {
-        let last = &finished.last;
-        let standing = |p: &Placing| Standing::new(&last.roster[p.seat.index()].who.name, *p);
-        let end = End::new(last.info.id(), finished.placings.iter().map(standing).collect(), false);
+        let end = End::new(finished.last.info.id(), finished.standings(), false);
         let mut placings = Vec::new();
         for mut placing in finished.placings.iter().copied() {
             let (who, _) = self.fixture.seats[placing.seat.index()];
