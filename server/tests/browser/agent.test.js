@@ -4,7 +4,17 @@ import { createServer } from "node:http";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { HOSTILE, eventually, mapShows, open, press, serve, shows, tenhertz } from "./harness.js";
+import {
+  HOSTILE,
+  defer,
+  eventually,
+  mapShows,
+  open,
+  press,
+  serve,
+  shows,
+  tenhertz,
+} from "./harness.js";
 
 const BOT = [process.execPath, fileURLToPath(new URL("marking-bot.js", import.meta.url)), HOSTILE];
 
@@ -47,10 +57,10 @@ test("another site in the same browser can neither start the bot nor read its st
     response.setHeader("content-type", "text/html").end(markup),
   );
   await once(other.listen(0, "127.0.0.1"), "listening");
-  t.after(() => other.close());
+  defer(t, () => other.close().closeAllConnections());
   const site = `http://127.0.0.1:${other.address().port}`;
 
-  const page = await open(t, site, { expected: /403|frame-ancestors|ERR_BLOCKED/ });
+  const page = await open(t, site, { expected: /403|frame-ancestors|ERR_BLOCKED|favicon/ });
   const outcome = await page.evaluate(async (url) => {
     await fetch(`${url}/StartAgent`, { mode: "no-cors" }).catch(() => {});
     const socket = new WebSocket(`${url.replace("http", "ws")}/api/browser`);

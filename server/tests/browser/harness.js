@@ -28,7 +28,7 @@ after(() => browser.close());
 const cleanups = new WeakMap();
 
 /** Undoes things last first, so that a page is closed before its server, and all even if one fails. */
-function defer(t, cleanup) {
+export function defer(t, cleanup) {
   if (!cleanups.has(t)) {
     cleanups.set(t, []);
     t.after(async () => {
