@@ -113,6 +113,8 @@ impl<'a> Session<'a> {
         let json = match mail {
             Mail::Tick(snapshot, results) => self.tick(&snapshot, &results),
             Mail::Start(seated) => {
+                // A note is about one match.
+                self.link.player().note.lock().take();
                 let Seated { seat, snapshot } = &seated;
                 self.playing =
                     Some(Playing { info: snapshot.info.clone(), seat: *seat, sent: None });
