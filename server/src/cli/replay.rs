@@ -10,7 +10,11 @@ use anyhow::Context;
 use bytes::Bytes;
 use flate2::{Compression, write::GzEncoder};
 use tokio_util::sync::CancellationToken;
-use warp::{Filter, http::header, reply::Reply};
+use warp::{
+    Filter,
+    http::{Uri, header},
+    reply::Reply,
+};
 
 use crate::{
     config::{Config, Limits},
@@ -78,7 +82,11 @@ async fn show(port: u16, id: String, packed: Bytes) -> anyhow::Result<()> {
         let body = warp::reply::Response::new(packed.clone().into());
         warp::reply::with_header(body, header::CONTENT_TYPE, "application/gzip").into_response()
     });
-    let routes = http::any_of([file.boxed(), http::pages::static_routes()]);
+    // The viewer's links to the rest of a server have nowhere else to lead.
+    let viewer: Uri = format!("/watch?replay={id}").parse()?;
+    let elsewhere = warp::path::end().or(warp::path!("database")).unify();
+    let back = elsewhere.map(move || warp::redirect::temporary(viewer.clone()).into_response());
+    let routes = http::any_of([file.boxed(), back.boxed(), http::pages::static_routes()]);
     http::serve(listener, routes, Limits::standard(), CancellationToken::new()).await;
     Ok(())
 }
