@@ -79,8 +79,8 @@ impl<'a> Duel<'a> {
 
     /// Takes back the user's last move, and the answer to it.
     pub fn undo(&mut self) -> Result<(), Fault> {
-        let users_moves = (self.user.index()..self.history.len()).step_by(2);
-        let kept = users_moves.last().ok_or(Fault::Move)?;
+        let mut users_moves = (self.user.index()..self.history.len()).step_by(2);
+        let kept = users_moves.next_back().ok_or(Fault::Move)?;
         let before = std::mem::replace(self, Self::new(self.secret, self.nonce));
         self.replay(&before.history[..kept])
     }
