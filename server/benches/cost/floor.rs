@@ -23,7 +23,7 @@ pub fn start() -> Result<Process> {
     Process::start("0", [std::env::current_exe()?.into(), OsString::from("--serve-floor")])
 }
 
-#[tokio::main]
+#[tokio::main(flavor = "current_thread")]
 pub async fn serve() -> Result<()> {
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     println!("listening on http://{}", listener.local_addr()?);
@@ -48,7 +48,7 @@ async fn session(
     frame: Utf8Bytes,
 ) -> Result<()> {
     stream.set_nodelay(true)?;
-    let config = WebSocketConfig::default().read_buffer_size(4096);
+    let config = WebSocketConfig::default().read_buffer_size(1024);
     let mut socket = tokio_tungstenite::accept_async_with_config(stream, Some(config)).await?;
     loop {
         tokio::select! {

@@ -7,6 +7,7 @@ use std::{
 };
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use tokio::runtime::Builder;
 use tracing::{info, warn};
 
 use crate::{
@@ -26,7 +27,12 @@ pub(super) fn run(config: Config) -> anyhow::Result<()> {
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         warn!(%error, "cannot raise the limit on open files");
     }
-    let runtime = tokio::runtime::Runtime::new()?;
+    // On one core, a scheduler that can share work between threads is only a cost.
+    let mut runtime = match std::thread::available_parallelism().map_or(1, usize::from) {
+        1 => Builder::new_current_thread(),
+        _ => Builder::new_multi_thread(),
+    };
+    let runtime = runtime.enable_all().build()?;
     let outcome = runtime.block_on(serve(config, games));
     // Everything worth waiting for has been waited for.
     runtime.shutdown_background();

@@ -283,7 +283,7 @@ impl Session<'_> {
             messages.into_iter().map(|message| Message::binary(framing::encode(&message)));
         tokio::select! {
             biased;
-            sent = self.socket.send_all(encoded.collect()) => sent,
+            sent = self.socket.send_all(encoded) => sent,
             reason = self.link.cut() => Err(reason.into()),
         }
     }

@@ -10,6 +10,7 @@ pub(crate) mod parse;
 mod socket;
 mod throttle;
 pub(crate) mod watcher;
+mod wire;
 
 use std::{net::IpAddr, sync::Arc};
 

@@ -1,45 +1,43 @@
 //! A WebSocket with the limits that every session needs: size, rate, and signs of life.
 
-use std::time::Duration;
+use std::{pin::pin, time::Duration};
 
 use bytes::Bytes;
 use futures::{FutureExt, SinkExt, StreamExt};
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage, ServerMessage};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
         Error, Message, Utf8Bytes,
         protocol::{
             CloseFrame, Role, WebSocketConfig,
-            frame::{
-                Frame,
-                coding::{CloseCode, Data, OpCode},
-            },
+            frame::coding::{CloseCode, Data},
         },
     },
 };
 
-use super::{encode, heartbeat::Heartbeat, throttle::Throttle};
+use super::{
+    encode,
+    heartbeat::Heartbeat,
+    throttle::Throttle,
+    wire::{Io, Wire},
+};
 use crate::{config::Limits, http::Pass, telemetry};
 
-/// The default of 128 KiB is zeroed before every read, which triples the cost of a connection.
-const READ_BUFFER: usize = 4096;
+/// It is zeroed before every read, so the default of 128 KiB triples the cost of a connection. This
+/// holds several actions; a longer message takes more reads.
+const READ_BUFFER: usize = 1024;
 
-/// Above our largest message. Only pongs can pile up, for a peer that pings but does not read.
-const WRITE_BUFFER_LIMIT: usize = 16 << 20;
+/// Pongs that may pile up, for a peer that pings but does not read.
+const WRITE_BUFFER_LIMIT: usize = 4096;
 
 /// How long a closing socket waits for its peer to take the reason.
 const LINGER: Duration = Duration::from_secs(2);
 
-/// What a socket runs on: TCP, or a pipe to a house bot.
-pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
-
-impl<T: AsyncRead + AsyncWrite + Send + Sync + Unpin> Io for T {}
-
 /// A peer's connection.
 pub struct Socket {
-    ws: WebSocketStream<Box<dyn Io>>,
+    ws: WebSocketStream<Wire>,
     max_message_bytes: usize,
     throttle: Throttle,
     heartbeat: Heartbeat,
@@ -76,11 +74,18 @@ impl Socket {
     ) -> Self {
         let config = WebSocketConfig::default()
             .read_buffer_size(READ_BUFFER)
+            .write_buffer_size(0)
             .max_write_buffer_size(WRITE_BUFFER_LIMIT)
             .max_message_size(Some(limits.max_message_bytes))
             .max_frame_size(Some(limits.max_message_bytes));
         Self {
-            ws: WebSocketStream::from_partially_read(io, unread, Role::Server, Some(config)).await,
+            ws: WebSocketStream::from_partially_read(
+                Wire::new(io),
+                unread,
+                Role::Server,
+                Some(config),
+            )
+            .await,
             max_message_bytes: limits.max_message_bytes,
             throttle: Throttle::new(limits.max_messages_per_second),
             heartbeat: Heartbeat::new(limits),
@@ -144,24 +149,40 @@ impl Socket {
         self.throttle.earn();
     }
 
-    /// Sends a message in one write. While the peer does not read, nothing is read from it either,
-    /// so it holds one message of ours and no more.
+    /// Sends a text or binary message in one write. While the peer does not read, nothing is read
+    /// from it either, so it holds one message of ours and no more.
     pub(crate) async fn send(&mut self, message: Message) -> Result<(), Hangup> {
-        self.heartbeat.during(self.ws.send(message)).await?.map_err(|_| Hangup(None))
+        self.send_all([message]).await
     }
 
     /// The same for several messages, which still take one write.
-    pub(crate) async fn send_all(&mut self, messages: Vec<Message>) -> Result<(), Hangup> {
-        let mut messages = futures::stream::iter(messages).map(Ok);
-        self.heartbeat.during(self.ws.send_all(&mut messages)).await?.map_err(|_| Hangup(None))
+    pub(crate) fn send_all(
+        &mut self,
+        messages: impl IntoIterator<Item = Message>,
+    ) -> impl Future<Output = Result<(), Hangup>> {
+        for message in messages {
+            match message {
+                Message::Text(text) => self.ws.get_mut().push(Data::Text, text.as_bytes()),
+                Message::Binary(bytes) => self.ws.get_mut().push(Data::Binary, &bytes),
+                // Pings and closes are the socket's own business.
+                _ => {}
+            }
+        }
+        self.flush()
     }
 
     /// Sends JSON that we wrote as a text message, without checking again that it is UTF-8.
     pub(crate) fn send_json(
         &mut self,
-        json: impl Into<Bytes>,
+        json: impl AsRef<[u8]>,
     ) -> impl Future<Output = Result<(), Hangup>> {
-        self.send(Message::Frame(Frame::message(json.into(), OpCode::Data(Data::Text), true)))
+        self.ws.get_mut().push(Data::Text, json.as_ref());
+        self.flush()
+    }
+
+    async fn flush(&mut self) -> Result<(), Hangup> {
+        let flushing = pin!(self.ws.get_mut().flush());
+        self.heartbeat.during(flushing).await?.map_err(|_| Hangup(None))
     }
 
     /// For a peer of another protocol, which learns of an error only from the close frame.

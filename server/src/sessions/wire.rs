@@ -1,0 +1,122 @@
+//! The connection under a WebSocket, which holds outgoing bytes only until they have been written.
+//!
+//! tungstenite copies each message into a buffer that never shrinks, so one whole view would cost a
+//! socket 16 KiB for good. Data frames are therefore put here directly, while tungstenite still
+//! reads, and writes its pings, pongs and closes through the same queue.
+
+use std::{
+    io,
+    pin::Pin,
+    task::{Context, Poll, ready},
+};
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio_tungstenite::tungstenite::protocol::frame::{
+    FrameHeader,
+    coding::{Data, OpCode},
+};
+
+/// What a socket runs on: TCP, or a pipe to a house bot.
+pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Sync + Unpin> Io for T {}
+
+pub(super) struct Wire {
+    io: Box<dyn Io>,
+    /// Whole frames only, so that two writers' frames can never interleave.
+    queued: Vec<u8>,
+    written: usize,
+}
+
+impl Wire {
+    pub fn new(io: Box<dyn Io>) -> Self {
+        Self { io, queued: Vec::new(), written: 0 }
+    }
+
+    /// Queues one message, for the next flush.
+    pub fn push(&mut self, kind: Data, payload: &[u8]) {
+        let header = FrameHeader { opcode: OpCode::Data(kind), ..FrameHeader::default() };
+        let length = payload.len() as u64;
+        self.queued.reserve(header.len(length) + payload.len());
+        header.format(length, &mut self.queued).expect("memory takes any write");
+        self.queued.extend_from_slice(payload);
+    }
+
+    fn poll_drain(&mut self, cx: &mut Context) -> Poll<io::Result<()>> {
+        while self.written < self.queued.len() {
+            match ready!(Pin::new(&mut self.io).poll_write(cx, &self.queued[self.written..]))? {
+                0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
+                count => self.written += count,
+            }
+        }
+        (self.queued, self.written) = (Vec::new(), 0);
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl AsyncRead for Wire {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.io).poll_read(cx, buffer)
+    }
+}
+
+impl AsyncWrite for Wire {
+    /// Takes all of `frames` or none.
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+        frames: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        ready!(self.poll_drain(cx))?;
+        self.queued.extend_from_slice(frames);
+        // Whatever does not go now goes with the next write or flush.
+        let _ = self.poll_drain(cx)?;
+        Poll::Ready(Ok(frames.len()))
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
+        ready!(self.poll_drain(cx))?;
+        Pin::new(&mut self.io).poll_flush(cx)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
+        ready!(self.poll_drain(cx))?;
+        Pin::new(&mut self.io).poll_shutdown(cx)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::{FutureExt, SinkExt, StreamExt};
+    use tokio::io::AsyncWriteExt;
+    use tokio_tungstenite::{
+        WebSocketStream,
+        tungstenite::{Message, protocol::Role},
+    };
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_ping_waits_behind_a_message_whose_write_was_cancelled_half_way() {
+        let (ours, theirs) = tokio::io::duplex(100);
+        let wire = Wire::new(Box::new(ours));
+        let mut server = WebSocketStream::from_raw_socket(wire, Role::Server, None).await;
+        let client = WebSocketStream::from_raw_socket(theirs, Role::Client, None).await;
+        let long = "x".repeat(70_000);
+        server.get_mut().push(Data::Text, long.as_bytes());
+        assert!(server.get_mut().flush().now_or_never().is_none());
+
+        let ping = Message::Ping("ping".into());
+        let (sent, received) = tokio::join!(
+            server.send(ping.clone()),
+            client.take(2).map(Result::unwrap).collect::<Vec<_>>()
+        );
+        sent.unwrap();
+        assert_eq!(received, [Message::text(long), ping]);
+        assert_eq!(server.get_ref().queued.capacity(), 0);
+    }
+}
