@@ -1,6 +1,6 @@
 // The least that a Colyseus room must do to stand in for rogue: 100 players and 100 monsters that
 // move, and for each player a view of the 80×40 tiles around it. It has no terrain, combat or items.
-// Players start spread over the map, which keeps views small and so favours it.
+// As in rogue, players start in a town at the centre and monsters all over the map.
 
 import { Room, Server } from "@colyseus/core";
 import { Encoder, StateView, schema, t } from "@colyseus/schema";
@@ -8,6 +8,7 @@ import { WebSocketTransport } from "@colyseus/ws-transport";
 
 const WIDTH = 176;
 const HEIGHT = 192;
+const TOWN = 34;
 const MONSTERS = 100;
 const STEP = 0;
 const STEPS = [[0, -1], [0, 1], [1, 0], [-1, 0]];
@@ -36,16 +37,16 @@ class World extends Room {
   all = [];
 
   onCreate() {
-    for (let n = 0; n < MONSTERS; n++) this.spawn(`m${n}`);
+    for (let n = 0; n < MONSTERS; n++) this.spawn(`m${n}`, roll(WIDTH), roll(HEIGHT));
     this.onMessage(STEP, (client, heading) => (client.userData.heading = heading & 3));
     // Patches go out once a tick, straight after the step.
     this.patchRate = null;
     this.setTimestep(() => this.step(), 100);
   }
 
-  /** @param {string} id */
-  spawn(id) {
-    const creature = new Creature({ x: roll(WIDTH), y: roll(HEIGHT), hp: 100 });
+  /** @param {string} id @param {number} x @param {number} y */
+  spawn(id, x, y) {
+    const creature = new Creature({ x, y, hp: 100 });
     this.state.creatures.set(id, creature);
     this.all.push(creature);
     return creature;
@@ -54,7 +55,8 @@ class World extends Room {
   /** @param {import("@colyseus/core").Client} client */
   onJoin(client) {
     client.view = new StateView();
-    client.userData = { creature: this.spawn(client.sessionId), heading: null, sees: [] };
+    const [x, y] = [WIDTH, HEIGHT].map((side) => (side - TOWN) / 2 + roll(TOWN));
+    client.userData = { creature: this.spawn(client.sessionId, x, y), heading: null, sees: [] };
   }
 
   step() {
