@@ -5,51 +5,82 @@ mod support;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures::{SinkExt, StreamExt};
 use support::{Process, TicTacToe, brawlers, median, verdict};
+use tenhertz::internals::load::{Dialect, Heard};
+use tenhertz_sdk::Socket;
+use tokio::{task::JoinSet, time::sleep};
 
 #[derive(clap::Parser)]
 struct Flags {
     /// Matches to keep in play
     #[arg(long, default_value_t = 2000)]
     rooms: usize,
-    #[arg(long, default_value_t = 30)]
+    /// The longest that a player thinks about a move, in milliseconds; each is a run
+    #[arg(long, value_delimiter = ',', default_value = "1000,0")]
+    think: Vec<u64>,
+    #[arg(long, default_value_t = 20)]
     seconds: u64,
 }
 
 fn main() -> Result<()> {
-    support::on_the_load_core(run(support::flags()))
+    let flags: Flags = support::flags();
+    println!(
+        "| thinking | rooms | results a second | rogue ticks a second | median tick | p99 tick | under 20 ms |"
+    );
+    println!("| --- | --- | --- | --- | --- | --- | --- |");
+    flags.think.iter().try_for_each(|&think| support::on_the_load_core(run(&flags, think)))
 }
 
-async fn run(Flags { rooms, seconds }: Flags) -> Result<()> {
-    // Thousands of results a second are stored meanwhile, so the server may use both cores.
+async fn run(&Flags { rooms, seconds, .. }: &Flags, think: u64) -> Result<()> {
+    // Results and replays are being stored meanwhile, so the server may use both cores.
     let server = Process::tenhertz_on("0,1", &["--max-load", "100"])?;
     let world = brawlers(&server, 100, true).await?;
-    // A quarter more players than seats, since some are always between matches.
-    let players = TicTacToe::swarm(&server, rooms * 5 / 2).await?;
-    tokio::time::sleep(Duration::from_secs(3)).await;
+    // More players than seats, since some are always between matches.
+    let mut players = JoinSet::new();
+    for index in 0..rooms * 11 / 4 {
+        let mut player = TicTacToe::new(&server, index)?;
+        let socket = player.connect().await?;
+        players.spawn(play(player, socket, Duration::from_millis(index as u64 * 7 % (think + 1))));
+    }
+    sleep(Duration::from_secs(3)).await;
 
-    let period = Duration::from_secs(seconds);
     let before = server.tick_times().await?;
     let stored = server.metric("tenhertz_results_stored_total").await?;
     let count_rooms = async {
         let mut counts = Vec::new();
         for _ in 0..seconds {
             counts.push(server.metric("tenhertz_rooms").await?);
-            tokio::time::sleep(Duration::from_secs(1)).await;
+            sleep(Duration::from_secs(1)).await;
         }
         anyhow::Ok(median(counts))
     };
-    let (rogue, marks, open) =
-        tokio::join!(world.measure(period), players.measure(period), count_rooms);
+    let (rogue, open) = tokio::join!(world.measure(Duration::from_secs(seconds)), count_rooms);
     let times = server.tick_times().await?.since(&before);
     let stored = server.metric("tenhertz_results_stored_total").await? - stored;
+    anyhow::ensure!(players.try_join_next().is_none(), "a player lost its connection");
 
     let (open, p50, p99) = (open?, times.at_most(0.5), times.at_most(0.99));
-    println!("rooms open (median)   {open}, with {} of {} players", marks.playing, marks.bots);
-    println!("moves a second        {:.0}", marks.moving * marks.ticks as f64 / marks.seconds);
-    println!("results a second      {:.0}", stored / marks.seconds);
-    println!("rogue ticks a second  {:.2}", rogue.ticks_per_second);
-    println!("the loop's tick       median at most {p50} ms, 99 % at most {p99} ms");
-    println!("under 20 ms with {rooms} rooms: {}", verdict(p99 <= 20.0 && open >= rooms as f64));
+    println!(
+        "| up to {think} ms | {open:.0} | {:.0} | {:.2} | at most {p50} ms | at most {p99} ms | {} |",
+        stored / rogue.seconds,
+        rogue.ticks_per_second,
+        verdict(p99 <= 20.0 && open >= rooms as f64)
+    );
+    Ok(())
+}
+
+/// Returns only if the connection fails.
+async fn play(mut player: TicTacToe, mut socket: Socket, think: Duration) -> Result<()> {
+    let mut replies = Vec::new();
+    while let Some(message) = socket.next().await {
+        let heard = player.hear(&message?, &mut replies);
+        if matches!(heard, Heard::Tick { moved: true, .. }) && !think.is_zero() {
+            sleep(think).await;
+        }
+        for reply in replies.drain(..) {
+            socket.send(reply).await?;
+        }
+    }
     Ok(())
 }

@@ -28,7 +28,8 @@ fn main() -> Result<()> {
 }
 
 async fn run(Flags { seconds }: Flags) -> Result<()> {
-    let server = Process::tenhertz(&["--round", "10s", "--pause", "1s", "--grace", "5s"])?;
+    let flags = "--round 10s --pause 1s --grace 5s --max-load 100";
+    let server = Process::tenhertz(&flags.split(' ').collect::<Vec<_>>())?;
     let (mut groups, mut samples) = (VecDeque::new(), Vec::new());
     let mut every_second = tokio::time::interval(Duration::from_secs(1));
     let began = Instant::now();

@@ -46,6 +46,7 @@ impl Process {
     pub fn start(cores: &str, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Self> {
         let folder = TempDir::new()?;
         let mut command = Command::new("taskset");
+        command.env("RUST_LOG", "warn");
         command.args(["-c", cores]).args(words).current_dir(&folder).stdout(Stdio::piped());
         let mut process = Self { child: command.spawn()?, address: String::new(), _folder: folder };
         let mut line = String::new();

@@ -21,11 +21,16 @@ pub struct TicTacToe {
 }
 
 impl TicTacToe {
+    pub fn new(server: &Process, index: usize) -> Result<Self> {
+        Ok(Self {
+            url: server.url("").parse()?,
+            index,
+            rng: ChaCha8Rng::seed_from_u64(index as u64),
+        })
+    }
+
     pub async fn swarm(server: &Process, count: usize) -> Result<Swarm> {
-        let url: ServerUrl = server.url("").parse()?;
-        let player =
-            |index| Self { url: url.clone(), index, rng: ChaCha8Rng::seed_from_u64(index as u64) };
-        Swarm::gather((0..count).map(player).collect()).await
+        Swarm::gather((0..count).map(|n| Self::new(server, n)).collect::<Result<_>>()?).await
     }
 
     fn choose(&mut self, tick: &str) -> Option<Message> {
