@@ -36,7 +36,7 @@ pub fn lines(replay: &[u8]) -> Vec<Value> {
 }
 
 /// What `replay --verify` prints, on success or on failure.
-fn verify(replay: impl AsRef<[u8]>) -> Result<String, String> {
+pub fn verify(replay: impl AsRef<[u8]>) -> Result<String, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, replay).unwrap();
     let output = tenhertz().args(["replay", "--verify"]).arg(file.path()).output().unwrap();
