@@ -19,6 +19,7 @@ mod session;
 #[cfg(feature = "sources")]
 #[doc(hidden)]
 pub mod sources;
+mod tls;
 mod url;
 
 pub use bot::{Bot, Context, Update};

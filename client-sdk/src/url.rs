@@ -12,8 +12,9 @@ use tokio_tungstenite::{
         protocol::WebSocketConfig,
     },
 };
+use ureq::{config::ConfigBuilder, typestate::AgentScope};
 
-use crate::Error;
+use crate::{Error, tls};
 
 /// A WebSocket to a server, with or without TLS.
 pub type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
@@ -57,9 +58,7 @@ impl ServerUrl {
     /// Opens the players' WebSocket. Nothing is sent on it.
     pub async fn connect(&self) -> Result<Socket, Error> {
         if self.tls {
-            // rustls panics if it has to choose between providers. An earlier choice stands.
-            #[allow(deprecated, reason = "ureq uses ring as well, so it adds nothing to build")]
-            let _ = rustls::crypto::ring::default_provider().install_default();
+            tls::install_provider();
         }
         let url = self.socket();
         let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES);
@@ -72,10 +71,20 @@ impl ServerUrl {
         }
     }
 
-    /// Fetches one of the server's documents, blocking until it has come.
-    pub(crate) fn fetch(&self, path: &str) -> Result<String, ureq::Error> {
+    /// The settings of an HTTP client for this server. It is for the `tenhertz` command, and may
+    /// change in any release.
+    #[doc(hidden)]
+    pub fn http_config(&self) -> ConfigBuilder<AgentScope> {
         // The socket goes through no proxy, so neither does this.
-        let config = ureq::Agent::config_builder().proxy(None).timeout_global(Some(TIMEOUT));
+        let config = ureq::Agent::config_builder().proxy(None);
+        if self.tls { config.tls_config(tls::for_http()) } else { config }
+    }
+
+    /// Fetches one of the server's documents, blocking until it has come. It is for the `tenhertz`
+    /// command, and may change in any release.
+    #[doc(hidden)]
+    pub fn fetch(&self, path: &str) -> Result<String, ureq::Error> {
+        let config = self.http_config().timeout_global(Some(TIMEOUT));
         let mut response = config.build().new_agent().get(self.http(path)).call()?;
         response.body_mut().with_config().limit(MAP_BYTES_MAX).read_to_string()
     }

@@ -19,6 +19,7 @@ mod starters;
 mod startup;
 mod storage;
 mod tictactoe_http;
+mod tls;
 mod tournament;
 mod watchers;
 mod worlds;

@@ -6,6 +6,7 @@ use anyhow::{Context, anyhow, bail};
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tenhertz_sdk::ServerUrl;
 use ureq::{Agent, Body, http::Response};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -15,8 +16,7 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// A server's address and its admin token.
 pub(super) struct Client {
-    /// With no slash at its end.
-    pub(super) base: String,
+    pub(super) base: ServerUrl,
     authorization: String,
     agent: Agent,
 }
@@ -32,14 +32,16 @@ impl Client {
             "give the admin token with --admin-token or TENHERTZ_ADMIN_TOKEN; \
              it ends the link that the server prints when it starts",
         )?;
-        let config = Agent::config_builder()
-            .proxy(None)
+        let url = url.trim().trim_end_matches('/');
+        let base: ServerUrl = url.strip_suffix("/watch").unwrap_or(url).parse()?;
+        let config = base
+            .http_config()
             .http_status_as_error(false)
             .max_redirects(0)
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .timeout_recv_response(Some(ANSWER_TIMEOUT));
         let agent = config.build().into();
-        Ok(Self { base: base_of(url), authorization: format!("Bearer {token}"), agent })
+        Ok(Self { base, authorization: format!("Bearer {token}"), agent })
     }
 
     pub(super) fn get<T: DeserializeOwned>(&self, action: &str) -> anyhow::Result<T> {
@@ -66,7 +68,7 @@ impl Client {
     }
 
     fn url(&self, action: &str) -> String {
-        format!("{}/api/admin/{action}", self.base)
+        self.base.http(&format!("/api/admin/{action}"))
     }
 
     fn body(&self, response: Result<Response<Body>, ureq::Error>) -> anyhow::Result<Box<dyn Read>> {
@@ -89,18 +91,6 @@ impl Client {
     }
 }
 
-fn base_of(url: &str) -> String {
-    let url = url.trim().trim_end_matches('/');
-    let url =
-        ["/api/client", "/watch"].iter().find_map(|page| url.strip_suffix(page)).unwrap_or(url);
-    match url.split_once("://") {
-        Some(("ws", rest)) => format!("http://{rest}"),
-        Some(("wss", rest)) => format!("https://{rest}"),
-        Some(_) => url.to_owned(),
-        None => format!("http://{url}"),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -108,9 +98,12 @@ mod tests {
     #[test]
     fn takes_any_url_that_an_organiser_has_to_hand() {
         for url in ["host:1/x", "http://host:1/x/", "ws://host:1/x/api/client"] {
-            assert_eq!(base_of(url), "http://host:1/x");
+            assert_eq!(Client::new(url, Some("t")).unwrap().base.to_string(), "http://host:1/x");
         }
         let client = Client::new("https://host/watch#token=a%20b", None).unwrap();
-        assert_eq!((&*client.base, &*client.authorization), ("https://host", "Bearer a b"));
+        assert_eq!(
+            (&*client.base.to_string(), &*client.authorization),
+            ("https://host", "Bearer a b")
+        );
     }
 }

@@ -10,11 +10,11 @@ use std::{
 
 use serde::Deserialize;
 use serde_json::json;
+use tenhertz_sdk::ServerUrl;
 
 use client::Client;
 use files::Source;
 
-const LOCAL_SERVER: &str = "http://127.0.0.1:29080";
 const LOCAL_DATABASE: &str = "tenhertz.db";
 
 #[derive(clap::Args)]
@@ -108,7 +108,8 @@ struct Done {
 }
 
 pub(super) fn run(Args { url, admin_token, action }: Args) -> anyhow::Result<()> {
-    let client = || Client::new(url.as_deref().unwrap_or(LOCAL_SERVER), admin_token.as_deref());
+    let client =
+        || Client::new(url.as_deref().unwrap_or(ServerUrl::DEFAULT), admin_token.as_deref());
     let post = |action, name| client()?.post::<Done>(action, &json!({ "name": name }));
     let line = match action {
         Action::List => table(&client()?.get::<Players>("players")?.players),

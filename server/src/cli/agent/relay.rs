@@ -3,12 +3,7 @@
 //! One thing is changed on the way: the bot's `hello` no longer asks for deltas. Every tick in the
 //! journal then has a whole view, so a page can start from any of them.
 
-use std::{
-    collections::VecDeque,
-    convert::Infallible,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, convert::Infallible, sync::Arc, time::Instant};
 
 use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
@@ -28,8 +23,6 @@ use crate::{
     sessions::{Hangup, Incoming, Socket},
 };
 
-const MAP_TIMEOUT: Duration = Duration::from_secs(30);
-const MAP_BYTES_MAX: u64 = 64 << 20;
 /// How far behind a bot may fall and still have its thinking timed.
 const TICKS_TIMED: usize = 100;
 
@@ -149,12 +142,7 @@ pub(super) async fn map(id: String, agent: Arc<Agent>) -> Response {
     if !id.chars().all(|c| c.is_ascii_alphanumeric()) {
         return unknown();
     }
-    let url = agent.server.http(&format!("/api/maps/{id}"));
-    let fetch = move || {
-        let config = ureq::Agent::config_builder().proxy(None).timeout_global(Some(MAP_TIMEOUT));
-        let mut response = config.build().new_agent().get(url).call()?;
-        response.body_mut().with_config().limit(MAP_BYTES_MAX).read_to_vec()
-    };
+    let fetch = move || agent.server.fetch(&format!("/api/maps/{id}"));
     match tokio::task::spawn_blocking(fetch).await.expect("fetching does not panic") {
         Ok(json) => with_header(json, header::CONTENT_TYPE, "application/json").into_response(),
         Err(ureq::Error::StatusCode(404)) => unknown(),
