@@ -1,6 +1,6 @@
 //! Properties of the native protocol's message parser.
 
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use serde_json::{Value, json};
 use tenhertz::internals::parsers::{Request, request};
 use tenhertz_shared::wire::ErrorCode;
@@ -37,12 +37,6 @@ fn code(text: &str) -> Option<ErrorCode> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn an_action_passes_untouched_unless_it_nests_too_deeply(
         tick: Option<u64>, inner in value(), spaced: bool,

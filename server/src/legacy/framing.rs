@@ -98,7 +98,7 @@ fn escape_non_ascii(json: &str) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
     use serde_json::{Value, json};
 
     use super::*;
@@ -144,12 +144,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(194),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn every_action_decodes_to_itself(message_id: i64, action in action()) {
             let message = ClientMessage::Action { message_id, action };

@@ -5,7 +5,7 @@ use std::{
 };
 
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use rand::SeedableRng;
 use serde_json::{Value, json};
 use tokio_util::task::TaskTracker;
@@ -186,12 +186,7 @@ fn a_file_that_unpacks_without_end_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        cases: 1_000,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig::with_cases(1_000))]
 
     #[test]
     fn a_flipped_bit_is_damage_and_never_a_difference(at: prop::sample::Index, bit in 0..8) {

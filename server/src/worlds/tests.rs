@@ -1,6 +1,6 @@
 use std::fs;
 
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use tempfile::TempDir;
 use tenhertz_shared::rogue::{Behaviour, Pos, TerrainKind};
 
@@ -115,9 +115,7 @@ fn a_folder_in_our_own_formats_may_replace_a_table() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-    })]
+    #![proptest_config(ProptestConfig::with_cases(200))]
 
     #[test]
     fn a_damaged_world_loads_or_names_a_file(

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
@@ -45,12 +45,6 @@ fn the_largest_region_opens_on_a_small_stack() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     /// A front end that keeps only what the events tell it agrees with the grid after every move.
     #[test]
     fn events_tell_the_whole_story(

@@ -1,5 +1,5 @@
 use clap::Parser;
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use tenhertz_shared::minesweeper::{Content, FirstClick, Grid, Layout};
 
 use super::{config::Config, *};
@@ -129,12 +129,6 @@ fn load(bytes: &[u8]) -> anyhow::Result<Config> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn a_config_reads_the_same_however_it_was_saved(
         size in 3..=10_usize,

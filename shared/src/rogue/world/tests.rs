@@ -1,7 +1,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use pathfinding::prelude::bfs_reach;
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 
 use super::*;
 use crate::rogue::{Dir, TerrainKind};
@@ -135,9 +135,7 @@ fn each_fault_of_a_table_has_its_place() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-    })]
+    #![proptest_config(ProptestConfig::with_cases(300))]
 
     #[test]
     fn a_map_is_connected_or_its_faults_point_at_cut_off_tiles(rows in "([.:$G#~]{6}\n){1,6}") {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use serde::de::DeserializeOwned;
 
 use super::*;
@@ -217,9 +217,7 @@ fn check_invariants(mob: &Mob, scores: &mut Vec<i64>) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 12, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-    })]
+    #![proptest_config(ProptestConfig::with_cases(12))]
 
     #[test]
     fn invariants_hold_on_every_tick(seed: u64, players in 1_usize..20, town: bool) {
