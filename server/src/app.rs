@@ -8,16 +8,15 @@ use tokio::time::timeout;
 use tracing::{error, info};
 
 use crate::{
-    accounts::Accounts,
+    accounts::{Accounts, Keys},
+    base::telemetry,
     cluster::{self, Cluster},
     config::Config,
     games::Games,
     http::{self, Gate},
     hub::Hub,
-    keys::Keys,
     legacy, sessions,
     storage::Store,
-    telemetry,
 };
 
 /// At shutdown, the time for rounds to end on the next tick, even with no drain.
@@ -56,13 +55,12 @@ impl Server {
         let store = Store::open(&config.database).await?;
         let cluster = Cluster::join(&store, config.advertise.as_ref(), address).await?;
         let room_prefix = cluster.as_ref().map_or("r".into(), Cluster::room_prefix);
-        let admin_token = config.admin_token.clone().filter(|token| !token.trim().is_empty());
-        let admin_token = admin_token.or(cluster.as_ref().map(Cluster::admin_token));
+        let admin_token = config.admin_token().or(cluster.as_ref().map(Cluster::admin_token));
         let (hub, bot_calls) =
             Hub::start(&config, &store, room_prefix).context("cannot start the game thread")?;
         let app = Arc::new(App {
             accounts: Accounts::new(store.clone(), config.policy.clone()),
-            keys: Keys::new(admin_token.as_deref()),
+            keys: Keys::new(admin_token),
             sockets: Gate::for_sockets(&config.limits),
             legacy_rounds: legacy::Rounds::default(),
             config,

@@ -5,6 +5,7 @@
 
 mod accounts;
 mod app;
+mod base;
 mod cli;
 mod cluster;
 mod config;
@@ -12,16 +13,12 @@ mod engine;
 mod games;
 mod http;
 mod hub;
-mod keys;
 mod legacy;
 mod load;
 mod process;
 mod replay;
 mod sessions;
-mod signals;
 mod storage;
-mod telemetry;
-mod text_file;
 mod tournament;
 mod worlds;
 

@@ -8,7 +8,7 @@ use argon2::{
     password_hash::phc::{Output, ParamsString, PasswordHash, Salt},
 };
 
-use crate::storage::random_bytes;
+use crate::base::random_bytes;
 
 /// glibc always maps and unmaps an allocation of over 32 MiB. What is never touched costs nothing.
 const RESERVED_BLOCKS: usize = (33 << 20) / Block::SIZE;

@@ -4,11 +4,11 @@ use std::net::IpAddr;
 
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-use super::{
-    Accounts, Identity, SignedIn, names, same_secret,
-    tokens::{sign, stale},
+use super::{Accounts, SignedIn, names, tokens::stale};
+use crate::base::{
+    Identity, random_bytes,
+    signing::{same_secret, sign_fields},
 };
-use crate::storage::random_bytes;
 
 impl Accounts {
     pub(super) async fn admit_guest(
@@ -42,7 +42,7 @@ impl Accounts {
     /// The join code is signed too, so that changing it shuts out the guests of an earlier event.
     fn guest_token(&self, id: &str, name: &str) -> String {
         let code = self.join_code().unwrap_or_default();
-        let signature = sign(self.store.secret(), &["guest", id, name, code]);
+        let signature = sign_fields(self.store.secret(), &["guest", id, name, code]);
         format!("g.{id}.{}.{name}", hex::encode(&signature[..16]))
     }
 

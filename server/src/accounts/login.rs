@@ -4,8 +4,8 @@ use std::net::IpAddr;
 
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-use super::{Accounts, Identity, names, passwords::comparable, recent::Proof};
-use crate::storage::Account;
+use super::{Accounts, names, passwords::comparable, recent::Proof};
+use crate::{base::Identity, storage::Account};
 
 const LONGEST_PASSWORD: usize = 1024;
 

@@ -5,7 +5,7 @@
 mod argon;
 mod attempts;
 mod guests;
-mod identity;
+mod keys;
 mod login;
 mod names;
 mod passwords;
@@ -17,13 +17,14 @@ mod tokens;
 
 use std::{net::IpAddr, time::Duration};
 
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage, Hello};
 
-use crate::storage::{Account, Store, StoreError, random_bytes};
+use crate::{
+    base::{Identity, random_bytes, signing::same_secret},
+    storage::{Account, Store, StoreError},
+};
 use attempts::Attempts;
-pub(crate) use identity::Identity;
+pub(crate) use keys::Keys;
 pub(crate) use login::banned;
 use login::{Login, Protocol};
 use passwords::Hasher;
@@ -132,11 +133,6 @@ impl Accounts {
         Ok((account.name, is_new))
     }
 
-    /// One more copy of a bundled bot. Copies share a name and a rating, but not a key.
-    pub(crate) fn house(&self, bot: &str) -> Identity {
-        Identity::of_house(bot)
-    }
-
     /// Whether newcomers need a join code.
     pub(crate) fn needs_code(&self) -> bool {
         self.join_code().is_some()
@@ -189,11 +185,6 @@ impl Accounts {
         self.wrong_codes.count_failure(address, "");
         Err(ErrorCode::BadCredentials.because("wrong join code: ask the organiser"))
     }
-}
-
-/// Compares two secrets in a time that tells nothing of where they differ.
-pub(crate) fn same_secret(one: &str, other: &str) -> bool {
-    Sha256::digest(one).as_slice().ct_eq(Sha256::digest(other).as_slice()).into()
 }
 
 /// The cause goes to the log: a client can do nothing with it.

@@ -8,8 +8,7 @@ use std::fmt::Write;
 
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-/// The name that house bots play under.
-pub(super) const HOUSE: &str = "house";
+use crate::base::HOUSE;
 
 const LONGEST: usize = 32;
 const LONGEST_LEGACY: usize = 18;

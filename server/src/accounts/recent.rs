@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 use dashmap::DashMap;
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-use super::{Identity, tokens::sign};
-use crate::storage::random_bytes;
+use crate::base::{Identity, random_bytes, signing::sign_fields};
 
 /// Longer than an event, since a player who stays connected is not checked again.
 const LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);
@@ -32,7 +31,7 @@ impl Recent {
     }
 
     pub(super) fn proof(&self, credential: &[&str]) -> Proof {
-        sign(&self.key, credential)
+        sign_fields(&self.key, credential)
     }
 
     pub(super) fn recall(&self, proof: &Proof) -> Option<Identity> {

@@ -3,12 +3,14 @@
 //! The database is searched by the selector and holds only a digest of the whole, so neither a copy
 //! of it nor the time that a search takes gives a token away.
 
-use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-use super::{Accounts, Identity, SignedIn, login::banned, same_secret};
-use crate::storage::{Account, random_bytes};
+use super::{Accounts, SignedIn, login::banned};
+use crate::{
+    base::{Identity, random_bytes, signing::same_secret},
+    storage::Account,
+};
 
 impl Accounts {
     /// Signs in the account, or one of its bots, with a new token.
@@ -73,14 +75,4 @@ pub(super) fn stale() -> ErrorMessage {
 /// A token is long and random, so a fast hash is enough.
 fn digest(token: &str) -> String {
     hex::encode(Sha256::digest(token))
-}
-
-/// An HMAC of `parts`. Their lengths go in too, so that no two lists sign alike.
-pub(super) fn sign(key: &[u8; 32], parts: &[&str]) -> [u8; 32] {
-    let mut mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
-    for part in parts {
-        mac.update(&(part.len() as u64).to_le_bytes());
-        mac.update(part.as_bytes());
-    }
-    mac.finalize().into_bytes().into()
 }

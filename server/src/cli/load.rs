@@ -7,9 +7,8 @@ use std::{
 
 use tenhertz_sdk::ServerUrl;
 
-use super::up_to;
 use crate::{
-    config,
+    base::flags,
     load::{Native, Report, Swarm},
 };
 
@@ -20,15 +19,15 @@ pub(super) struct Args {
     url: String,
 
     /// Guests that play rogue at once
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = up_to(60_000))]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = flags::count(1, 60_000))]
     bots: usize,
 
     /// How long to measure for
-    #[arg(long, value_name = "S", default_value_t = 10, value_parser = up_to(86_400))]
+    #[arg(long, value_name = "S", default_value_t = 10, value_parser = flags::count(1, 86_400))]
     seconds: usize,
 
     /// How long the bots play before the measurement, once all are in
-    #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = config::duration)]
+    #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = flags::duration)]
     warm_up: Duration,
 
     /// Ask for whole views instead of deltas
@@ -40,7 +39,7 @@ pub(super) struct Args {
     code: Option<String>,
 
     /// Threads to drive the bots on
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = up_to(1024))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = flags::count(1, 1024))]
     threads: usize,
 
     /// Print the report as one JSON object

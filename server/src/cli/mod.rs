@@ -17,7 +17,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Parser, builder::RangedU64ValueParser};
+use clap::Parser;
 
 use crate::config::Config;
 
@@ -70,11 +70,6 @@ pub fn main() -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
-}
-
-/// Reads a flag's count, from 1 to `most`.
-fn up_to(most: u64) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=most)
 }
 
 fn with_default_command(mut words: Vec<OsString>) -> Vec<OsString> {

@@ -17,7 +17,8 @@ use warp::{
 };
 
 use crate::{
-    config::{Config, Limits},
+    base::Limits,
+    config::Config,
     games::Games,
     http,
     replay::{self, Reader},

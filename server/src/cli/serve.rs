@@ -12,10 +12,12 @@ use tracing::{info, warn};
 
 use crate::{
     app::Server,
+    base::{
+        signals::{Signal, Signals},
+        telemetry,
+    },
     config::Config,
     games::Games,
-    signals::{Signal, Signals},
-    telemetry,
 };
 
 /// What is escaped of a token in a link.

@@ -17,12 +17,11 @@ use serde_json::Value;
 use tenhertz_shared::wire::Join;
 use tokio_util::sync::CancellationToken;
 
-use super::up_to;
 use crate::{
-    config::{self, Config},
+    base::{flags, signals::Signals},
+    config::Config,
     games::Games,
     sessions::parse,
-    signals::Signals,
     tournament::{self, Fault, Progress, Schedule, Tournament},
     worlds,
 };
@@ -43,7 +42,7 @@ pub(super) struct Args {
     bots: Vec<String>,
 
     /// Games in all; in a solo game, boards for each bot [default: 20 of rogue, 100 of others]
-    #[arg(long, value_name = "N", value_parser = up_to(100_000_000))]
+    #[arg(long, value_name = "N", value_parser = flags::count(1, 100_000_000))]
     games: Option<usize>,
 
     /// The same seed plays the same games [default: random]
@@ -66,15 +65,15 @@ pub(super) struct Args {
     world: worlds::Source,
 
     /// Games to play at once [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = up_to(1024))]
+    #[arg(long, value_name = "N", value_parser = flags::count(1, 1024))]
     jobs: Option<usize>,
 
     /// How long a command has to answer a tick before it forfeits; 0 waits for ever
-    #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = config::duration)]
+    #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = flags::duration)]
     deadline: Duration,
 
     /// How long a command has to connect and join; 0 waits for ever
-    #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = config::duration)]
+    #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = flags::duration)]
     start_timeout: Duration,
 
     /// For a debugger: no deadlines, one game at a time, and commands get this terminal

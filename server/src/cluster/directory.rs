@@ -11,9 +11,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Cluster, Peer, everywhere::Question, pod_that_named};
 use crate::{
-    accounts::Identity,
+    base::{Identity, random_bytes},
     hub::Hub,
-    storage::{Pod, StoreError, random_bytes},
+    storage::{Pod, StoreError},
 };
 
 /// How long a player is kept waiting for the database.

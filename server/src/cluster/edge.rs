@@ -13,8 +13,9 @@ use super::{
     upkeep::TERM,
 };
 use crate::{
-    accounts::{Identity, SignedIn},
+    accounts::SignedIn,
     app::App,
+    base::Identity,
     engine,
     sessions::{Hangup, Incoming, Socket, native},
 };

@@ -11,8 +11,8 @@ use tokio::time::{Instant, timeout};
 
 use super::{Cluster, Purpose, Relay, directory::Key};
 use crate::{
-    accounts::Identity,
     app::App,
+    base::Identity,
     engine::{Command, TICK},
     sessions::watcher::Wish,
     storage::Pod,

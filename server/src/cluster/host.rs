@@ -8,8 +8,8 @@ use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 use super::{Cluster, Purpose, directory::Key, everywhere, relay::Signal};
 use crate::{
-    accounts::Identity,
     app::App,
+    base::Identity,
     engine::{self, JoinRequest},
     hub::{Link, Mail},
     sessions::{

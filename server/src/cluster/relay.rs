@@ -123,7 +123,7 @@ impl Relay {
                 incoming = socket.recv() => match incoming? {
                     Incoming::Text(text) => self.send(Message::Text(text)).await,
                     Incoming::Binary(bytes) => self.send(Message::Binary(bytes)).await,
-                    Incoming::TooFast(warning) => crate::telemetry::count_refusal(warning.code),
+                    Incoming::TooFast(warning) => crate::base::telemetry::count_refusal(warning.code),
                 },
                 () = hub.stopped.cancelled() => return Err(engine::shutting_down().into()),
             }

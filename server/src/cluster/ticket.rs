@@ -5,15 +5,16 @@
 
 use std::time::Duration;
 
-use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
-use sha2::Sha256;
 
 use super::{Cluster, everywhere::Question};
 use crate::{
-    accounts::{Identity, same_secret},
+    base::{
+        Identity, now_ms,
+        signing::{self, same_secret},
+    },
     sessions::watcher::Wish,
-    storage::{Pod, now_ms},
+    storage::Pod,
 };
 
 /// The request header that carries a ticket.
@@ -83,8 +84,7 @@ fn read(secret: &[u8; 32], text: &str, me: u64, now_ms: u64) -> Result<Purpose, 
 
 /// The `role` keeps a signature from passing for any other that the secret makes.
 pub(super) fn sign(secret: &[u8; 32], role: &str, text: &str) -> String {
-    let mac = Hmac::<Sha256>::new_from_slice(secret).expect("HMAC takes any key");
-    hex::encode(mac.chain_update(format!("cluster {role} {text}")).finalize().into_bytes())
+    hex::encode(signing::sign(secret, &[format!("cluster {role} {text}").as_bytes()]))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tenhertz_shared::game::{AnyAction, AnyRules, Plan, Refusal, Tick};
 
-use crate::accounts::Identity;
+use crate::base::Identity;
 
 /// One player, however often its socket is replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -9,7 +9,7 @@ use tenhertz_shared::{
 };
 
 use super::{JoinRequest, PlayerId};
-use crate::accounts::Identity;
+use crate::base::Identity;
 
 /// An output of the loop.
 pub enum Event {

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 use super::{Gate, Pass, Route, request};
-use crate::{config::Limits, telemetry};
+use crate::base::{Limits, telemetry};
 
 /// Connections that may wait to be accepted: a whole event's, starting in the same second.
 const BACKLOG: u32 = 4096;

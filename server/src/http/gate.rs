@@ -11,7 +11,7 @@ use std::{
 use dashmap::DashMap;
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-use crate::config::Limits;
+use crate::base::Limits;
 
 /// HTTP connections allowed beyond the limits, so that a full server still answers its probes and
 /// can tell a WebSocket why it is refused.

@@ -9,7 +9,7 @@ use warp::{
 };
 
 use super::{Route, any_of, reply, with};
-use crate::{app::App, telemetry};
+use crate::{app::App, base::telemetry};
 
 /// How long `/ready` waits for the database.
 const PING_TIMEOUT: Duration = Duration::from_secs(2);

@@ -8,7 +8,7 @@ use warp::{
     reply::{Reply, Response},
 };
 
-use crate::telemetry;
+use crate::base::telemetry;
 
 pub(crate) fn json(value: &impl Serialize) -> Response {
     warp::reply::json(value).into_response()

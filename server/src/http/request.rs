@@ -15,7 +15,7 @@ use warp::{
 };
 
 use super::{Route, reply};
-use crate::config::Limits;
+use crate::base::Limits;
 
 /// Rogue Cloud served everything under this path, and its clients still ask there.
 const OLD_PREFIX: &str = "/RogueCloudServer";

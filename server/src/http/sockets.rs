@@ -1,6 +1,6 @@
 //! `/api/client` for players, `/api/browser` for watchers, and `/api/pod` for other pods.
 
-use std::{net::IpAddr, num::NonZeroU32, sync::Arc};
+use std::{net::IpAddr, sync::Arc};
 
 use serde::Deserialize;
 use tenhertz_shared::wire::{ErrorCode, Role};
@@ -10,7 +10,7 @@ use super::{Route, Upgrade, any_of, peer, reply, upgrade, with};
 use crate::{
     app::App,
     cluster,
-    config::{Limits, Watch},
+    config::Watch,
     sessions::{self, Socket, watcher::Wish},
 };
 
@@ -47,7 +47,6 @@ fn watcher(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> 
 
 /// The calling pod has already counted its client's connection, and limits its messages.
 fn pod(upgrade: Upgrade, app: Arc<App>) -> Response {
-    const UNLIMITED: NonZeroU32 = NonZeroU32::new(1_000_000).unwrap();
     let Some(cluster) = &app.cluster else {
         return reply::error(StatusCode::NOT_FOUND, "this server is not one of several");
     };
@@ -61,7 +60,7 @@ fn pod(upgrade: Upgrade, app: Arc<App>) -> Response {
             );
         }
     };
-    let limits = Limits { max_messages_per_second: UNLIMITED, ..app.config.limits.clone() };
+    let limits = app.config.limits.clone().without_rate_limit();
     upgrade.accept(&limits, None, move |socket| {
         app.hub.sessions.track_future(cluster::serve_peer(app.clone(), socket, purpose))
     })

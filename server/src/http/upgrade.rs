@@ -14,7 +14,7 @@ use warp::{
 };
 
 use super::{Pass, reply};
-use crate::{config::Limits, sessions::Socket};
+use crate::{base::Limits, sessions::Socket};
 
 /// A request that may be asking for a WebSocket.
 pub(crate) struct Upgrade {

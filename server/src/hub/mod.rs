@@ -36,11 +36,11 @@ pub(crate) use mailbox::Mail;
 pub(crate) use players::{Player, replaced};
 
 use crate::{
-    accounts::Identity,
+    base::{Identity, random_bytes},
     config::Config,
     engine::{self, Command, Inbox, JoinRequest, Settings},
     replay::Archive,
-    storage::{Store, random_bytes},
+    storage::Store,
 };
 use players::Players;
 use pulse::Pulse;

@@ -17,8 +17,7 @@ use tokio::{sync::Notify, time::Instant};
 
 use super::mailbox::Mailbox;
 use crate::{
-    accounts::Identity,
-    config::Limits,
+    base::{Identity, Limits},
     engine::{Command, MatchInfo, Member, PlayerId, Slot},
 };
 

@@ -13,11 +13,11 @@ use tracing::{debug, error};
 
 use super::{BotCall, Ending, Hub, Player, mailbox::Mailbox};
 use crate::{
+    base::{now_ms, telemetry},
     config::Config,
     engine::{self, Batch, Command, Event, Finished, Notice, PlayerId},
     replay::Archive,
-    storage::{MatchRecord, SeatRecord, now_ms},
-    telemetry,
+    storage::{MatchRecord, SeatRecord},
 };
 
 pub(super) struct Router {

@@ -19,13 +19,12 @@ use super::{
     wire::{ClientMessage, Connect, ConnectResult, ServerMessage, VERSION},
 };
 use crate::{
-    accounts::Identity,
     app::App,
+    base::{Identity, telemetry},
     cluster::Purpose,
     engine::Seated,
     hub::{Link, Mail},
     sessions::{Hangup, Incoming, Socket, parse},
-    telemetry,
 };
 
 const GAME: &str = "rogue";

@@ -15,8 +15,8 @@ use warp::{
 use super::wire::VERSION;
 use crate::{
     app::App,
+    base::telemetry,
     http::{Route, any_of, peer, reply, with},
-    telemetry,
 };
 
 pub(crate) fn routes(app: &Arc<App>) -> Route {

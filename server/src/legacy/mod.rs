@@ -30,10 +30,9 @@ use tenhertz_shared::wire::ErrorCode;
 use self::{framing::Unreadable, wire::ClientMessage};
 pub(crate) use self::{http::routes, round::Rounds};
 use crate::{
-    accounts::Identity,
     app::App,
+    base::{Identity, telemetry},
     sessions::{Hangup, Incoming, Socket},
-    telemetry,
 };
 
 /// What a message may inflate to, unless the size limit is lower still. A real one is under 2 KiB,

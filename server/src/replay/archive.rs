@@ -20,8 +20,9 @@ use tracing::warn;
 
 use super::scribe::{Scribe, count_lost};
 use crate::{
+    base::now_ms,
     engine::{Event, Pace},
-    storage::{ReplayChunk, Store, StoreError, now_ms},
+    storage::{ReplayChunk, Store, StoreError},
 };
 
 /// Turns of the loop that may wait for the replay thread: 6.4 s on the clock. Each holds frames.

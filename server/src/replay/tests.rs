@@ -16,7 +16,7 @@ use super::{
     *,
 };
 use crate::{
-    accounts::Identity,
+    base::Identity,
     config::Config,
     engine::{Act, Arrangement, Command, Engine, Event, Member, Pace, PlayerId, Settings, TICK},
     games::Games,

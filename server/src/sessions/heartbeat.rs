@@ -5,7 +5,7 @@ use std::{pin::Pin, time::Duration};
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 use tokio::time::{Instant, Sleep};
 
-use crate::config::Limits;
+use crate::base::Limits;
 
 /// Times the pings, and gives up on a peer that has been silent for too long.
 pub(super) struct Heartbeat {

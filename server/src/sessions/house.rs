@@ -14,11 +14,10 @@ use tracing::warn;
 
 use super::{Socket, native, parse};
 use crate::{
-    accounts::Identity,
     app::App,
+    base::{Identity, random_bytes},
     engine::JoinRequest,
     hub::{BotCall, Link},
-    storage::random_bytes,
 };
 
 const PIPE_BYTES: usize = 64 << 10;
@@ -49,7 +48,7 @@ pub(crate) async fn keep(app: Arc<App>, mut calls: mpsc::UnboundedReceiver<BotCa
             request.opponents.clone()
         };
         for (bot, name) in numbered(bots) {
-            let link = app.hub.hire(identity(&app, &bot, &name));
+            let link = app.hub.hire(Identity::of_house(&bot, &name));
             link.join((*request).clone()).await;
             let app = app.clone();
             tokio::spawn(async move { play_bundled(&app, link, game, &bot).await });
@@ -75,15 +74,10 @@ fn numbered(bots: impl IntoIterator<Item = String>) -> Vec<(String, String)> {
     named
 }
 
-/// Copies of a bot are told apart by name, but share its rating.
-fn identity(app: &App, bot: &str, name: &str) -> Identity {
-    Identity { name: app.accounts.house(name).name, ..app.accounts.house(bot) }
-}
-
 async fn reside(app: Arc<App>, request: JoinRequest, bot: String, name: String) {
     let game = request.rules.info().name;
     while !app.hub.is_draining() {
-        if let Ok(link) = app.hub.connect(identity(&app, &bot, &name)).await {
+        if let Ok(link) = app.hub.connect(Identity::of_house(&bot, &name)).await {
             link.join(request.clone()).await;
             play_bundled(&app, link, game, &bot).await;
         }
@@ -107,7 +101,7 @@ async fn play_bundled(app: &App, link: Link, game: &str, bot: &str) {
 }
 
 /// Plays `bot` as the player that `link` holds, until the hub or the bot ends the connection.
-pub(crate) async fn play(app: &App, link: Link, bot: Box<dyn Bot>) {
+async fn play(app: &App, link: Link, bot: Box<dyn Bot>) {
     let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
     let games = app.games.clone();
     let client = Client::new(bot, move |path| {

@@ -23,7 +23,10 @@ use super::{
     throttle::Throttle,
     wire::{Io, Wire},
 };
-use crate::{config::Limits, http::Pass, telemetry};
+use crate::{
+    base::{Limits, telemetry},
+    http::Pass,
+};
 
 /// It is zeroed before every read, so the default of 128 KiB triples the cost of a connection. This
 /// holds several actions; a longer message takes more reads.

@@ -2,7 +2,8 @@
 
 use sqlx::{Row, any::AnyRow};
 
-use super::{Result, Store, now_ms};
+use super::{Result, Store};
+use crate::base::now_ms;
 
 /// Each sign-in by password makes a token. A player keeps only its newest ones.
 const TOKENS_PER_PLAYER: i64 = 32;

@@ -15,8 +15,8 @@ use sqlx::{
 use super::{
     OpenError,
     error::{NO_ANSWER, cause},
-    random_bytes,
 };
+use crate::base::random_bytes;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 

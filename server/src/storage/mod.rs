@@ -18,11 +18,7 @@ mod schema;
 pub(crate) mod tests;
 mod transfer;
 
-use std::{
-    path::Path,
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use sqlx::{Any, AnyPool, Connection};
 
@@ -106,16 +102,4 @@ impl Store {
     async fn begin(&self) -> Result<Transaction> {
         Ok(self.writer.begin_with(self.location.begin_writing()).await?)
     }
-}
-
-/// The wall clock, in Unix milliseconds.
-pub(crate) fn now_ms() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
-}
-
-/// Bytes from the operating system's generator, fit for secrets.
-pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).expect("the operating system has a random number generator");
-    bytes
 }

@@ -7,6 +7,8 @@ use skillratings::{
     weng_lin::{WengLinConfig, WengLinRating, weng_lin},
 };
 
+use crate::base::statistics::wilson;
+
 /// What is believed of a player's strength: a mean (`rating`) and its deviation (`uncertainty`).
 pub(super) type Skill = WengLinRating;
 
@@ -50,10 +52,7 @@ pub(super) fn conservative(skill: Skill) -> f64 {
 
 /// The lower end of Wilson's 95 % interval for the win rate, from 0 to 1. `games` is at least 1.
 pub(super) fn win_rate_floor(wins: i64, games: i64) -> f64 {
-    const Z: f64 = 1.96;
-    let (wins, games) = (wins as f64, games as f64);
-    let spread = Z * (wins * (games - wins) / games + Z * Z / 4.0).sqrt();
-    ((wins + Z * Z / 2.0 - spread) / (games + Z * Z)).max(0.0)
+    wilson(wins as f64, games as f64, -1.96).max(0.0)
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ use super::{
     rating::{self, Skill},
     rows::{Cell, insert, row},
 };
-use crate::accounts::Identity;
+use crate::base::Identity;
 
 /// Gives up on a connection that has gone silent, so that the caller can try another.
 const RECORD_TIMEOUT: Duration = Duration::from_secs(30);

@@ -6,9 +6,10 @@ use bytes::Bytes;
 use futures::Stream;
 
 use super::{
-    Result, Store, StoreError, now_ms,
+    Result, Store, StoreError,
     rows::{insert, row},
 };
+use crate::base::now_ms;
 
 /// Replays deleted in one transaction: few enough not to keep results waiting.
 const PRUNE_BATCH: i64 = 200;

@@ -2,7 +2,8 @@
 
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor};
 
-use super::{connect::Location, error::cause, random_bytes};
+use super::{connect::Location, error::cause};
+use crate::base::random_bytes;
 
 /// A database's `schema_version` counts how many of these it has had. A released one never changes.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];

@@ -2,7 +2,7 @@
 //!
 //! No one else is told of the port, so whoever comes is that bot, whatever its `hello` says.
 
-use std::{num::NonZeroU32, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use tenhertz_shared::game::AnyRules;
 use tokio::sync::mpsc;
@@ -15,7 +15,7 @@ use warp::{
 };
 
 use crate::{
-    config::Limits,
+    base::Limits,
     http::{self, Upgrade},
     sessions::{Hangup, Incoming, Socket},
 };
@@ -58,11 +58,7 @@ impl Door {
 
 /// A server's, but for those that go by the clock.
 pub(super) fn limits() -> Limits {
-    Limits {
-        max_messages_per_second: NonZeroU32::new(1_000_000).expect("it is not 0"),
-        idle_timeout: Duration::ZERO,
-        ..Limits::standard()
-    }
+    Limits { idle_timeout: Duration::ZERO, ..Limits::standard().without_rate_limit() }
 }
 
 fn map(rules: &dyn AnyRules, id: &str) -> Response {

@@ -10,7 +10,6 @@ mod player;
 mod remote;
 mod results;
 mod schedule;
-mod stats;
 mod table;
 
 use std::{

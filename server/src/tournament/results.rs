@@ -5,10 +5,8 @@ use std::{cmp::Reverse, collections::BTreeMap, fmt};
 use serde::Serialize;
 use tenhertz_shared::game::Placing;
 
-use super::{
-    Tournament,
-    stats::{Sample, proportion},
-};
+use super::Tournament;
+use crate::base::statistics::{Sample, proportion};
 
 /// What is counted as games finish. Their order makes no difference.
 pub(super) struct Tally {

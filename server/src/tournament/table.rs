@@ -10,7 +10,7 @@ use tenhertz_shared::{
 
 use super::{Fault, Progress, Tournament, player::Player, schedule::Fixture};
 use crate::{
-    accounts::Identity,
+    base::Identity,
     engine::{
         Arrangement, Command, Engine, Event, Finished, Member, Pace, PlayerId, Settings, Snapshot,
         TICK,

@@ -15,7 +15,7 @@ pub(super) struct TextFile {
 impl TextFile {
     pub(super) fn read(path: &Path) -> Result<Self, Problems> {
         let name = path.display().to_string();
-        match crate::text_file::read(path, BYTES_MAX) {
+        match crate::base::text_file::read(path, BYTES_MAX) {
             Ok(text) => Ok(Self { name, text }),
             Err(error) => Err(Problems::one(format_args!("{name}: {error}"))),
         }

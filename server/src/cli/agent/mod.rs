@@ -11,7 +11,6 @@ mod runner;
 use std::{
     convert::Infallible,
     io::{self, Write},
-    num::NonZeroU32,
     sync::Arc,
     time::Duration,
 };
@@ -30,10 +29,9 @@ use self::{
     runner::{Orders, Runner},
 };
 use crate::{
-    config::Limits,
+    base::{Limits, signals::Signals},
     http::{self, Route, Upgrade, any_of, pages, upgrade},
     sessions::{Hangup, Socket},
-    signals::Signals,
 };
 
 /// A page gets its news in batches this far apart, however fast the bot prints.
@@ -111,9 +109,8 @@ fn stop_request() -> io::Result<impl Future<Output = ()>> {
 fn limits() -> Limits {
     Limits {
         max_message_bytes: 16 << 20,
-        max_messages_per_second: NonZeroU32::new(1_000_000).expect("it is not zero"),
         idle_timeout: Duration::ZERO,
-        ..Limits::standard()
+        ..Limits::standard().without_rate_limit()
     }
 }
 

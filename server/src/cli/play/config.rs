@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use serde_json::Value;
 use tenhertz_shared::tictactoe::{MARKS, check_players, check_size};
 
-use crate::text_file;
+use crate::base::text_file;
 
 const FILE_BYTES_MAX: u64 = 64 << 10;
 /// A mark may be an emoji, which can take several code points.

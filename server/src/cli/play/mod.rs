@@ -9,7 +9,7 @@ mod tictactoe;
 
 use std::io;
 
-use crate::storage::random_bytes;
+use crate::base::random_bytes;
 use console::Console;
 
 /// Whether the file at `path` is a config that can be played. It is for fuzzing.

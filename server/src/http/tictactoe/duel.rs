@@ -1,10 +1,8 @@
 //! One match, as a pure function of the secret, its id and the user's moves.
 
-use hmac::{Hmac, KeyInit, Mac};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
-use sha2::Sha256;
 use tenhertz_sdk::bots::tictactoe::Strategy;
 use tenhertz_shared::{
     game::Seat,
@@ -15,7 +13,7 @@ use super::{
     Fault,
     request::{FREE, MARKS, Move},
 };
-use crate::accounts::same_secret;
+use crate::base::signing::{same_secret, sign};
 
 const SIZE: usize = 3;
 
@@ -133,9 +131,7 @@ impl<'a> Duel<'a> {
 
     /// The secret signs other things too, so each use names its purpose.
     fn sign(&self, purpose: &str, detail: &[u8]) -> [u8; 32] {
-        let mac = Hmac::<Sha256>::new_from_slice(self.secret).expect("HMAC takes any key");
-        let mac = mac.chain_update("tic-tac-toe ").chain_update(purpose).chain_update([0]);
-        mac.chain_update(self.nonce).chain_update(detail).finalize().into_bytes().into()
+        sign(self.secret, &[b"tic-tac-toe ", purpose.as_bytes(), &[0], &self.nonce, detail])
     }
 }
 

@@ -14,7 +14,7 @@ use serde_json::Value;
 use warp::{Filter, http::StatusCode, reply::Response};
 
 use super::{Route, reply, with};
-use crate::{app::App, storage::random_bytes};
+use crate::{app::App, base::random_bytes};
 use duel::{Duel, Nonce};
 use request::{Next, Request};
 

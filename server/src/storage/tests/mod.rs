@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use tenhertz_shared::game::{Placing, Seat};
 
 use super::{connect::Location, *};
-use crate::accounts::Identity;
+use crate::base::{Identity, random_bytes};
 
 /// Runs each `async fn(&Database)` that it names against SQLite, and against PostgreSQL.
 macro_rules! on_both_databases {

@@ -1,11 +1,12 @@
 //! The admin's token, and the watch-only token that follows from it.
 
-use hmac::{Hmac, KeyInit, Mac};
-use sha2::Sha256;
 use tenhertz_shared::wire::Role;
 use warp::http::{HeaderMap, header::AUTHORIZATION};
 
-use crate::{accounts::same_secret, storage::random_bytes};
+use crate::base::{
+    random_bytes,
+    signing::{same_secret, sign},
+};
 
 /// It has no `Debug`, so that neither token can reach a log.
 pub(crate) struct Keys {
@@ -15,12 +16,10 @@ pub(crate) struct Keys {
 }
 
 impl Keys {
-    /// An empty token would let anyone in, so it counts as none.
-    pub fn new(given: Option<&str>) -> Self {
-        let given = given.map(str::trim).filter(|token| !token.is_empty());
-        let admin = given.map_or_else(|| hex::encode(random_bytes::<16>()), String::from);
-        let mac = Hmac::<Sha256>::new_from_slice(admin.as_bytes()).expect("HMAC takes any key");
-        let watch = hex::encode(&mac.chain_update("watch").finalize().into_bytes()[..16]);
+    /// With no token `given`, the admin's is random.
+    pub fn new(given: Option<String>) -> Self {
+        let admin = given.unwrap_or_else(|| hex::encode(random_bytes::<16>()));
+        let watch = hex::encode(&sign(admin.as_bytes(), &[b"watch"])[..16]);
         Self { admin, watch }
     }
 

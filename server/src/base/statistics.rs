@@ -1,4 +1,4 @@
-//! 95 % confidence intervals.
+//! 95 % confidence intervals, for a mean and for a proportion.
 
 /// The 97.5th percentile of the normal distribution.
 const Z: f64 = 1.959_964;
@@ -6,7 +6,7 @@ const Z: f64 = 1.959_964;
 /// The mean of a sample and its spread. The sums are whole numbers, so that the order in which
 /// games finish cannot change the last digit.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sample {
+pub(crate) struct Sample {
     count: i128,
     sum: i128,
     squares: i128,
@@ -44,15 +44,18 @@ fn student(freedom: usize) -> f64 {
 
 /// Wilson's interval for a proportion, corrected for continuity so that a few lucky games do not
 /// pass for proof.
-pub(super) fn proportion(successes: usize, trials: usize) -> [f64; 2] {
+pub(crate) fn proportion(successes: usize, trials: usize) -> [f64; 2] {
     let (k, n) = (successes as f64, trials as f64);
-    let bound = |k: f64, side: f64| {
-        (k + Z * Z / 2.0 + side * Z * (k * (n - k) / n + Z * Z / 4.0).sqrt()) / (n + Z * Z)
-    };
     [
-        if successes == 0 { 0.0 } else { bound(k - 0.5, -1.0) },
-        if successes == trials { 1.0 } else { bound(k + 0.5, 1.0) },
+        if successes == 0 { 0.0 } else { wilson(k - 0.5, n, -Z) },
+        if successes == trials { 1.0 } else { wilson(k + 0.5, n, Z) },
     ]
+}
+
+/// The end of Wilson's interval that is `z` standard deviations away. Below 0 it is the lower end.
+pub(crate) fn wilson(successes: f64, trials: f64, z: f64) -> f64 {
+    let spread = z * (successes * (trials - successes) / trials + z * z / 4.0).sqrt();
+    (successes + z * z / 2.0 + spread) / (trials + z * z)
 }
 
 #[cfg(test)]

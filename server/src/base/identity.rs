@@ -1,7 +1,9 @@
 //! Who a player is, once it has been let in.
 
-use super::names::HOUSE;
-use crate::storage::random_bytes;
+use super::random_bytes;
+
+/// The name that house bots play under.
+pub(crate) const HOUSE: &str = "house";
 
 /// A player. It is plain data, with no secret in it.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -19,18 +21,19 @@ pub(crate) struct Identity {
 
 impl Identity {
     /// The account itself if `name` is `ada`, or its bot if `name` is `ada/bot`.
-    pub(super) fn of_account(account: i64, name: String) -> Self {
+    pub(crate) fn of_account(account: i64, name: String) -> Self {
         let bot = name.split_once('/').map(|(_, bot)| bot.to_owned());
         Self { key: name.to_lowercase(), name, account: Some(account), bot, house: false }
     }
 
-    pub(super) fn of_guest(id: &str, name: &str) -> Self {
+    pub(crate) fn of_guest(id: &str, name: &str) -> Self {
         let (key, name) = (format!("~{id}"), format!("~{name}"));
         Self { key, name, account: None, bot: None, house: false }
     }
 
-    pub(super) fn of_house(bot: &str) -> Self {
-        let name = format!("{HOUSE}/{bot}");
+    /// One copy of the bundled `bot`. Copies have their own names and keys, but share a rating.
+    pub(crate) fn of_house(bot: &str, name: &str) -> Self {
+        let name = format!("{HOUSE}/{name}");
         let key = format!("{name}#{}", hex::encode(random_bytes::<8>()));
         Self { key, name, account: None, bot: Some(bot.to_owned()), house: true }
     }

@@ -10,8 +10,6 @@ use tenhertz_shared::wire::ErrorCode;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-use crate::config::LogFormat;
-
 /// Bounds of the timing histograms, in seconds, finest around what a tick should take.
 const BUCKETS: &[f64] = &[
     0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.003, 0.004, 0.006, 0.008, 0.01, 0.0125, 0.015, 0.02,
@@ -41,6 +39,12 @@ const GAUGES: &[(&str, &str)] = &[
     ("tenhertz_relays", "Open connections to other pods"),
     ("tenhertz_load", "The share of recent time spent working, from 0 to 1"),
 ];
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum LogFormat {
+    Text,
+    Json,
+}
 
 static METRICS: OnceLock<PrometheusHandle> = OnceLock::new();
 

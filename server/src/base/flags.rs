@@ -1,0 +1,36 @@
+//! Readers for the values of flags.
+
+use std::time::Duration;
+
+use clap::builder::RangedU64ValueParser;
+use tenhertz_shared::game::TICK_MS;
+
+/// No duration that a flag takes may be longer.
+const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Parses `words`, and ignores the environment variables that would stand in for missing flags.
+pub(crate) fn without_environment<'a, T: clap::Parser>(
+    words: impl IntoIterator<Item = &'a str>,
+) -> Result<T, clap::Error> {
+    T::from_arg_matches(&T::command().mut_args(|arg| arg.env(None)).try_get_matches_from(words)?)
+}
+
+/// Reads a count from `least` to `most`.
+pub(crate) fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(least..=most)
+}
+
+/// Reads a flag's duration.
+pub(crate) fn duration(text: &str) -> Result<Duration, String> {
+    match humantime::parse_duration(text) {
+        Ok(duration) if duration <= LONGEST => Ok(duration),
+        Ok(_) => Err("the most is 24h".into()),
+        Err(_) => Err("give a number and a unit, such as 300s, 5m or 250ms".into()),
+    }
+}
+
+pub(crate) fn at_least_a_tick(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?)
+        .filter(|d| *d >= Duration::from_millis(TICK_MS))
+        .ok_or_else(|| "the least is 100ms".into())
+}

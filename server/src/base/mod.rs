@@ -1,0 +1,27 @@
+//! What every other layer may use. It knows nothing of games, sockets or the database.
+
+pub(crate) mod flags;
+mod identity;
+mod limits;
+pub(crate) mod signals;
+pub(crate) mod signing;
+pub(crate) mod statistics;
+pub(crate) mod telemetry;
+pub(crate) mod text_file;
+
+use std::time::SystemTime;
+
+pub(crate) use identity::{HOUSE, Identity};
+pub(crate) use limits::Limits;
+
+/// The wall clock, in Unix milliseconds.
+pub(crate) fn now_ms() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}
+
+/// Bytes from the operating system's generator, fit for secrets.
+pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("the operating system has a random number generator");
+    bytes
+}
