@@ -13,9 +13,11 @@ use crate::{
     cluster::{self, Cluster},
     config::Config,
     games::Games,
-    http::{self, Gate},
+    http,
     hub::Hub,
-    legacy, sessions,
+    legacy,
+    net::{self, ConnectionLimiter},
+    sessions,
     storage::Store,
 };
 
@@ -37,7 +39,7 @@ pub(crate) struct App {
     /// Only on PostgreSQL, which other servers may share.
     pub cluster: Option<Cluster>,
     /// Counts open WebSockets.
-    pub sockets: Arc<Gate>,
+    pub sockets: Arc<ConnectionLimiter>,
     pub legacy_rounds: legacy::Rounds,
 }
 
@@ -50,7 +52,7 @@ impl Server {
     /// Returns once the server accepts connections.
     pub async fn start(config: Config, games: Games) -> anyhow::Result<Self> {
         telemetry::start_metrics();
-        let listener = http::listen(&config.listen).await?;
+        let listener = net::listen(&config.listen).await?;
         let address = listener.local_addr()?;
         let store = Store::open(&config.database).await?;
         let cluster = Cluster::join(&store, config.advertise.as_ref(), address).await?;
@@ -61,7 +63,7 @@ impl Server {
         let app = Arc::new(App {
             accounts: Accounts::new(store.clone(), config.policy.clone()),
             keys: Keys::new(admin_token),
-            sockets: Gate::for_sockets(&config.limits),
+            sockets: ConnectionLimiter::for_sockets(&config.limits),
             legacy_rounds: legacy::Rounds::default(),
             config,
             games,
@@ -72,7 +74,7 @@ impl Server {
         tokio::spawn(cluster::keep(app.clone()));
         tokio::spawn(sessions::house::keep(app.clone(), bot_calls));
         let (limits, stopped) = (app.config.limits.clone(), app.hub.stopped.clone());
-        tokio::spawn(http::serve(listener, http::routes(&app), limits, stopped));
+        tokio::spawn(net::serve(listener, http::routes(&app), limits, stopped));
         Ok(Self { app, address })
     }
 

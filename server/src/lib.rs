@@ -15,7 +15,9 @@ mod http;
 mod hub;
 mod legacy;
 mod load;
+mod net;
 mod process;
+mod protocol;
 mod replay;
 mod sessions;
 mod storage;
@@ -27,15 +29,15 @@ pub use cli::main;
 /// What this package's own tests and benchmarks reach into. It may change in any release.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::{app::Server, config::Config, games::Games, sessions::Socket, storage::Store};
+    pub use crate::{app::Server, config::Config, games::Games, net::Socket, storage::Store};
 
     pub mod parsers {
         pub use crate::{
             cli::play::is_config as console_config,
             http::tictactoe::state_after as tictactoe_body,
             legacy::decodes as legacy_message,
+            protocol::parse::{Request, join, request},
             replay::verifies as replay,
-            sessions::parse::{Request, join, request},
             worlds::translate as rogue_cloud_world,
         };
     }

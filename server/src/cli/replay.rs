@@ -20,7 +20,7 @@ use crate::{
     base::Limits,
     config::Config,
     games::Games,
-    http,
+    net,
     replay::{self, Reader},
 };
 
@@ -76,7 +76,7 @@ fn repack(file: File) -> anyhow::Result<(String, Bytes)> {
 
 /// Serves the viewer and the one replay until the process is interrupted.
 async fn show(port: u16, id: String, packed: Bytes) -> anyhow::Result<()> {
-    let listener = http::listen(&format!("127.0.0.1:{port}")).await?;
+    let listener = net::listen(&format!("127.0.0.1:{port}")).await?;
     let address = listener.local_addr()?;
     writeln!(io::stdout(), "watch it at http://{address}/watch?replay={id}\nCtrl-C stops.")?;
     let file = warp::path!("api" / "matches" / String / "replay").map(move |_| {
@@ -87,7 +87,7 @@ async fn show(port: u16, id: String, packed: Bytes) -> anyhow::Result<()> {
     let viewer: Uri = format!("/watch?replay={id}").parse()?;
     let elsewhere = warp::path::end().or(warp::path!("database")).unify();
     let back = elsewhere.map(move || warp::redirect::temporary(viewer.clone()).into_response());
-    let routes = http::any_of([file.boxed(), back.boxed(), http::pages::static_routes()]);
-    http::serve(listener, routes, Limits::standard(), CancellationToken::new()).await;
+    let routes = net::any_of([file.boxed(), back.boxed(), net::files::viewer_routes()]);
+    net::serve(listener, routes, Limits::standard(), CancellationToken::new()).await;
     Ok(())
 }

@@ -21,7 +21,7 @@ use crate::{
     base::{flags, signals::Signals},
     config::Config,
     games::Games,
-    sessions::parse,
+    protocol::parse,
     tournament::{self, Fault, Progress, Schedule, Tournament},
     worlds,
 };

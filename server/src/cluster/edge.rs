@@ -17,7 +17,8 @@ use crate::{
     app::App,
     base::Identity,
     engine,
-    sessions::{Hangup, Incoming, Socket, native},
+    net::{CloseReason, Incoming, Socket},
+    sessions::native,
 };
 
 /// The rest between calls to a pod that does not answer.
@@ -30,7 +31,7 @@ pub(crate) async fn serve_player(
     socket: &mut Socket,
     SignedIn { identity, token }: SignedIn,
     delta: bool,
-) -> Hangup {
+) -> CloseReason {
     let mut edge =
         Edge { app, cluster, socket, who: identity, delta, token: Some(token), unsettled: None };
     let mut host = cluster.me.clone();
@@ -52,7 +53,7 @@ pub(crate) async fn serve_player(
             Err(Exit::Moved(cluster.me.clone(), None))
         };
         match exit {
-            Exit::Hangup(hangup) => return hangup,
+            Exit::Closed(reason) => return reason,
             Exit::Moved(pod, join) => {
                 host = pod;
                 edge.unsettled = edge.unsettled.take().or(join);
@@ -81,7 +82,7 @@ impl Edge<'_> {
     }
 
     /// Only the first host's welcome is the player's to hear.
-    async fn admitted_as(&mut self, name: String) -> Result<(), Hangup> {
+    async fn admitted_as(&mut self, name: String) -> Result<(), CloseReason> {
         self.who.name = name;
         let Some(token) = self.token.take() else { return Ok(()) };
         native::welcome(self.app, self.socket, self.who.name.clone(), token).await
@@ -141,7 +142,7 @@ impl Edge<'_> {
     }
 
     async fn forward(&mut self, incoming: Incoming, relay: &mut Relay) -> Result<(), ErrorMessage> {
-        let text = native::text_of(incoming)?;
+        let text = incoming.into_text()?;
         if host::is_about_place(&native::read(self.app, &text)?) {
             self.unsettled = Some(text.clone());
         }

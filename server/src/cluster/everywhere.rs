@@ -14,7 +14,7 @@ use crate::{
     app::App,
     base::Identity,
     engine::{Command, TICK},
-    sessions::watcher::Wish,
+    protocol::WatchOptions,
     storage::Pod,
 };
 
@@ -71,12 +71,12 @@ pub(crate) async fn rooms(app: &App, limit: usize) -> (Vec<RoomSummary>, usize) 
     (rooms, total)
 }
 
-/// A relay of the room that `wish` names, if another pod has it.
-pub(crate) async fn watch(app: &App, wish: Wish) -> Option<Relay> {
-    let (cluster, name) = (app.cluster.as_ref()?, wish.room.as_ref()?);
+/// A relay of the room that `options` names, if another pod has it.
+pub(crate) async fn watch(app: &App, options: WatchOptions) -> Option<Relay> {
+    let (cluster, name) = (app.cluster.as_ref()?, options.room.as_ref()?);
     let elsewhere = cluster.rooms_elsewhere(Duration::ZERO).await;
     let (pod, _) = elsewhere.iter().find(|(_, rooms)| rooms.iter().any(|r| r.room == *name))?;
-    cluster.dial(pod, &Purpose::Watch(wish)).await
+    cluster.dial(pod, &Purpose::Watch(options)).await
 }
 
 /// Every player by name, house bots last.

@@ -12,10 +12,13 @@ use crate::{
     base::Identity,
     engine::{self, JoinRequest},
     hub::{Link, Mail},
-    sessions::{
-        Hangup, Incoming, Socket, encode,
-        native::{self, Session},
+    net::{CloseReason, Incoming, Socket},
+    protocol::{
+        encode,
         parse::{self, Request},
+    },
+    sessions::{
+        native::{self, Session},
         watcher,
     },
     storage::Pod,
@@ -26,21 +29,21 @@ const CHECK_EVERY: Duration = Duration::from_secs(1);
 
 /// Why a player's stay on a host is over.
 pub(super) enum Exit {
-    Hangup(Hangup),
+    Closed(CloseReason),
     /// It belongs on that pod, where it is to send this `join`.
     Moved(Pod, Option<Utf8Bytes>),
 }
 
-impl<T: Into<Hangup>> From<T> for Exit {
-    fn from(hangup: T) -> Self {
-        Self::Hangup(hangup.into())
+impl<T: Into<CloseReason>> From<T> for Exit {
+    fn from(reason: T) -> Self {
+        Self::Closed(reason.into())
     }
 }
 
 /// Serves a call from another pod.
 pub(crate) async fn serve_peer(app: Arc<App>, mut socket: Socket, purpose: Purpose) {
     let Some(cluster) = &app.cluster else { return };
-    let hangup = match purpose {
+    let reason = match purpose {
         Purpose::Play { who, delta, is_moving, edge } => {
             let Err(exit) = async {
                 let link = admit(&app, cluster, who, is_moving).await?;
@@ -50,23 +53,23 @@ pub(crate) async fn serve_peer(app: Arc<App>, mut socket: Socket, purpose: Purpo
             }
             .await;
             match exit {
-                Exit::Hangup(hangup) => hangup,
+                Exit::Closed(reason) => reason,
                 Exit::Moved(pod, join) => {
                     let moved = Signal::Moved(pod, join.map(|text| text.to_string()));
-                    socket.send(moved.into()).await.err().unwrap_or(Hangup(None))
+                    socket.send(moved.into()).await.err().unwrap_or(CloseReason::Normal)
                 }
             }
         }
         Purpose::PlayLegacy { who, connect } => {
             crate::legacy::serve_relayed(&app, &mut socket, who, connect).await
         }
-        Purpose::Watch(wish) => watcher::serve_relayed(&app, &mut socket, wish).await,
+        Purpose::Watch(options) => watcher::serve_relayed(&app, &mut socket, options).await,
         Purpose::Ask(question) => {
             let answer = everywhere::answer(&app, question).await;
-            socket.send_json(encode::json(&answer)).await.err().unwrap_or(Hangup(None))
+            socket.send_json(encode::json(&answer)).await.err().unwrap_or(CloseReason::Normal)
         }
     };
-    socket.close(hangup).await;
+    socket.close(reason).await;
 }
 
 /// Connects a player to this pod's hub, unless it has just signed in and is on another pod.
@@ -145,7 +148,7 @@ impl<'a> Host<'a> {
         self.session.link.player().playing().is_some_and(|info| !info.is_round())
     }
 
-    async fn deliver(&mut self, mail: Mail) -> Result<(), Hangup> {
+    async fn deliver(&mut self, mail: Mail) -> Result<(), CloseReason> {
         match mail {
             Mail::Waiting(_) => _ = self.next_check.get_or_insert(Instant::now() + CHECK_EVERY),
             Mail::Start(_) => self.next_check = None,
@@ -159,7 +162,7 @@ impl<'a> Host<'a> {
             self.edge_is_draining |= matches!(serde_json::from_slice(json), Ok(Signal::Draining));
             return Ok(());
         }
-        let outcome = match native::text_of(incoming) {
+        let outcome = match incoming.into_text() {
             Ok(text) => self.obey(&text).await?,
             Err(error) => Err(error),
         };

@@ -18,7 +18,8 @@ use super::{Cluster, HEADER, Purpose};
 use crate::{
     engine,
     hub::Hub,
-    sessions::{Hangup, Incoming, Socket, encode},
+    net::{CloseReason, Incoming, Socket},
+    protocol::encode,
     storage::Pod,
 };
 
@@ -113,7 +114,11 @@ impl Relay {
     }
 
     /// Passes messages both ways, unread, until either end closes or this pod stops.
-    pub async fn splice(mut self, hub: &Hub, socket: &mut Socket) -> Result<Infallible, Hangup> {
+    pub async fn splice(
+        mut self,
+        hub: &Hub,
+        socket: &mut Socket,
+    ) -> Result<Infallible, CloseReason> {
         loop {
             tokio::select! {
                 message = self.recv() => {
@@ -138,10 +143,10 @@ impl Drop for Relay {
 }
 
 /// Gives the client a message from its host. A close keeps the host's code and reason.
-pub(super) async fn pass_on(message: Message, socket: &mut Socket) -> Result<(), Hangup> {
+pub(super) async fn pass_on(message: Message, socket: &mut Socket) -> Result<(), CloseReason> {
     let is_last = message.is_close();
     socket.send(message).await?;
-    if is_last { Err(Hangup(None)) } else { Ok(()) }
+    if is_last { Err(CloseReason::Normal) } else { Ok(()) }
 }
 
 /// What a client is told when its host cannot be reached.

@@ -13,7 +13,7 @@ use crate::{
         Identity, now_ms,
         signing::{self, same_secret},
     },
-    sessions::watcher::Wish,
+    protocol::WatchOptions,
     storage::Pod,
 };
 
@@ -39,7 +39,7 @@ pub(crate) enum Purpose {
         connect: serde_json::Value,
     },
     /// To relay one room to a watcher.
-    Watch(Wish),
+    Watch(WatchOptions),
     Ask(Question),
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tenhertz_shared::{game::Tick, wire::ErrorCode};
 
 use super::*;
-use crate::{base::Identity, config::Config, games::Games, sessions::parse};
+use crate::{base::Identity, config::Config, games::Games, protocol::parse};
 
 /// An engine, and all that it has reported.
 pub(crate) struct Bench {

@@ -9,8 +9,12 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::{Route, any_of, reply, schema, with};
-use crate::{app::App, cluster::everywhere};
+use super::{schema, with};
+use crate::{
+    app::App,
+    cluster::everywhere,
+    net::{Route, any_of, reply},
+};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let get = || warp::get().and(with(app));

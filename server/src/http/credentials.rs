@@ -13,13 +13,14 @@ use warp::{
 };
 
 use super::{
-    Route, any_of,
     database::{Links, html},
-    peer,
     query::Problem,
     with,
 };
-use crate::app::App;
+use crate::{
+    app::App,
+    net::{Route, any_of, peer},
+};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let page = || warp::path!("Credentials").and(warp::path::full()).and(with(app));

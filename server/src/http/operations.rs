@@ -8,8 +8,12 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::{Route, any_of, reply, with};
-use crate::{app::App, base::telemetry};
+use super::with;
+use crate::{
+    app::App,
+    base::telemetry,
+    net::{Route, any_of, reply},
+};
 
 /// How long `/ready` waits for the database.
 const PING_TIMEOUT: Duration = Duration::from_secs(2);

@@ -86,5 +86,5 @@ pub(super) fn match_number(id: &str) -> Option<i64> {
 
 /// An API route's answer, or its problem as JSON.
 pub(super) fn or_error(outcome: Result<Response, Problem>) -> Response {
-    outcome.unwrap_or_else(|Problem { status, message }| super::reply::error(status, message))
+    outcome.unwrap_or_else(|Problem { status, message }| crate::net::reply::error(status, message))
 }

@@ -10,8 +10,12 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::{Route, reply, with};
-use crate::{app::App, replay};
+use super::with;
+use crate::{
+    app::App,
+    net::{Route, reply},
+    replay,
+};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     warp::path!("api" / "matches" / String / "replay")

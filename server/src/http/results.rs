@@ -7,12 +7,12 @@ use serde_json::json;
 use warp::{Filter, reply::Response};
 
 use super::{
-    Route, any_of,
     query::{self, Problem, or_error},
-    reply, with,
+    with,
 };
 use crate::{
     app::App,
+    net::{Route, any_of, reply},
     storage::{Board, Match, SeatResult, Store, Window},
 };
 

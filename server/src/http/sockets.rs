@@ -6,12 +6,14 @@ use serde::Deserialize;
 use tenhertz_shared::wire::{ErrorCode, Role};
 use warp::{Filter, http::StatusCode, reply::Response};
 
-use super::{Route, Upgrade, any_of, peer, reply, upgrade, with};
+use super::with;
 use crate::{
     app::App,
     cluster,
     config::Watch,
-    sessions::{self, Socket, watcher::Wish},
+    net::{Route, Socket, Upgrade, any_of, peer, reply, upgrade},
+    protocol::WatchOptions,
+    sessions,
 };
 
 #[derive(Deserialize)]
@@ -41,8 +43,9 @@ fn watcher(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> 
         let why = "watching needs ?token=, with the admin's token or a watch-only one";
         return reply::refusal(StatusCode::UNAUTHORIZED, ErrorCode::BadCredentials.because(why));
     };
-    let wish = Wish { role, room: query.room.filter(|room| !room.is_empty()), delta: query.delta };
-    admit(upgrade, peer, app, move |app, socket| sessions::watcher::serve(app, socket, wish))
+    let options =
+        WatchOptions { role, room: query.room.filter(|room| !room.is_empty()), delta: query.delta };
+    admit(upgrade, peer, app, move |app, socket| sessions::watcher::serve(app, socket, options))
 }
 
 /// The calling pod has already counted its client's connection, and limits its messages.
@@ -74,9 +77,9 @@ fn admit<F: Future<Output = ()> + Send + 'static>(
     session: impl FnOnce(Arc<App>, Socket) -> F + Send + 'static,
 ) -> Response {
     let (limits, tracker) = (&app.clone().config.limits, app.hub.sessions.clone());
-    match app.sockets.enter(peer) {
-        Ok(pass) => upgrade
-            .accept(limits, Some(pass), move |socket| tracker.track_future(session(app, socket))),
+    match app.sockets.acquire(peer) {
+        Ok(permit) => upgrade
+            .accept(limits, Some(permit), move |socket| tracker.track_future(session(app, socket))),
         Err(refusal) => upgrade.accept(limits, None, |socket| socket.close(refusal.into())),
     }
 }

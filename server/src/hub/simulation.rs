@@ -22,7 +22,7 @@ use crate::{
         Act, Command, Event, PlayerId, Seated, Snapshot, TICK,
         tests::{Bench, rogue},
     },
-    sessions::{encode, parse},
+    protocol::{encode, parse},
 };
 
 /// Walks straight out of town, so that windows slide and monsters come and go, and takes what it can.

@@ -24,7 +24,8 @@ use crate::{
     cluster::Purpose,
     engine::Seated,
     hub::{Link, Mail},
-    sessions::{Hangup, Incoming, Socket, parse},
+    net::{CloseReason, Incoming, Socket},
+    protocol::parse,
 };
 
 const GAME: &str = "rogue";
@@ -80,7 +81,7 @@ pub(super) async fn admit(
     socket: &mut Socket,
     first: Incoming,
     peer: IpAddr,
-) -> Result<Admitted, Hangup> {
+) -> Result<Admitted, CloseReason> {
     let patience = app.config.limits.hello_timeout;
     let greeting = timeout(patience, read_connect(app, socket, first)).await;
     let connect =
@@ -96,8 +97,8 @@ pub(super) async fn admit(
         let Some(relay) = cluster.dial(&host, &Purpose::PlayLegacy { who, connect }).await else {
             return Err(refuse(app, socket, Refusal::Plain(ConnectResult::FailOther)).await);
         };
-        let Err(hangup) = relay.splice(&app.hub, socket).await;
-        return Err(hangup);
+        let Err(reason) = relay.splice(&app.hub, socket).await;
+        return Err(reason);
     }
     seat(app, socket, who, &connect).await
 }
@@ -108,7 +109,7 @@ pub(super) async fn seat(
     socket: &mut Socket,
     who: Identity,
     connect: &Connect,
-) -> Result<Admitted, Hangup> {
+) -> Result<Admitted, CloseReason> {
     match enter(app, who, connect).await {
         Ok((link, seated)) => {
             answer(socket, ConnectResult::Success, Some(seated.snapshot.info.number)).await?;
@@ -120,7 +121,7 @@ pub(super) async fn seat(
     }
 }
 
-async fn refuse(app: &App, socket: &mut Socket, refusal: Refusal) -> Hangup {
+async fn refuse(app: &App, socket: &mut Socket, refusal: Refusal) -> CloseReason {
     let told = match refusal {
         Refusal::Plain(result) => answer(socket, result, None).await,
         Refusal::Claimed(round) => answer(socket, ConnectResult::FailOther, Some(round)).await,
@@ -130,14 +131,14 @@ async fn refuse(app: &App, socket: &mut Socket, refusal: Refusal) -> Hangup {
         let patience = app.config.limits.hello_timeout;
         let _ = timeout(patience, async { while socket.recv().await.is_ok() {} }).await;
     }
-    told.err().unwrap_or(Hangup(None))
+    told.err().unwrap_or(CloseReason::Normal)
 }
 
 async fn read_connect(
     app: &App,
     socket: &mut Socket,
     mut next: Incoming,
-) -> Result<Connect, Hangup> {
+) -> Result<Connect, CloseReason> {
     loop {
         if let Some(ClientMessage::Connect(connect)) = super::read(app, next)? {
             return Ok(connect);
@@ -150,7 +151,7 @@ async fn answer(
     socket: &mut Socket,
     connect_result: ConnectResult,
     round: Option<u64>,
-) -> Result<(), Hangup> {
+) -> Result<(), CloseReason> {
     let message =
         ServerMessage::Connected { connect_result, round_entered: round.map(|round| round as i64) };
     socket.send(Message::binary(framing::encode(&message))).await

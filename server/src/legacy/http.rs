@@ -16,7 +16,8 @@ use super::wire::VERSION;
 use crate::{
     app::App,
     base::telemetry,
-    http::{Route, any_of, peer, reply, with},
+    http::with,
+    net::{Route, any_of, peer, reply},
 };
 
 pub(crate) fn routes(app: &Arc<App>) -> Route {

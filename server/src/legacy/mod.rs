@@ -32,7 +32,7 @@ pub(crate) use self::{http::routes, round::Rounds};
 use crate::{
     app::App,
     base::{Identity, telemetry},
-    sessions::{Hangup, Incoming, Socket},
+    net::{CloseReason, Incoming, Socket},
 };
 
 /// What a message may inflate to, unless the size limit is lower still. A real one is under 2 KiB,
@@ -52,11 +52,16 @@ pub(crate) fn is_spoken_by(first: &Incoming) -> bool {
 }
 
 /// Signs in the sender of `first`, and serves it until the connection ends.
-pub(crate) async fn serve(app: &App, socket: &mut Socket, first: Incoming, peer: IpAddr) -> Hangup {
+pub(crate) async fn serve(
+    app: &App,
+    socket: &mut Socket,
+    first: Incoming,
+    peer: IpAddr,
+) -> CloseReason {
     socket.keep_errors_to_close_frames();
     match connect::admit(app, socket, first, peer).await {
         Ok(admitted) => session::play(app, socket, admitted).await,
-        Err(hangup) => hangup,
+        Err(reason) => reason,
     }
 }
 
@@ -66,12 +71,12 @@ pub(crate) async fn serve_relayed(
     socket: &mut Socket,
     who: Identity,
     connect: serde_json::Value,
-) -> Hangup {
+) -> CloseReason {
     socket.keep_errors_to_close_frames();
-    let Ok(connect) = serde_json::from_value(connect) else { return Hangup(None) };
+    let Ok(connect) = serde_json::from_value(connect) else { return CloseReason::Normal };
     match connect::seat(app, socket, who, &connect).await {
         Ok(admitted) => session::play(app, socket, admitted).await,
-        Err(hangup) => hangup,
+        Err(reason) => reason,
     }
 }
 
@@ -81,7 +86,7 @@ pub fn decodes(payload: &[u8], limit: usize) -> bool {
 }
 
 /// The protocol has no error message. As in the original, JSON that is not understood is dropped.
-fn read(app: &App, incoming: Incoming) -> Result<Option<ClientMessage>, Hangup> {
+fn read(app: &App, incoming: Incoming) -> Result<Option<ClientMessage>, CloseReason> {
     let limit = app.config.limits.max_message_bytes.min(INFLATED_MAX);
     let message = match incoming {
         Incoming::Binary(payload) => framing::decode(&payload, limit),

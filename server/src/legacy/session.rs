@@ -25,7 +25,7 @@ use crate::{
     app::App,
     engine::{Pace, Snapshot},
     hub::{Link, Mail},
-    sessions::{Hangup, Incoming, Socket},
+    net::{CloseReason, Incoming, Socket},
 };
 
 /// How many queued actions are looked at in one tick, in search of one that can be played.
@@ -69,7 +69,7 @@ impl Memory {
 }
 
 /// Serves a client until its connection ends.
-pub(super) async fn play(app: &App, socket: &mut Socket, admitted: Admitted) -> Hangup {
+pub(super) async fn play(app: &App, socket: &mut Socket, admitted: Admitted) -> CloseReason {
     let Admitted { link, seated, afresh, last_reply } = admitted;
     let kept = link.player().codec_state::<Kept>();
     let mut memory = kept.memory.lock().await;
@@ -88,8 +88,8 @@ pub(super) async fn play(app: &App, socket: &mut Socket, admitted: Admitted) -> 
         link: &link,
     };
     drop(seated);
-    let Err(hangup) = session.run().await;
-    hangup
+    let Err(reason) = session.run().await;
+    reason
 }
 
 struct Session<'a> {
@@ -109,7 +109,7 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    async fn run(&mut self) -> Result<Infallible, Hangup> {
+    async fn run(&mut self) -> Result<Infallible, CloseReason> {
         // The last socket may have been cut before it could hand this over. A repeat does no harm.
         if let Some(flight) = self.memory.in_flight {
             self.submit(flight).await;
@@ -119,14 +119,14 @@ impl Session<'_> {
                 biased;
                 mail = self.link.next() => match mail? {
                     Mail::Tick(snapshot, results) => {
-                        let messages = self.tick(&snapshot, &results).ok_or(Hangup(None))?;
+                        let messages = self.tick(&snapshot, &results).ok_or(CloseReason::Normal)?;
                         // The move goes first, so that a slow socket does not cost it the tick.
                         self.advance().await;
                         self.send(messages).await?;
                     }
                     Mail::End(_) => return Box::pin(self.rest()).await,
                     Mail::Error(error) => return Err(error.into()),
-                    Mail::Start(_) | Mail::Left => return Err(Hangup(None)),
+                    Mail::Start(_) | Mail::Left => return Err(CloseReason::Normal),
                     Mail::Waiting(_) => {}
                 },
                 incoming = self.socket.recv() => {
@@ -195,7 +195,7 @@ impl Session<'_> {
         }
     }
 
-    fn hear(&mut self, incoming: Incoming) -> Result<(), Hangup> {
+    fn hear(&mut self, incoming: Incoming) -> Result<(), CloseReason> {
         match super::read(self.app, incoming)? {
             Some(ClientMessage::Action { message_id, action }) => {
                 self.memory.has_definitions |= self.shown.is_some();
@@ -241,11 +241,11 @@ impl Session<'_> {
     }
 
     /// Counts down the pause. The client then needs a new socket, so this one closes.
-    async fn rest(&mut self) -> Result<Infallible, Hangup> {
+    async fn rest(&mut self) -> Result<Infallible, CloseReason> {
         let (round, next_round) = (self.round.clone(), Instant::now() + self.app.config.pause);
         *self.memory = Memory::default();
-        let (scene, _) = self.shown.take().ok_or(Hangup(None))?;
-        let sight = Sight::new(&round, &scene, scene.player(self.seat).ok_or(Hangup(None))?);
+        let (scene, _) = self.shown.take().ok_or(CloseReason::Normal)?;
+        let sight = Sight::new(&round, &scene, scene.player(self.seat).ok_or(CloseReason::Normal)?);
         let leaderboard = round.leaderboard(self.app).await;
         let overall = leaderboard.iter().find(|entry| entry.name == sight.me.standing.name);
 
@@ -270,7 +270,7 @@ impl Session<'_> {
                     mail = self.link.next() => match mail? {
                         Mail::Waiting(_) => {}
                         Mail::Error(error) => return Err(error.into()),
-                        _ => return Err(Hangup(None)),
+                        _ => return Err(CloseReason::Normal),
                     },
                 }
             }
@@ -278,7 +278,7 @@ impl Session<'_> {
     }
 
     /// Sends messages in one write.
-    async fn send(&mut self, messages: Vec<ServerMessage>) -> Result<(), Hangup> {
+    async fn send(&mut self, messages: Vec<ServerMessage>) -> Result<(), CloseReason> {
         let encoded =
             messages.into_iter().map(|message| Message::binary(framing::encode(&message)));
         tokio::select! {

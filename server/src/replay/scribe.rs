@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     engine::{Event, Finished, MatchInfo, Snapshot},
-    sessions::encode,
+    protocol::encode,
     storage::ReplayChunk,
 };
 

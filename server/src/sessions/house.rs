@@ -12,12 +12,14 @@ use tokio_tungstenite::{
 };
 use tracing::warn;
 
-use super::{Socket, native, parse};
+use super::native;
 use crate::{
     app::App,
     base::{Identity, random_bytes},
     engine::JoinRequest,
     hub::{BotCall, Link},
+    net::Socket,
+    protocol::parse,
 };
 
 const PIPE_BYTES: usize = 64 << 10;

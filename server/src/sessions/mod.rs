@@ -2,24 +2,15 @@
 //!
 //! A session passes the game thread only owned, well-formed commands, and knows no game's rules.
 
-pub(crate) mod encode;
-mod heartbeat;
 pub(crate) mod house;
 pub(crate) mod native;
-pub(crate) mod parse;
-mod socket;
-mod throttle;
 pub(crate) mod watcher;
-mod wire;
 
 use std::{net::IpAddr, sync::Arc};
 
 use tenhertz_shared::wire::ErrorCode;
 
-pub use socket::Socket;
-pub(crate) use socket::{Hangup, Incoming};
-
-use crate::{app::App, legacy};
+use crate::{app::App, legacy, net::Socket};
 
 /// Serves a socket at `/api/client`, in the protocol that its first message speaks.
 pub(crate) async fn serve_player(app: Arc<App>, mut socket: Socket, peer: IpAddr) {
@@ -28,13 +19,13 @@ pub(crate) async fn serve_player(app: Arc<App>, mut socket: Socket, peer: IpAddr
         let why = format!("send `hello` within {}", humantime::format_duration(patience));
         Err(ErrorCode::Timeout.because(why).into())
     });
-    let hangup = match first {
+    let reason = match first {
         // Boxed, so that a native player's task need not have room for it.
         Ok(first) if legacy::is_spoken_by(&first) => {
             Box::pin(legacy::serve(&app, &mut socket, first, peer)).await
         }
         Ok(first) => native::serve(&app, &mut socket, first, peer).await,
-        Err(hangup) => hangup,
+        Err(reason) => reason,
     };
-    socket.close(hangup).await;
+    socket.close(reason).await;
 }

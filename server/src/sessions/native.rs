@@ -6,22 +6,27 @@ use tenhertz_shared::{
     game::{Audience, Refusal, Seat, Tick},
     wire::{ActResult, ErrorCode, ErrorMessage, ServerMessage, Welcome},
 };
-use tokio_tungstenite::tungstenite::Utf8Bytes;
 
-use super::{
-    Hangup, Incoming, Socket, encode,
-    parse::{self, Request, bad_message},
-};
 use crate::{
     accounts::SignedIn,
     app::App,
     cluster,
     engine::{self, MatchInfo, Seated, Snapshot},
     hub::{Link, Mail},
+    net::{CloseReason, Incoming, Socket},
+    protocol::{
+        encode,
+        parse::{self, Request, bad_message},
+    },
 };
 
 /// Signs in the sender of `first`, and serves it until the connection ends.
-pub(super) async fn serve(app: &App, socket: &mut Socket, first: Incoming, peer: IpAddr) -> Hangup {
+pub(super) async fn serve(
+    app: &App,
+    socket: &mut Socket,
+    first: Incoming,
+    peer: IpAddr,
+) -> CloseReason {
     // Each part is boxed, so that a task does not keep room for it for as long as it plays.
     let outcome = async {
         let (signed_in, delta) = Box::pin(sign_in(app, first, peer)).await?;
@@ -33,8 +38,8 @@ pub(super) async fn serve(app: &App, socket: &mut Socket, first: Incoming, peer:
         let link = Box::pin(enter(app, socket, signed_in)).await?;
         Session::new(app, socket, link, delta).run().await
     };
-    let Err(hangup) = outcome.await;
-    hangup
+    let Err(reason) = outcome.await;
+    reason
 }
 
 /// Returns who the player is, and whether it wants deltas.
@@ -43,14 +48,14 @@ async fn sign_in(
     first: Incoming,
     peer: IpAddr,
 ) -> Result<(SignedIn, bool), ErrorMessage> {
-    let text = text_of(first)?;
+    let text = first.into_text()?;
     let Request::Hello(hello) = read(app, &text)? else {
         return Err(bad_message(r#"begin with {"type":"hello","protocol":1,"name":"…"}"#));
     };
     Ok((app.accounts.sign_in(&hello, peer).await?, hello.delta))
 }
 
-async fn enter(app: &App, socket: &mut Socket, signed_in: SignedIn) -> Result<Link, Hangup> {
+async fn enter(app: &App, socket: &mut Socket, signed_in: SignedIn) -> Result<Link, CloseReason> {
     let link = app.hub.connect(signed_in.identity).await?;
     welcome(app, socket, link.player().who.name.clone(), signed_in.token).await?;
     Ok(link)
@@ -61,15 +66,15 @@ pub(crate) async fn welcome(
     socket: &mut Socket,
     name: String,
     token: String,
-) -> Result<(), Hangup> {
+) -> Result<(), CloseReason> {
     let welcome = Welcome::new(name, token, app.games.names());
     socket.send_json(encode::json(&ServerMessage::Welcome(welcome))).await
 }
 
 /// Serves a player who has signed in, until the connection ends.
-pub(crate) async fn play(app: &App, socket: &mut Socket, link: Link, delta: bool) -> Hangup {
-    let Err(hangup) = Session::new(app, socket, link, delta).run().await;
-    hangup
+pub(crate) async fn play(app: &App, socket: &mut Socket, link: Link, delta: bool) -> CloseReason {
+    let Err(reason) = Session::new(app, socket, link, delta).run().await;
+    reason
 }
 
 pub(crate) struct Session<'a> {
@@ -95,7 +100,7 @@ impl<'a> Session<'a> {
         Self { app, socket, link, delta, playing: None, last_length: 0 }
     }
 
-    async fn run(&mut self) -> Result<Infallible, Hangup> {
+    async fn run(&mut self) -> Result<Infallible, CloseReason> {
         loop {
             tokio::select! {
                 biased;
@@ -109,7 +114,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub async fn deliver(&mut self, mail: Mail) -> Result<(), Hangup> {
+    pub async fn deliver(&mut self, mail: Mail) -> Result<(), CloseReason> {
         let json = match mail {
             Mail::Tick(snapshot, results) => self.tick(&snapshot, &results),
             Mail::Start(seated) => {
@@ -151,7 +156,7 @@ impl<'a> Session<'a> {
     }
 
     async fn hear(&mut self, incoming: Incoming) -> Result<(), ErrorMessage> {
-        self.obey(read(self.app, &text_of(incoming)?)?).await
+        self.obey(read(self.app, &incoming.into_text()?)?).await
     }
 
     /// Acts on a message. An error here is the player's to hear, and leaves the connection open.
@@ -184,14 +189,6 @@ impl<'a> Session<'a> {
         };
         self.link.act(info.number, tick, action).await;
         told
-    }
-}
-
-pub(crate) fn text_of(incoming: Incoming) -> Result<Utf8Bytes, ErrorMessage> {
-    match incoming {
-        Incoming::Text(text) => Ok(text),
-        Incoming::Binary(_) => Err(bad_message("send JSON in text messages, not binary ones")),
-        Incoming::TooFast(warning) => Err(warning),
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::{collections::HashMap, convert::Infallible, future, sync::Arc, time::Duration};
 
-use serde::{Deserialize, Serialize};
 use tenhertz_shared::{
     game::{Audience, Seat, Tick},
     wire::{DebugNote, Role, RoomSummary, WatchMessage, WatchRequest},
@@ -10,44 +9,41 @@ use tenhertz_shared::{
 use tokio::time::MissedTickBehavior;
 use tokio_tungstenite::tungstenite::Message;
 
-use super::{Hangup, Incoming, Socket, encode, parse::bad_message};
 use crate::{
     app::App,
     cluster::{Relay, everywhere},
     engine::{self, Snapshot},
     hub::{Feed, Scene},
+    net::{CloseReason, Incoming, Socket},
+    protocol::{WatchOptions, encode, parse::bad_message},
 };
 
 /// How many rooms a watcher is told of.
 const LISTED: usize = 100;
 
-/// What a watcher asked for when it connected.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Wish {
-    pub role: Role,
-    /// `None` follows the fullest room.
-    pub room: Option<String>,
-    pub delta: bool,
-}
-
-pub(crate) async fn serve(app: Arc<App>, mut socket: Socket, wish: Wish) {
-    let Err(hangup) = Watcher::new(&app, &mut socket, wish).run().await;
-    socket.close(hangup).await;
+pub(crate) async fn serve(app: Arc<App>, mut socket: Socket, options: WatchOptions) {
+    let Err(reason) = Watcher::new(&app, &mut socket, options).run().await;
+    socket.close(reason).await;
 }
 
 /// Shows one room to another pod's watcher, until it closes. That pod sends the lists.
-pub(crate) async fn serve_relayed(app: &App, socket: &mut Socket, wish: Wish) -> Hangup {
-    let Some(room) = wish.room.clone() else { return Hangup(None) };
-    let Some(feed) = app.hub.feeds.subscribe(&room) else { return Hangup(None) };
-    let mut watcher = Watcher { watching: Some((room, feed)), ..Watcher::new(app, socket, wish) };
+pub(crate) async fn serve_relayed(
+    app: &App,
+    socket: &mut Socket,
+    options: WatchOptions,
+) -> CloseReason {
+    let Some(room) = options.room.clone() else { return CloseReason::Normal };
+    let Some(feed) = app.hub.feeds.subscribe(&room) else { return CloseReason::Normal };
+    let mut watcher =
+        Watcher { watching: Some((room, feed)), ..Watcher::new(app, socket, options) };
     let _ = app.hub.stopped.run_until_cancelled(watcher.follow()).await;
-    Hangup(None)
+    CloseReason::Normal
 }
 
 struct Watcher<'a> {
     app: &'a App,
     socket: &'a mut Socket,
-    wish: Wish,
+    options: WatchOptions,
     /// The list last sent, without its ticks.
     listed: Option<(Vec<RoomSummary>, usize)>,
     watching: Option<(String, Feed)>,
@@ -65,16 +61,16 @@ struct Shown {
 }
 
 impl<'a> Watcher<'a> {
-    fn new(app: &'a App, socket: &'a mut Socket, wish: Wish) -> Self {
-        Self { app, socket, wish, listed: None, watching: None, relayed: None, shown: None }
+    fn new(app: &'a App, socket: &'a mut Socket, options: WatchOptions) -> Self {
+        Self { app, socket, options, listed: None, watching: None, relayed: None, shown: None }
     }
 
-    async fn run(&mut self) -> Result<Infallible, Hangup> {
+    async fn run(&mut self) -> Result<Infallible, CloseReason> {
         let mut seconds = tokio::time::interval(Duration::from_secs(1));
         seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
         seconds.tick().await;
         self.list_rooms().await?;
-        if let Some(room) = self.wish.room.clone().filter(|_| self.is_idle()) {
+        if let Some(room) = self.options.room.clone().filter(|_| self.is_idle()) {
             self.send(&WatchMessage::Closed { room }).await?;
         }
         loop {
@@ -100,7 +96,7 @@ impl<'a> Watcher<'a> {
         }
     }
 
-    async fn follow(&mut self) -> Result<(), Hangup> {
+    async fn follow(&mut self) -> Result<(), CloseReason> {
         self.catch_up(true).await?;
         while let Some((_, feed)) = &mut self.watching {
             tokio::select! {
@@ -112,7 +108,7 @@ impl<'a> Watcher<'a> {
     }
 
     /// Passes on a message about another pod's room. However its relay ends, the room is closed.
-    async fn pass_on(&mut self, message: Option<Message>) -> Result<(), Hangup> {
+    async fn pass_on(&mut self, message: Option<Message>) -> Result<(), CloseReason> {
         let says_closed =
             |m: &Message| m.to_text().is_ok_and(|t| t.starts_with(r#"{"type":"closed""#));
         if let Some(message) = message.filter(|message| !says_closed(message)) {
@@ -126,18 +122,18 @@ impl<'a> Watcher<'a> {
         self.watching.is_none() && self.relayed.is_none()
     }
 
-    async fn send(&mut self, message: &WatchMessage) -> Result<(), Hangup> {
+    async fn send(&mut self, message: &WatchMessage) -> Result<(), CloseReason> {
         self.socket.send_json(encode::json(message)).await
     }
 
-    async fn obey(&mut self, incoming: Incoming) -> Result<(), Hangup> {
+    async fn obey(&mut self, incoming: Incoming) -> Result<(), CloseReason> {
         let request = match incoming {
             Incoming::Text(text) => serde_json::from_str(&text).ok(),
             Incoming::Binary(_) => None,
             Incoming::TooFast(warning) => return self.socket.refuse(warning).await,
         };
         if let Some(WatchRequest::Watch { room }) = request {
-            self.wish.room = Some(room.clone());
+            self.options.room = Some(room.clone());
             if !self.turn_to(&room).await? {
                 self.send(&WatchMessage::Closed { room }).await?;
             }
@@ -147,14 +143,14 @@ impl<'a> Watcher<'a> {
     }
 
     /// Sends the list if it has changed, and finds a room for a watcher who has none.
-    async fn list_rooms(&mut self) -> Result<(), Hangup> {
+    async fn list_rooms(&mut self) -> Result<(), CloseReason> {
         let (rooms, total) = everywhere::rooms(self.app, LISTED).await;
         let mut listing = (rooms.clone(), total);
         listing.0.iter_mut().for_each(|room| room.tick = 0);
-        let wanted = self.wish.room.clone().or_else(|| Some(rooms.first()?.room.clone()));
+        let wanted = self.options.room.clone().or_else(|| Some(rooms.first()?.room.clone()));
         if self.listed.as_ref() != Some(&listing) {
             self.listed = Some(listing);
-            self.send(&WatchMessage::Rooms { role: self.wish.role, rooms, total }).await?;
+            self.send(&WatchMessage::Rooms { role: self.options.role, rooms, total }).await?;
         }
         if let Some(room) = wanted.filter(|_| self.is_idle()) {
             self.turn_to(&room).await?;
@@ -163,19 +159,19 @@ impl<'a> Watcher<'a> {
     }
 
     /// Returns whether there is such a room.
-    async fn turn_to(&mut self, room: &str) -> Result<bool, Hangup> {
+    async fn turn_to(&mut self, room: &str) -> Result<bool, CloseReason> {
         (self.shown, self.relayed) = (None, None);
         self.watching = self.app.hub.feeds.subscribe(room).map(|feed| (room.into(), feed));
         if self.watching.is_some() {
             return self.catch_up(true).await.map(|()| true);
         }
-        let wish = Wish { room: Some(room.into()), ..self.wish };
-        self.relayed = everywhere::watch(self.app, wish).await.map(|relay| (room.into(), relay));
+        let options = WatchOptions { room: Some(room.into()), ..self.options };
+        self.relayed = everywhere::watch(self.app, options).await.map(|relay| (room.into(), relay));
         Ok(self.relayed.is_some())
     }
 
     /// Sends what the room shows now. Frames in between are skipped, but no ending is.
-    async fn catch_up(&mut self, open: bool) -> Result<(), Hangup> {
+    async fn catch_up(&mut self, open: bool) -> Result<(), CloseReason> {
         let Some((_, feed)) = &mut self.watching else { return Ok(()) };
         let showing = feed.borrow_and_update().clone();
         if let Some((last, ending)) = &showing.ended {
@@ -197,7 +193,7 @@ impl<'a> Watcher<'a> {
         }
     }
 
-    async fn show(&mut self, scene: &Scene) -> Result<(), Hangup> {
+    async fn show(&mut self, scene: &Scene) -> Result<(), CloseReason> {
         let snapshot = &*scene.snapshot;
         let number = snapshot.info.number;
         if self.shown.as_ref().is_none_or(|shown| shown.number != number) {
@@ -208,8 +204,8 @@ impl<'a> Watcher<'a> {
         if sent == Some(snapshot.tick) {
             return Ok(());
         }
-        let admin = self.wish.role == Role::Admin;
-        let held = sent.filter(|_| self.wish.delta && sent == snapshot.base);
+        let admin = self.options.role == Role::Admin;
+        let held = sent.filter(|_| self.options.delta && sent == snapshot.base);
         let json = scene.encoded(admin, held.is_some(), || {
             let mut out = Vec::new();
             let audience = if admin { Audience::Admin } else { Audience::Public };

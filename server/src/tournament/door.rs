@@ -16,8 +16,7 @@ use warp::{
 
 use crate::{
     base::Limits,
-    http::{self, Upgrade},
-    sessions::{Hangup, Incoming, Socket},
+    net::{self, CloseReason, Incoming, Socket, Upgrade},
 };
 
 /// Messages that a bot may be ahead of its table, and connections that may wait to be noticed.
@@ -39,7 +38,7 @@ pub(super) struct Line {
 
 impl Door {
     pub async fn open(rules: &Arc<dyn AnyRules>) -> anyhow::Result<Self> {
-        let listener = http::listen("127.0.0.1:0").await?;
+        let listener = net::listen("127.0.0.1:0").await?;
         let url = format!("ws://{}/api/client", listener.local_addr()?);
         let (arrive, arrivals) = mpsc::channel(BACKLOG);
         let (rules, closed) = (Arc::clone(rules), CancellationToken::new());
@@ -50,8 +49,8 @@ impl Door {
                 None => upgrade.accept(&limits(), None, |socket| carry(socket, arrive)),
             }
         };
-        let route = warp::path::full().and(http::upgrade()).map(answer).boxed();
-        tokio::spawn(http::serve(listener, route, limits(), closed.clone()));
+        let route = warp::path::full().and(net::upgrade()).map(answer).boxed();
+        tokio::spawn(net::serve(listener, route, limits(), closed.clone()));
         Ok(Self { url, arrivals, _open: closed.drop_guard() })
     }
 }
@@ -74,22 +73,22 @@ async fn carry(mut socket: Socket, arrive: mpsc::Sender<Line>) {
     let (to_table, incoming) = mpsc::channel(BACKLOG);
     let (outgoing, mut from_table) = mpsc::unbounded_channel();
     let _ = arrive.send(Line { incoming, outgoing }).await;
-    let hangup = loop {
+    let reason = loop {
         let carried = tokio::select! {
             biased;
             json = from_table.recv() => match json {
                 Some(json) => socket.send_json(json).await,
-                None => Err(Hangup(None)),
+                None => Err(CloseReason::Normal),
             },
             message = socket.recv() => match message {
-                Ok(message) => to_table.send(message).await.map_err(|_| Hangup(None)),
-                Err(hangup) => Err(hangup),
+                Ok(message) => to_table.send(message).await.map_err(|_| CloseReason::Normal),
+                Err(reason) => Err(reason),
             },
         };
-        if let Err(hangup) = carried {
-            break hangup;
+        if let Err(reason) = carried {
+            break reason;
         }
     };
     drop(to_table);
-    socket.close(hangup).await;
+    socket.close(reason).await;
 }

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     engine::{Act, Notice, PlayerId, Seated},
-    sessions::{encode, parse},
+    protocol::{encode, parse},
 };
 
 /// Answers to older ticks that are passed on while waiting for one to the newest.

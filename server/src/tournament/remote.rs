@@ -24,9 +24,10 @@ use super::{
     door::{self, Door, Line},
 };
 use crate::{
+    net::Incoming,
     process::Process,
-    sessions::{
-        Incoming, encode,
+    protocol::{
+        encode,
         parse::{self, Request},
     },
 };

@@ -8,7 +8,7 @@ use warp::{
     http::{HeaderMap, StatusCode, uri::Authority},
 };
 
-use crate::http::{Route, reply};
+use crate::net::{Route, reply};
 
 /// Takes each request that another site caused, and leaves the rest to the routes after it.
 pub(super) fn refuse_other_sites() -> Route {

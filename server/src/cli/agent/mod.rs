@@ -30,8 +30,7 @@ use self::{
 };
 use crate::{
     base::{Limits, signals::Signals},
-    http::{self, Route, Upgrade, any_of, pages, upgrade},
-    sessions::{Hangup, Socket},
+    net::{self, CloseReason, Route, Socket, Upgrade, any_of, files, upgrade},
 };
 
 /// A page gets its news in batches this far apart, however fast the bot prints.
@@ -64,7 +63,7 @@ struct Agent {
 pub(super) async fn run(args: Args) -> anyhow::Result<()> {
     let server: ServerUrl = args.url.parse()?;
     let stop = stop_request()?;
-    let listener = http::listen(&args.listen).await?;
+    let listener = net::listen(&args.listen).await?;
     let address = listener.local_addr()?;
     ensure!(
         address.ip().is_loopback(),
@@ -84,7 +83,7 @@ pub(super) async fn run(args: Args) -> anyhow::Result<()> {
     let _ = io::stdout().write_all(links.as_bytes());
     let agent = Arc::new(Agent { server, journal, orders, limits: limits() });
     let never = CancellationToken::new();
-    tokio::spawn(http::serve(listener, routes(&agent), agent.limits.clone(), never));
+    tokio::spawn(net::serve(listener, routes(&agent), agent.limits.clone(), never));
     runner.run_until(stop).await;
     Ok(())
 }
@@ -117,7 +116,7 @@ fn limits() -> Limits {
 fn routes(agent: &Arc<Agent>) -> Route {
     let agent = agent.clone();
     let agent = warp::any().map(move || agent.clone());
-    let start = |agent: Arc<Agent>, request: pages::PageRequest| {
+    let start = |agent: Arc<Agent>, request: files::PageRequest| {
         agent.orders.start_once();
         // From a cache, the page would not start the bot of a newer agent.
         with_header(request.serve("agent"), header::CACHE_CONTROL, "no-store").into_response()
@@ -132,26 +131,26 @@ fn routes(agent: &Arc<Agent>) -> Route {
     let watcher = |agent: Arc<Agent>, upgrade: Upgrade| {
         let journal = agent.journal.clone();
         upgrade.accept(&agent.limits, None, |mut page| async move {
-            let Err(hangup) = tell(&journal, &mut page).await;
-            page.close(hangup).await;
+            let Err(reason) = send_journal(&journal, &mut page).await;
+            page.close(reason).await;
         })
     };
     let home = || with_header(StatusCode::FOUND, header::LOCATION, "StartAgent").into_response();
     any_of([
         guard::refuse_other_sites(),
         warp::path::end().map(home).boxed(),
-        warp::path!("StartAgent").and(agent.clone()).and(pages::page()).map(start).boxed(),
+        warp::path!("StartAgent").and(agent.clone()).and(files::page()).map(start).boxed(),
         warp::path!("api" / "restart").and(warp::post()).and(agent.clone()).map(restart).boxed(),
         warp::path!("api" / "client").and(agent.clone()).and(upgrade()).map(player).boxed(),
         warp::path!("api" / "browser").and(agent.clone()).and(upgrade()).map(watcher).boxed(),
         warp::path!("api" / "maps" / String).and(warp::get()).and(agent).then(relay::map).boxed(),
-        pages::resource_routes(),
+        files::routes(),
     ])
 }
 
 /// Sends a page all that the journal holds, and then each new entry. A page that stalls holds up
 /// no one: it only misses what is forgotten meanwhile.
-async fn tell(journal: &Journal, page: &mut Socket) -> Result<Infallible, Hangup> {
+async fn send_journal(journal: &Journal, page: &mut Socket) -> Result<Infallible, CloseReason> {
     let mut reader = journal.reader();
     loop {
         for entry in reader.unread() {

@@ -18,22 +18,19 @@ use super::{
     Agent,
     journal::{Journal, Lane},
 };
-use crate::{
-    http::reply,
-    sessions::{Hangup, Incoming, Socket},
-};
+use crate::net::{CloseReason, Incoming, Socket, reply};
 
 /// How far behind a bot may fall and still have its thinking timed.
 const TICKS_TIMED: usize = 100;
 
 /// Relays one connection of the bot's until either end closes it.
 pub(super) async fn play(agent: Arc<Agent>, mut bot: Socket) {
-    let hangup = match agent.server.connect().await {
+    let reason = match agent.server.connect().await {
         Ok(mut server) => {
             let mut observer = Observer { journal: &agent.journal, ticks: VecDeque::new() };
-            let Err(hangup) = pass_messages(&mut bot, &mut server, &mut observer).await;
+            let Err(reason) = pass_messages(&mut bot, &mut server, &mut observer).await;
             let _ = futures::future::poll_immediate(server.close(None)).await;
-            hangup
+            reason
         }
         Err(error) => {
             let refusal = ErrorCode::Unavailable.because(error.to_string());
@@ -41,14 +38,14 @@ pub(super) async fn play(agent: Arc<Agent>, mut bot: Socket) {
             refusal.into()
         }
     };
-    bot.close(hangup).await;
+    bot.close(reason).await;
 }
 
 async fn pass_messages(
     bot: &mut Socket,
     server: &mut tenhertz_sdk::Socket,
     observer: &mut Observer<'_>,
-) -> Result<Infallible, Hangup> {
+) -> Result<Infallible, CloseReason> {
     loop {
         tokio::select! {
             incoming = bot.recv() => {
@@ -66,7 +63,7 @@ async fn pass_messages(
                     bot.send(Message::Text(text)).await?;
                 }
                 Some(Ok(binary @ Message::Binary(_))) => bot.send(binary).await?,
-                Some(Ok(Message::Close(_)) | Err(_)) | None => return Err(Hangup(None)),
+                Some(Ok(Message::Close(_)) | Err(_)) | None => return Err(CloseReason::Normal),
                 Some(Ok(_)) => {}
             },
         }

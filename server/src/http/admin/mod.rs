@@ -20,11 +20,14 @@ use warp::{
 };
 
 use super::{
-    Route,
     query::{self, Problem, or_error},
-    reply, with,
+    with,
 };
-use crate::{app::App, cluster::everywhere};
+use crate::{
+    app::App,
+    cluster::everywhere,
+    net::{Route, reply},
+};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     warp::path!("api" / "admin" / String)

@@ -20,11 +20,8 @@ use warp::{
     reply::{self, Response},
 };
 
-use super::{
-    Route,
-    query::{self, Problem},
-};
-use crate::{app::App, storage::Store};
+use super::query::{self, Problem};
+use crate::{app::App, net::Route, storage::Store};
 use game::View;
 pub(super) use links::Links;
 use links::{Choice, Pager};

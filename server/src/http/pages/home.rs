@@ -10,9 +10,11 @@ use warp::{
     reply::{Reply, Response},
 };
 
-use super::resources::has_play_page;
-use crate::cluster::everywhere;
-use crate::{app::App, http::reply};
+use crate::{
+    app::App,
+    cluster::everywhere,
+    net::{files::has_play_page, reply},
+};
 
 /// How many of a game's players are named.
 const NAMED: usize = 6;

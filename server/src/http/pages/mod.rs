@@ -1,7 +1,6 @@
 //! The pages for people: `/`, `/watch` and `/play/*`, and the files and facts that they load.
 
 mod home;
-mod resources;
 
 use std::sync::Arc;
 
@@ -13,10 +12,16 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-pub(crate) use resources::{PageRequest, page, routes as resource_routes};
-
-use super::{Route, any_of, reply, with};
-use crate::{app::App, config::Watch};
+use super::with;
+use crate::{
+    app::App,
+    config::Watch,
+    net::{
+        Route, any_of,
+        files::{self, PageRequest, page},
+        reply,
+    },
+};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let get = || warp::get().and(warp::header::headers_cloned()).and(with(app));
@@ -27,14 +32,8 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
             .and(page())
             .map(|game, request: PageRequest| request.serve(&format!("play/{game}")))
             .boxed(),
-        static_routes(),
+        files::viewer_routes(),
     ])
-}
-
-/// The viewer and its files, which need no running server to show a replay.
-pub(crate) fn static_routes() -> Route {
-    let viewer = |request: PageRequest| request.serve("watch");
-    any_of([warp::path!("watch").and(page()).map(viewer).boxed(), resource_routes()])
 }
 
 /// What `/api/browser` would make of a bearer token. A browser hides the status of a refused

@@ -13,8 +13,12 @@ use bytes::Bytes;
 use serde_json::Value;
 use warp::{Filter, http::StatusCode, reply::Response};
 
-use super::{Route, reply, with};
-use crate::{app::App, base::random_bytes};
+use super::with;
+use crate::{
+    app::App,
+    base::random_bytes,
+    net::{Route, reply},
+};
 use duel::{Duel, Nonce};
 use request::{Next, Request};
 

@@ -17,7 +17,7 @@ use crate::base::Limits;
 /// can tell a WebSocket why it is refused.
 const HTTP_HEADROOM: usize = 64;
 
-pub(crate) struct Gate {
+pub(crate) struct ConnectionLimiter {
     open: AtomicUsize,
     by_address: DashMap<IpAddr, usize>,
     most: usize,
@@ -25,13 +25,13 @@ pub(crate) struct Gate {
     gauge: &'static str,
 }
 
-/// One connection's place. Dropping it gives the place back.
-pub(crate) struct Pass {
-    gate: Arc<Gate>,
+/// Counts one connection towards the limits, until it is dropped.
+pub(crate) struct ConnectionPermit {
+    limiter: Arc<ConnectionLimiter>,
     address: IpAddr,
 }
 
-impl Gate {
+impl ConnectionLimiter {
     pub fn for_sockets(limits: &Limits) -> Arc<Self> {
         Self::new(
             limits.max_connections,
@@ -54,11 +54,11 @@ impl Gate {
         Arc::new(Self { open, by_address, most, most_by_address, gauge })
     }
 
-    pub fn enter(self: &Arc<Self>, address: IpAddr) -> Result<Pass, ErrorMessage> {
+    pub fn acquire(self: &Arc<Self>, address: IpAddr) -> Result<ConnectionPermit, ErrorMessage> {
         let before = self.open.fetch_add(1, Ordering::Relaxed);
         let from_there = *self.by_address.entry(address).and_modify(|n| *n += 1).or_insert(1);
         metrics::gauge!(self.gauge).increment(1);
-        let pass = Pass { gate: self.clone(), address };
+        let permit = ConnectionPermit { limiter: self.clone(), address };
         if from_there > self.most_by_address {
             let why =
                 format!("your address has {} connections open; close some", self.most_by_address);
@@ -67,16 +67,16 @@ impl Gate {
             let why = format!("the server has {} connections open; try again later", self.most);
             Err(ErrorCode::ServerFull.because(why))
         } else {
-            Ok(pass)
+            Ok(permit)
         }
     }
 }
 
-impl Drop for Pass {
+impl Drop for ConnectionPermit {
     fn drop(&mut self) {
-        self.gate.open.fetch_sub(1, Ordering::Relaxed);
-        metrics::gauge!(self.gate.gauge).decrement(1);
-        self.gate.by_address.remove_if_mut(&self.address, |_, count| {
+        self.limiter.open.fetch_sub(1, Ordering::Relaxed);
+        metrics::gauge!(self.limiter.gauge).decrement(1);
+        self.limiter.by_address.remove_if_mut(&self.address, |_, count| {
             *count -= 1;
             *count == 0
         });

@@ -18,14 +18,14 @@ use tokio_tungstenite::{
 };
 
 use super::{
-    encode,
+    ConnectionPermit,
     heartbeat::Heartbeat,
     throttle::Throttle,
-    wire::{Io, Wire},
+    write_queue::{Io, WriteQueue},
 };
 use crate::{
     base::{Limits, telemetry},
-    http::Pass,
+    protocol::{encode, parse::bad_message},
 };
 
 /// It is zeroed before every read, so the default of 128 KiB triples the cost of a connection. This
@@ -36,18 +36,18 @@ const READ_BUFFER: usize = 1024;
 const WRITE_BUFFER_LIMIT: usize = 4096;
 
 /// How long a closing socket waits for its peer to take the reason.
-const LINGER: Duration = Duration::from_secs(2);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A peer's connection.
 pub struct Socket {
-    ws: WebSocketStream<Wire>,
+    ws: WebSocketStream<WriteQueue>,
     max_message_bytes: usize,
     throttle: Throttle,
     heartbeat: Heartbeat,
     /// Whether the peer can read a native `error`.
     reads_errors: bool,
-    /// Its place under the connection limits.
-    _pass: Option<Pass>,
+    /// Counts it towards the connection limits.
+    _permit: Option<ConnectionPermit>,
 }
 
 /// What a peer sent.
@@ -58,12 +58,27 @@ pub(crate) enum Incoming {
     TooFast(ErrorMessage),
 }
 
-/// The end of a connection, and the reason if there is anyone left to tell.
-pub(crate) struct Hangup(pub Option<ErrorMessage>);
+impl Incoming {
+    /// The text of a message in the native protocol.
+    pub fn into_text(self) -> Result<Utf8Bytes, ErrorMessage> {
+        match self {
+            Self::Text(text) => Ok(text),
+            Self::Binary(_) => Err(bad_message("send JSON in text messages, not binary ones")),
+            Self::TooFast(warning) => Err(warning),
+        }
+    }
+}
 
-impl From<ErrorMessage> for Hangup {
-    fn from(reason: ErrorMessage) -> Self {
-        Self(Some(reason))
+/// Why a connection ends.
+pub(crate) enum CloseReason {
+    /// There is nothing to tell, or no one left to tell it to.
+    Normal,
+    Error(ErrorMessage),
+}
+
+impl From<ErrorMessage> for CloseReason {
+    fn from(error: ErrorMessage) -> Self {
+        Self::Error(error)
     }
 }
 
@@ -73,7 +88,7 @@ impl Socket {
         io: Box<dyn Io>,
         unread: Vec<u8>,
         limits: &Limits,
-        pass: Option<Pass>,
+        permit: Option<ConnectionPermit>,
     ) -> Self {
         let config = WebSocketConfig::default()
             .read_buffer_size(READ_BUFFER)
@@ -83,7 +98,7 @@ impl Socket {
             .max_frame_size(Some(limits.max_message_bytes));
         Self {
             ws: WebSocketStream::from_partially_read(
-                Wire::new(io),
+                WriteQueue::new(io),
                 unread,
                 Role::Server,
                 Some(config),
@@ -93,12 +108,12 @@ impl Socket {
             throttle: Throttle::new(limits.max_messages_per_second),
             heartbeat: Heartbeat::new(limits),
             reads_errors: true,
-            _pass: pass,
+            _permit: permit,
         }
     }
 
     /// The next message. Cancelling it loses nothing.
-    pub(crate) async fn recv(&mut self) -> Result<Incoming, Hangup> {
+    pub(crate) async fn recv(&mut self) -> Result<Incoming, CloseReason> {
         loop {
             let message = if self.throttle.is_holding() {
                 self.throttle.release().await
@@ -113,19 +128,19 @@ impl Socket {
             match message {
                 Message::Text(text) => return Ok(Incoming::Text(text)),
                 Message::Binary(bytes) => return Ok(Incoming::Binary(bytes)),
-                Message::Close(_) => return Err(Hangup(None)),
+                Message::Close(_) => return Err(CloseReason::Normal),
                 Message::Ping(_) | Message::Pong(_) | Message::Frame(_) => {}
             }
         }
     }
 
-    async fn read(&mut self) -> Result<Message, Hangup> {
+    async fn read(&mut self) -> Result<Message, CloseReason> {
         loop {
             tokio::select! {
                 biased;
                 message = self.ws.next() => {
                     self.heartbeat.heard();
-                    return message.ok_or(Hangup(None))?.map_err(|error| self.explain(&error));
+                    return message.ok_or(CloseReason::Normal)?.map_err(|error| self.reason_for(&error));
                 }
                 beat = self.heartbeat.next() => {
                     beat?;
@@ -136,15 +151,15 @@ impl Socket {
         }
     }
 
-    fn explain(&self, error: &Error) -> Hangup {
+    fn reason_for(&self, error: &Error) -> CloseReason {
         let limit = self.max_message_bytes;
-        Hangup(match error {
-            Error::Capacity(_) => {
-                Some(ErrorCode::TooLarge.because(format!("a message may be at most {limit} bytes")))
-            }
-            Error::Utf8(_) => Some(ErrorCode::BadMessage.because("text messages must be UTF-8")),
-            _ => None,
-        })
+        match error {
+            Error::Capacity(_) => ErrorCode::TooLarge
+                .because(format!("a message may be at most {limit} bytes"))
+                .into(),
+            Error::Utf8(_) => bad_message("text messages must be UTF-8").into(),
+            _ => CloseReason::Normal,
+        }
     }
 
     /// Notes that a tick is being sent, which the peer may answer whatever the rate limit.
@@ -154,7 +169,7 @@ impl Socket {
 
     /// Sends a text or binary message in one write. While the peer does not read, nothing is read
     /// from it either, so it holds one message of ours and no more.
-    pub(crate) async fn send(&mut self, message: Message) -> Result<(), Hangup> {
+    pub(crate) async fn send(&mut self, message: Message) -> Result<(), CloseReason> {
         self.send_all([message]).await
     }
 
@@ -162,7 +177,7 @@ impl Socket {
     pub(crate) fn send_all(
         &mut self,
         messages: impl IntoIterator<Item = Message>,
-    ) -> impl Future<Output = Result<(), Hangup>> {
+    ) -> impl Future<Output = Result<(), CloseReason>> {
         for message in messages {
             match message {
                 Message::Text(text) => self.ws.get_mut().push(Data::Text, text.as_bytes()),
@@ -178,14 +193,14 @@ impl Socket {
     pub(crate) fn send_json(
         &mut self,
         json: impl AsRef<[u8]>,
-    ) -> impl Future<Output = Result<(), Hangup>> {
+    ) -> impl Future<Output = Result<(), CloseReason>> {
         self.ws.get_mut().push(Data::Text, json.as_ref());
         self.flush()
     }
 
-    async fn flush(&mut self) -> Result<(), Hangup> {
+    async fn flush(&mut self) -> Result<(), CloseReason> {
         let flushing = pin!(self.ws.get_mut().flush());
-        self.heartbeat.during(flushing).await?.map_err(|_| Hangup(None))
+        self.heartbeat.during(flushing).await?.map_err(|_| CloseReason::Normal)
     }
 
     /// For a peer of another protocol, which learns of an error only from the close frame.
@@ -194,7 +209,7 @@ impl Socket {
     }
 
     /// Sends a native `error`, and counts it.
-    pub(crate) async fn refuse(&mut self, error: ErrorMessage) -> Result<(), Hangup> {
+    pub(crate) async fn refuse(&mut self, error: ErrorMessage) -> Result<(), CloseReason> {
         telemetry::count_refusal(error.code);
         if !self.reads_errors {
             return Ok(());
@@ -203,11 +218,11 @@ impl Socket {
     }
 
     /// Gives the reason as a native `error`, if there is one, and closes.
-    pub(crate) async fn close(mut self, Hangup(reason): Hangup) {
+    pub(crate) async fn close(mut self, reason: CloseReason) {
         // Boxed, so that the task of every open socket need not have room for it.
-        let farewell = Box::pin(async {
+        let closing = Box::pin(async {
             let mut frame = CloseFrame { code: CloseCode::Normal, reason: Utf8Bytes::default() };
-            if let Some(error) = reason {
+            if let CloseReason::Error(error) = reason {
                 frame = CloseFrame {
                     code: close_code(error.code),
                     reason: error.code.to_string().into(),
@@ -221,7 +236,7 @@ impl Socket {
             let _ = io.shutdown().await;
             let _ = tokio::io::copy(&mut io.take(64 << 20), &mut tokio::io::sink()).await;
         });
-        let _ = tokio::time::timeout(LINGER, farewell).await;
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, closing).await;
     }
 }
 

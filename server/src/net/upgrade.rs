@@ -13,8 +13,8 @@ use warp::{
     reply::{Reply, Response},
 };
 
-use super::{Pass, reply};
-use crate::{base::Limits, sessions::Socket};
+use super::{ConnectionPermit, Socket, reply};
+use crate::base::Limits;
 
 /// A request that may be asking for a WebSocket.
 pub(crate) struct Upgrade {
@@ -33,7 +33,7 @@ impl Upgrade {
     pub fn accept<F: Future<Output = ()> + Send + 'static>(
         self,
         limits: &Limits,
-        pass: Option<Pass>,
+        permit: Option<ConnectionPermit>,
         session: impl FnOnce(Socket) -> F + Send + 'static,
     ) -> Response {
         let has = |name, wanted: &str| {
@@ -53,7 +53,7 @@ impl Upgrade {
             let upgraded = connection.await.ok().map(|io| io.downcast::<TokioIo<TcpStream>>());
             let Some(Ok(parts)) = upgraded else { return };
             let (stream, unread) = (Box::new(parts.io.into_inner()), parts.read_buf.to_vec());
-            tokio::spawn(session(Socket::new(stream, unread, &limits, pass).await));
+            tokio::spawn(session(Socket::new(stream, unread, &limits, permit).await));
         });
 
         let accept = derive_accept_key(key.as_bytes()).parse().expect("base64 fits in a header");

@@ -21,14 +21,14 @@ pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
 
 impl<T: AsyncRead + AsyncWrite + Send + Sync + Unpin> Io for T {}
 
-pub(super) struct Wire {
+pub(super) struct WriteQueue {
     io: Box<dyn Io>,
     /// Whole frames only, so that two writers' frames can never interleave.
     queued: Vec<u8>,
     written: usize,
 }
 
-impl Wire {
+impl WriteQueue {
     pub fn new(io: Box<dyn Io>) -> Self {
         Self { io, queued: Vec::new(), written: 0 }
     }
@@ -54,7 +54,7 @@ impl Wire {
     }
 }
 
-impl AsyncRead for Wire {
+impl AsyncRead for WriteQueue {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context,
@@ -64,7 +64,7 @@ impl AsyncRead for Wire {
     }
 }
 
-impl AsyncWrite for Wire {
+impl AsyncWrite for WriteQueue {
     /// Takes all of `frames` or none.
     fn poll_write(
         mut self: Pin<&mut Self>,
@@ -103,8 +103,8 @@ mod tests {
     #[tokio::test]
     async fn a_ping_waits_behind_a_message_whose_write_was_cancelled_half_way() {
         let (ours, theirs) = tokio::io::duplex(100);
-        let wire = Wire::new(Box::new(ours));
-        let mut server = WebSocketStream::from_raw_socket(wire, Role::Server, None).await;
+        let queue = WriteQueue::new(Box::new(ours));
+        let mut server = WebSocketStream::from_raw_socket(queue, Role::Server, None).await;
         let client = WebSocketStream::from_raw_socket(theirs, Role::Client, None).await;
         let long = "x".repeat(70_000);
         server.get_mut().push(Data::Text, long.as_bytes());

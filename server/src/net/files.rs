@@ -12,7 +12,7 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use crate::http::{Route, any_of, reply};
+use super::{Route, any_of, reply};
 
 #[derive(RustEmbed)]
 #[folder = "resources/web"]
@@ -30,6 +30,12 @@ pub(crate) fn routes() -> Route {
         warp::path("resources").and(tail).map(resource).boxed(),
         warp::path!("TileList").and(warp::get()).map(tile_list).boxed(),
     ])
+}
+
+/// The viewer and its files, which need no running server to show a replay.
+pub(crate) fn viewer_routes() -> Route {
+    let viewer = |request: PageRequest| request.serve("watch");
+    any_of([warp::path!("watch").and(page()).map(viewer).boxed(), routes()])
 }
 
 /// A request for one of the pages in `resources/web/pages`.
@@ -109,7 +115,7 @@ fn tile_list() -> Response {
 }
 
 /// Whether people can play `game` by hand, at `/play/GAME`.
-pub(super) fn has_play_page(game: &str) -> bool {
+pub(crate) fn has_play_page(game: &str) -> bool {
     Files::get(&format!("pages/play/{game}.html")).is_some()
 }
 

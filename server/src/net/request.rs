@@ -83,8 +83,8 @@ async fn read_body(body: Incoming, limits: &Limits) -> Result<Bytes, Box<Respons
     Err(Box::new(reply::refusal(status, refusal)))
 }
 
-/// The address that the outermost of our own `proxies` saw. Entries before it are the client's own
-/// say-so.
+/// The address that the outermost of our own `proxies` saw. A client can forge the entries
+/// before it.
 fn forwarded(headers: &HeaderMap, proxies: usize) -> Option<IpAddr> {
     let lines = headers.get_all("x-forwarded-for").into_iter();
     let mut entries = lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b','));

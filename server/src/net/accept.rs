@@ -11,7 +11,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use super::{Gate, Pass, Route, request};
+use super::{ConnectionLimiter, ConnectionPermit, Route, request};
 use crate::base::{Limits, telemetry};
 
 /// Connections that may wait to be accepted: a whole event's, starting in the same second.
@@ -21,8 +21,8 @@ const BACKLOG: u32 = 4096;
 /// them stale views.
 const SEND_BUFFER: usize = 64 << 10;
 
-/// The rest after a failed accept. Out of descriptors, the next try would fail at once.
-const REST: Duration = Duration::from_millis(100);
+/// The wait after a failed accept. Out of descriptors, the next try would fail at once.
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Binds `address`, which may use a host name.
 pub(crate) async fn listen(address: &str) -> anyhow::Result<TcpListener> {
@@ -53,29 +53,31 @@ pub(crate) async fn serve(
     limits: Limits,
     stopped: CancellationToken,
 ) {
-    let gate = Gate::for_http(&limits);
+    let limiter = ConnectionLimiter::for_http(&limits);
     let site = Arc::new((routes, limits));
     let mut failing = false;
     while let Some(accepted) = stopped.run_until_cancelled(listener.accept()).await {
         let was_failing = std::mem::replace(&mut failing, accepted.is_err());
         match accepted {
-            Ok((stream, address)) => match gate.enter(address.ip().to_canonical()) {
-                Ok(pass) => drop(tokio::spawn(converse(stream, address.ip(), site.clone(), pass))),
-                Err(refusal) => turn_away(&stream, &refusal),
+            Ok((stream, address)) => match limiter.acquire(address.ip().to_canonical()) {
+                Ok(permit) => {
+                    drop(tokio::spawn(serve_connection(stream, address.ip(), site.clone(), permit)))
+                }
+                Err(refusal) => refuse_connection(&stream, &refusal),
             },
             Err(error) => {
                 metrics::counter!("tenhertz_accept_errors_total").increment(1);
                 if !was_failing {
                     warn!(%error, "cannot accept connections");
                 }
-                tokio::time::sleep(REST).await;
+                tokio::time::sleep(ACCEPT_RETRY_DELAY).await;
             }
         }
     }
 }
 
 /// Answers without reading or waiting, since we have no room for this connection.
-fn turn_away(stream: &TcpStream, refusal: &ErrorMessage) {
+fn refuse_connection(stream: &TcpStream, refusal: &ErrorMessage) {
     telemetry::count_refusal(refusal.code);
     let body =
         serde_json::json!({ "error": true, "code": refusal.code, "message": refusal.message });
@@ -83,7 +85,12 @@ fn turn_away(stream: &TcpStream, refusal: &ErrorMessage) {
     let _ = SockRef::from(stream).send(response.as_bytes());
 }
 
-async fn converse(stream: TcpStream, address: IpAddr, site: Arc<(Route, Limits)>, _pass: Pass) {
+async fn serve_connection(
+    stream: TcpStream,
+    address: IpAddr,
+    site: Arc<(Route, Limits)>,
+    _permit: ConnectionPermit,
+) {
     let (routes, limits) = &*site;
     // These fail only for a peer that has gone already, which the first read will find.
     let _ = stream.set_nodelay(true);
