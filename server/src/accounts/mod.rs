@@ -186,12 +186,3 @@ impl Accounts {
         Err(ErrorCode::BadCredentials.because("wrong join code: ask the organiser"))
     }
 }
-
-/// The cause goes to the log: a client can do nothing with it.
-impl From<StoreError> for ErrorMessage {
-    fn from(error: StoreError) -> Self {
-        tracing::warn!(%error, "a request needed the database");
-        ErrorCode::Unavailable
-            .because("the server cannot use its database just now; try again soon")
-    }
-}

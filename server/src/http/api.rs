@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use warp::{
     Filter,
-    http::{StatusCode, header},
+    http::header,
     reply::{Reply, Response, with_header},
 };
 
@@ -13,7 +13,7 @@ use super::{schema, with};
 use crate::{
     app::App,
     cluster::everywhere,
-    net::{Route, any_of, reply},
+    net::{HttpError, Route, any_of, reply},
 };
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
@@ -34,7 +34,7 @@ async fn rooms(app: Arc<App>) -> Response {
 
 fn map(id: String, app: Arc<App>) -> Response {
     let Some(map) = app.games.map(&id) else {
-        return reply::error(StatusCode::NOT_FOUND, "no such map; use the path in `setup.map`");
+        return HttpError::not_found("no such map; use the path in `setup.map`").into_response();
     };
     let json = with_header(map.json.clone(), header::CONTENT_TYPE, "application/json");
     with_header(json, header::CACHE_CONTROL, "public, max-age=31536000, immutable").into_response()

@@ -13,13 +13,12 @@ use warp::{
 };
 
 use super::{
-    database::{Links, html},
-    query::Problem,
+    leaderboard::{Links, html},
     with,
 };
 use crate::{
     app::App,
-    net::{Route, any_of, peer},
+    net::{HttpError, Route, any_of, peer},
 };
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
@@ -38,7 +37,7 @@ struct Fields {
 }
 
 /// The account's name and whether it is new, or why there is none.
-type Outcome = Result<(String, bool), Problem>;
+type Outcome = Result<(String, bool), HttpError>;
 
 #[derive(Template)]
 #[template(path = "credentials.html", config = "resources/templates/askama.toml")]
@@ -51,19 +50,19 @@ struct Page<'a> {
 
 async fn submit(path: FullPath, app: Arc<App>, address: IpAddr, body: Bytes) -> Response {
     let Ok(Fields { login, password, code }) = serde_urlencoded::from_bytes(&body) else {
-        let problem = Problem::bad_request("send a form with the fields login and password");
-        return form(&path, &app, "", Some(Err(problem)));
+        let error = HttpError::bad_request("send a form with the fields login and password");
+        return form(&path, &app, "", Some(Err(error)));
     };
     // A phone's keyboard adds a space after each word that it completes.
     let login = login.trim();
     let code = code.filter(|code| !code.is_empty());
     let outcome = app.accounts.check_or_register(login, &password, code.as_deref(), address).await;
-    form(&path, &app, login, Some(outcome.map_err(Problem::from)))
+    form(&path, &app, login, Some(outcome.map_err(HttpError::from)))
 }
 
 fn form(path: &FullPath, app: &App, login: &str, outcome: Option<Outcome>) -> Response {
     let status = match &outcome {
-        Some(Err(problem)) => problem.status,
+        Some(Err(error)) => error.status,
         _ => StatusCode::OK,
     };
     let links = Links::from(path.as_str(), &app.config.season);

@@ -3,7 +3,7 @@
 mod admin;
 mod api;
 mod credentials;
-mod database;
+mod leaderboard;
 mod operations;
 mod pages;
 mod query;
@@ -28,7 +28,7 @@ pub(crate) fn routes(app: &Arc<App>) -> Route {
         sockets::routes(app),
         api::routes(app),
         results::routes(app),
-        database::routes(app),
+        leaderboard::routes(app),
         credentials::routes(app),
         admin::routes(app),
         crate::legacy::routes(app),

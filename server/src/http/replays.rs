@@ -6,14 +6,14 @@ use futures::StreamExt;
 use parking_lot::Mutex;
 use warp::{
     Filter,
-    http::{StatusCode, header},
+    http::header,
     reply::{Reply, Response, with_header},
 };
 
 use super::with;
 use crate::{
     app::App,
-    net::{Route, reply},
+    net::{HttpError, Route},
     replay,
 };
 
@@ -22,27 +22,20 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
         .and(warp::get())
         .and(with(app))
         .then(download)
+        .map(Reply::into_response)
         .boxed()
 }
 
-async fn download(id: String, app: Arc<App>) -> Response {
-    let missing = |why| reply::error(StatusCode::NOT_FOUND, why);
+async fn download(id: String, app: Arc<App>) -> Result<Response, HttpError> {
     let Some(number) = id.strip_prefix('m').and_then(|digits| digits.parse().ok()) else {
-        return missing("no such match; an id looks like m1000000001");
+        return Err(HttpError::not_found("no such match; an id looks like m1000000001"));
     };
     if app.config.max_replay_megabytes == 0 {
-        return missing("this server keeps no replays");
+        return Err(HttpError::not_found("this server keeps no replays"));
     }
-    let (length, chunks) = match replay::fetch(&app.store, number).await {
-        Ok(Some(replay)) => replay,
-        Ok(None) => return missing("no replay: the match is unknown, still in play, or too old"),
-        Err(_) => {
-            return reply::error(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "the database is away; try again later",
-            );
-        }
-    };
+    let (length, chunks) = replay::fetch(&app.store, number).await?.ok_or_else(|| {
+        HttpError::not_found("no replay: the match is unknown, still in play, or too old")
+    })?;
     // warp wants a stream that is `Sync`, and a query in flight is not.
     let chunks = Mutex::new(Box::pin(chunks));
     let body =
@@ -50,5 +43,5 @@ async fn download(id: String, app: Arc<App>) -> Response {
     let saved_as = format!("attachment; filename=\"m{number}.{}\"", replay::EXTENSION);
     let body = with_header(body, header::CONTENT_DISPOSITION, saved_as);
     let body = with_header(body, header::CONTENT_TYPE, "application/gzip");
-    with_header(body, header::CONTENT_LENGTH, length).into_response()
+    Ok(with_header(body, header::CONTENT_LENGTH, length).into_response())
 }

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use warp::{Filter, reply::Response};
-
-use super::{
-    query::{self, Problem, or_error},
-    with,
+use warp::{
+    Filter,
+    reply::{Reply, Response},
 };
+
+use super::{query, with};
 use crate::{
     app::App,
-    net::{Route, any_of, reply},
+    net::{HttpError, Route, any_of, reply},
     storage::{Board, Match, SeatResult, Store, Window},
 };
 
@@ -26,9 +26,13 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
             .and(get())
             .and(query::raw())
             .then(leaderboard)
-            .map(or_error)
+            .map(Reply::into_response)
             .boxed(),
-        warp::path!("api" / "matches" / String).and(get()).then(one_match).map(or_error).boxed(),
+        warp::path!("api" / "matches" / String)
+            .and(get())
+            .then(one_match)
+            .map(Reply::into_response)
+            .boxed(),
     ])
 }
 
@@ -41,10 +45,10 @@ struct Params {
     offset: Option<String>,
 }
 
-async fn leaderboard(app: Arc<App>, query: String) -> Result<Response, Problem> {
+async fn leaderboard(app: Arc<App>, query: String) -> Result<Response, HttpError> {
     let params: Params = query::parse(&query)?;
     let rules = params.game.map_or(app.games.iter().next(), |name| app.games.get(&name));
-    let game = rules.map(|rules| rules.info()).ok_or_else(|| Problem::unknown_game(&app.games))?;
+    let game = rules.map(|rules| rules.info()).ok_or_else(|| query::unknown_game(&app.games))?;
     let limit = query::number("limit", params.limit.as_deref())?.unwrap_or(DEFAULT_LIMIT);
     let offset = query::number("offset", params.offset.as_deref())?.unwrap_or(0);
     let season = params.season.as_deref().unwrap_or(&app.config.season);
@@ -69,7 +73,7 @@ struct MatchDocument {
     replay: Option<String>,
 }
 
-async fn one_match(id: String, app: Arc<App>) -> Result<Response, Problem> {
+async fn one_match(id: String, app: Arc<App>) -> Result<Response, HttpError> {
     let (facts, standings) = find_match(&app.store, &id).await?;
     let id = format!("m{}", facts.number);
     let replay = app.store.replay_size(facts.number.cast_unsigned()).await?;
@@ -81,7 +85,7 @@ async fn one_match(id: String, app: Arc<App>) -> Result<Response, Problem> {
 pub(super) async fn find_match(
     store: &Store,
     id: &str,
-) -> Result<(Match, Vec<SeatResult>), Problem> {
-    let unknown = || Problem::not_found("no finished match has that id");
+) -> Result<(Match, Vec<SeatResult>), HttpError> {
+    let unknown = || HttpError::not_found("no finished match has that id");
     store.find_match(query::match_number(id).ok_or_else(unknown)?).await?.ok_or_else(unknown)
 }

@@ -4,14 +4,18 @@ use std::{net::IpAddr, sync::Arc};
 
 use serde::Deserialize;
 use tenhertz_shared::wire::{ErrorCode, Role};
-use warp::{Filter, http::StatusCode, reply::Response};
+use warp::{
+    Filter,
+    http::StatusCode,
+    reply::{Reply, Response},
+};
 
 use super::with;
 use crate::{
     app::App,
     cluster,
     config::Watch,
-    net::{Route, Socket, Upgrade, any_of, peer, reply, upgrade},
+    net::{HttpError, Route, Socket, Upgrade, any_of, peer, upgrade},
     protocol::WatchOptions,
     sessions,
 };
@@ -41,7 +45,11 @@ fn watcher(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> 
     let anyone = (app.config.watch == Watch::Public).then_some(Role::Watcher);
     let Some(role) = query.token.and_then(|token| app.keys.role(&token)).or(anyone) else {
         let why = "watching needs ?token=, with the admin's token or a watch-only one";
-        return reply::refusal(StatusCode::UNAUTHORIZED, ErrorCode::BadCredentials.because(why));
+        return HttpError::with_code(
+            StatusCode::UNAUTHORIZED,
+            ErrorCode::BadCredentials.because(why),
+        )
+        .into_response();
     };
     let options =
         WatchOptions { role, room: query.room.filter(|room| !room.is_empty()), delta: query.delta };
@@ -51,16 +59,17 @@ fn watcher(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> 
 /// The calling pod has already counted its client's connection, and limits its messages.
 fn pod(upgrade: Upgrade, app: Arc<App>) -> Response {
     let Some(cluster) = &app.cluster else {
-        return reply::error(StatusCode::NOT_FOUND, "this server is not one of several");
+        return HttpError::not_found("this server is not one of several").into_response();
     };
     let ticket = upgrade.headers.get(cluster::HEADER).and_then(|value| value.to_str().ok());
     let purpose = match cluster.check_ticket(ticket.unwrap_or_default()) {
         Ok(purpose) => purpose,
         Err(why) => {
-            return reply::refusal(
+            return HttpError::with_code(
                 StatusCode::UNAUTHORIZED,
                 ErrorCode::BadCredentials.because(why),
-            );
+            )
+            .into_response();
         }
     };
     let limits = app.config.limits.clone().without_rate_limit();

@@ -11,7 +11,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use super::{ConnectionLimiter, ConnectionPermit, Route, request};
+use super::{ConnectionLimiter, ConnectionPermit, HttpError, Route, request};
 use crate::base::{Limits, telemetry};
 
 /// Connections that may wait to be accepted: a whole event's, starting in the same second.
@@ -63,7 +63,7 @@ pub(crate) async fn serve(
                 Ok(permit) => {
                     drop(tokio::spawn(serve_connection(stream, address.ip(), site.clone(), permit)))
                 }
-                Err(refusal) => refuse_connection(&stream, &refusal),
+                Err(refusal) => refuse_connection(&stream, refusal),
             },
             Err(error) => {
                 metrics::counter!("tenhertz_accept_errors_total").increment(1);
@@ -77,10 +77,9 @@ pub(crate) async fn serve(
 }
 
 /// Answers without reading or waiting, since we have no room for this connection.
-fn refuse_connection(stream: &TcpStream, refusal: &ErrorMessage) {
+fn refuse_connection(stream: &TcpStream, refusal: ErrorMessage) {
     telemetry::count_refusal(refusal.code);
-    let body =
-        serde_json::json!({ "error": true, "code": refusal.code, "message": refusal.message });
+    let body = serde_json::json!(HttpError::from(refusal));
     let response = format!("HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\n\r\n{body}");
     let _ = SockRef::from(stream).send(response.as_bytes());
 }

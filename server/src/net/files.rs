@@ -12,7 +12,7 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::{Route, any_of, reply};
+use super::{HttpError, Route, any_of, reply};
 
 #[derive(RustEmbed)]
 #[folder = "resources/web"]
@@ -89,7 +89,7 @@ fn file(path: &str, request: &HeaderMap) -> Response {
 }
 
 fn missing() -> Response {
-    reply::error(StatusCode::NOT_FOUND, "there is no such file")
+    HttpError::not_found("there is no such file").into_response()
 }
 
 fn content_type(path: &str) -> Option<&'static str> {

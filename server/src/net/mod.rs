@@ -1,6 +1,7 @@
 //! HTTP and WebSocket connections, and the limits on them. It knows no player or room.
 
 mod accept;
+mod error;
 pub(crate) mod files;
 mod heartbeat;
 mod limiter;
@@ -13,6 +14,7 @@ mod upgrade;
 mod write_queue;
 
 pub(crate) use accept::{listen, serve};
+pub(crate) use error::HttpError;
 pub(crate) use limiter::{ConnectionLimiter, ConnectionPermit};
 pub(crate) use request::peer;
 pub(crate) use route::{Route, any_of};

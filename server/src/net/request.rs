@@ -11,10 +11,10 @@ use warp::{
     Filter, Rejection,
     http::{HeaderMap, HeaderValue, Method, Request, StatusCode, Uri, header},
     reject::{InvalidQuery, MethodNotAllowed},
-    reply::Response,
+    reply::{Reply, Response},
 };
 
-use super::{Route, reply};
+use super::{HttpError, Route};
 use crate::base::Limits;
 
 /// Rogue Cloud served everything under this path, and its clients still ask there.
@@ -45,7 +45,7 @@ pub(super) async fn answer(
 ) -> Response {
     let (mut head, body) = request.into_parts();
     let mut response = match read_body(body, limits).await {
-        Err(refusal) => *refusal,
+        Err(error) => error.into_response(),
         Ok(body) => {
             let peer = forwarded(&head.headers, limits.trusted_proxies).unwrap_or(address);
             head.extensions.insert(Peer(peer.to_canonical()));
@@ -66,7 +66,7 @@ pub(super) async fn answer(
     response
 }
 
-async fn read_body(body: Incoming, limits: &Limits) -> Result<Bytes, Box<Response>> {
+async fn read_body(body: Incoming, limits: &Limits) -> Result<Bytes, HttpError> {
     let limit = limits.max_body_bytes;
     let reading = Limited::new(body, limit).collect();
     let (status, refusal) = match tokio::time::timeout(limits.header_timeout, reading).await {
@@ -80,7 +80,7 @@ async fn read_body(body: Incoming, limits: &Limits) -> Result<Bytes, Box<Respons
         }
         Err(_) => (StatusCode::REQUEST_TIMEOUT, ErrorCode::Timeout.because("send the body sooner")),
     };
-    Err(Box::new(reply::refusal(status, refusal)))
+    Err(HttpError::with_code(status, refusal))
 }
 
 /// The address that the outermost of our own `proxies` saw. A client can forge the entries
@@ -102,15 +102,16 @@ fn without_old_prefix(uri: &Uri) -> Option<Uri> {
 }
 
 async fn explain(rejection: Rejection) -> Result<Response, Rejection> {
-    Ok(if rejection.is_not_found() {
-        reply::error(StatusCode::NOT_FOUND, "there is nothing at this path")
+    let error = if rejection.is_not_found() {
+        HttpError::not_found("there is nothing at this path")
     } else if rejection.find::<InvalidQuery>().is_some() {
-        reply::error(StatusCode::BAD_REQUEST, "the query string is malformed")
+        HttpError::bad_request("the query string is malformed")
     } else if rejection.find::<MethodNotAllowed>().is_some() {
-        reply::error(StatusCode::METHOD_NOT_ALLOWED, "this path does not take that method")
+        HttpError::new(StatusCode::METHOD_NOT_ALLOWED, "this path does not take that method")
     } else {
-        reply::error(StatusCode::BAD_REQUEST, "a header or the body is malformed")
-    })
+        HttpError::bad_request("a header or the body is malformed")
+    };
+    Ok(error.into_response())
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use warp::{
     reply::{Reply, Response},
 };
 
-use super::{ConnectionPermit, Socket, reply};
+use super::{ConnectionPermit, HttpError, Socket};
 use crate::base::Limits;
 
 /// A request that may be asking for a WebSocket.
@@ -45,7 +45,7 @@ impl Upgrade {
         let key = self.headers.get(header::SEC_WEBSOCKET_KEY).filter(|_| asks);
         let (Some(connection), Some(key)) = (self.connection, key) else {
             let why = "this is a WebSocket (version 13); connect to it with ws:// or wss://";
-            return reply::error(StatusCode::UPGRADE_REQUIRED, why);
+            return HttpError::new(StatusCode::UPGRADE_REQUIRED, why).into_response();
         };
         let limits = limits.clone();
         tokio::spawn(async move {

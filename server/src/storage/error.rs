@@ -1,6 +1,7 @@
 //! What can go wrong with the database, sorted by what the caller should do about it.
 
 use sqlx::error::DatabaseError;
+use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
 /// The database cannot be used. The text is one line, and holds no password.
 #[derive(Debug, thiserror::Error)]
@@ -41,6 +42,15 @@ impl From<sqlx::Error> for StoreError {
 impl From<tokio::time::error::Elapsed> for StoreError {
     fn from(_: tokio::time::error::Elapsed) -> Self {
         Self::Unavailable(NO_ANSWER.into())
+    }
+}
+
+/// The cause goes to the log: a client can do nothing with it.
+impl From<StoreError> for ErrorMessage {
+    fn from(error: StoreError) -> Self {
+        tracing::warn!(%error, "a request needed the database");
+        ErrorCode::Unavailable
+            .because("the server cannot use its database just now; try again soon")
     }
 }
 

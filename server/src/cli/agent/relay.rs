@@ -18,7 +18,7 @@ use super::{
     Agent,
     journal::{Journal, Lane},
 };
-use crate::net::{CloseReason, Incoming, Socket, reply};
+use crate::net::{CloseReason, HttpError, Incoming, Socket};
 
 /// How far behind a bot may fall and still have its thinking timed.
 const TICKS_TIMED: usize = 100;
@@ -135,7 +135,7 @@ impl Observer<'_> {
 
 /// `/api/maps/{id}`, fetched from the server.
 pub(super) async fn map(id: String, agent: Arc<Agent>) -> Response {
-    let unknown = || reply::error(StatusCode::NOT_FOUND, "the server has no such map");
+    let unknown = || HttpError::not_found("the server has no such map").into_response();
     if !id.chars().all(|c| c.is_ascii_alphanumeric()) {
         return unknown();
     }
@@ -144,7 +144,8 @@ pub(super) async fn map(id: String, agent: Arc<Agent>) -> Response {
         Ok(json) => with_header(json, header::CONTENT_TYPE, "application/json").into_response(),
         Err(ureq::Error::StatusCode(404)) => unknown(),
         Err(error) => {
-            reply::error(StatusCode::BAD_GATEWAY, format!("cannot fetch the map: {error}"))
+            HttpError::new(StatusCode::BAD_GATEWAY, format!("cannot fetch the map: {error}"))
+                .into_response()
         }
     }
 }

@@ -9,8 +9,7 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::Problem;
-use crate::{app::App, storage};
+use crate::{app::App, net::HttpError, storage};
 
 const PIECE_BYTES: usize = 64 << 10;
 
@@ -26,15 +25,15 @@ pub(super) fn attachment(file_name: &str, content_type: &str) -> (Pieces, Respon
     (pieces, with_header(typed, header::CONTENT_DISPOSITION, disposition).into_response())
 }
 
-pub(super) async fn backup(app: &App) -> Result<Response, Problem> {
+pub(super) async fn backup(app: &App) -> Result<Response, HttpError> {
     let Some(database) = app.store.file() else {
-        return Err(Problem::bad_request(
+        return Err(HttpError::bad_request(
             "only a SQLite file is backed up here; use pg_dump for PostgreSQL",
         ));
     };
     let (mut file, length) = snapshot(database)
         .await
-        .map_err(|error| Problem::new(StatusCode::SERVICE_UNAVAILABLE, format!("{error:#}")))?;
+        .map_err(|error| HttpError::new(StatusCode::SERVICE_UNAVAILABLE, format!("{error:#}")))?;
     let (pieces, response) = attachment("tenhertz-backup.db", "application/vnd.sqlite3");
     tokio::spawn(async move {
         loop {

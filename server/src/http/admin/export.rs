@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use warp::reply::Response;
 
 use super::{
-    Problem,
     download::{Pieces, attachment},
     query,
 };
 use crate::{
     app::App,
-    http::database::timestamp,
+    http::leaderboard::timestamp,
+    net::HttpError,
     storage::{Played, Store},
 };
 
@@ -89,10 +89,10 @@ impl<'a> Row<'a> {
     }
 }
 
-pub(super) async fn results(app: &App, query: &str) -> Result<Response, Problem> {
+pub(super) async fn results(app: &App, query: &str) -> Result<Response, HttpError> {
     let request: Request = query::parse(query)?;
     if request.game.as_deref().is_some_and(|game| app.games.get(game).is_none()) {
-        return Err(Problem::unknown_game(&app.games));
+        return Err(query::unknown_game(&app.games));
     }
     // Once the body has begun, it is too late for a status that explains.
     app.store.ping().await?;

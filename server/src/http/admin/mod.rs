@@ -16,17 +16,14 @@ use tenhertz_shared::wire::Role;
 use warp::{
     Filter,
     http::{HeaderMap, HeaderValue, Method, StatusCode, header},
-    reply::Response,
+    reply::{Reply, Response},
 };
 
-use super::{
-    query::{self, Problem, or_error},
-    with,
-};
+use super::{query, with};
 use crate::{
     app::App,
     cluster::everywhere,
-    net::{Route, reply},
+    net::{HttpError, Route, reply},
 };
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
@@ -48,10 +45,11 @@ async fn serve(
     body: Bytes,
     app: Arc<App>,
 ) -> Response {
-    let mut response = or_error(match authorise(&app, &headers) {
-        Ok(()) => perform(&app, &method, &action, &query, &body).await,
-        Err(problem) => Err(problem),
-    });
+    let outcome = async {
+        authorise(&app, &headers)?;
+        perform(&app, &method, &action, &query, &body).await
+    };
+    let mut response = outcome.await.into_response();
     if response.status() == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
@@ -59,11 +57,13 @@ async fn serve(
     response
 }
 
-fn authorise(app: &App, headers: &HeaderMap) -> Result<(), Problem> {
+fn authorise(app: &App, headers: &HeaderMap) -> Result<(), HttpError> {
     match app.keys.bearer_role(headers) {
         Some(Role::Admin) => Ok(()),
-        Some(_) => Err(Problem::new(StatusCode::FORBIDDEN, "that token only lets you watch")),
-        None => Err(Problem::new(StatusCode::UNAUTHORIZED, "the admin token is missing or wrong")),
+        Some(_) => Err(HttpError::new(StatusCode::FORBIDDEN, "that token only lets you watch")),
+        None => {
+            Err(HttpError::new(StatusCode::UNAUTHORIZED, "the admin token is missing or wrong"))
+        }
     }
 }
 
@@ -73,7 +73,7 @@ async fn perform(
     action: &str,
     query: &str,
     body: &[u8],
-) -> Result<Response, Problem> {
+) -> Result<Response, HttpError> {
     let name = || read::<Named>(body).map(|named| named.name);
     let answer = match (method.as_str(), action) {
         ("GET", "export") => return export::results(app, query).await,
@@ -85,7 +85,9 @@ async fn perform(
         ("POST", "unban") => players::unban(app, &name()?).await?,
         ("POST", "reset-password") => players::reset_password(app, &name()?).await?,
         ("POST", "end-round") => end_round(app, read(body)?).await?,
-        _ => return Err(Problem::not_found(format!("there is no admin route {method} {action}"))),
+        _ => {
+            return Err(HttpError::not_found(format!("there is no admin route {method} {action}")));
+        }
     };
     Ok(reply::json(&answer))
 }
@@ -102,15 +104,15 @@ struct Where {
     room: Option<String>,
 }
 
-fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
+fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, HttpError> {
     let json = if body.trim_ascii().is_empty() { b"{}" } else { body };
     serde_json::from_slice(json)
-        .map_err(|error| Problem::bad_request(format!("bad JSON body: {error}")))
+        .map_err(|error| HttpError::bad_request(format!("bad JSON body: {error}")))
 }
 
-async fn end_round(app: &App, Where { room }: Where) -> Result<serde_json::Value, Problem> {
+async fn end_round(app: &App, Where { room }: Where) -> Result<serde_json::Value, HttpError> {
     if !everywhere::end_round(app, room.clone()).await {
-        return Err(Problem::not_found("nothing is being played in a room of that name"));
+        return Err(HttpError::not_found("nothing is being played in a room of that name"));
     }
     tracing::info!(room, "the admin ended a round");
     Ok(json!({ "room": room }))

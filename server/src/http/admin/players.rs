@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 use tenhertz_shared::wire::ErrorCode;
 use tracing::info;
 
-use super::Problem;
 use crate::{
     app::App,
     cluster::everywhere::{self, Whom, remove},
+    net::HttpError,
     storage::Account,
 };
 
@@ -16,13 +16,13 @@ pub(super) async fn list(app: &App) -> Value {
 }
 
 /// Closes one player's connection and frees its seat. It may sign in again.
-pub(super) async fn kick(app: &App, name: &str) -> Result<Value, Problem> {
+pub(super) async fn kick(app: &App, name: &str) -> Result<Value, HttpError> {
     let wanted = name.trim().to_lowercase();
     let reason = ErrorCode::Kicked.because("the organiser has removed you");
     match remove(app, Whom::Named(wanted), reason).await {
-        0 => {
-            Err(Problem::not_found("no player of that name is here; a guest's name starts with ~"))
-        }
+        0 => Err(HttpError::not_found(
+            "no player of that name is here; a guest's name starts with ~",
+        )),
         removed => {
             info!(name, "the admin kicked a player");
             Ok(json!({ "name": name, "removed": removed }))
@@ -31,7 +31,7 @@ pub(super) async fn kick(app: &App, name: &str) -> Result<Value, Problem> {
 }
 
 /// Bans the account that a player belongs to, with all its bots.
-pub(super) async fn ban(app: &App, name: &str) -> Result<Value, Problem> {
+pub(super) async fn ban(app: &App, name: &str) -> Result<Value, HttpError> {
     let account = owner(app, name).await?;
     app.accounts.set_banned(account.id, true).await?;
     let removed = remove(app, Whom::Account(account.id), crate::accounts::banned()).await;
@@ -39,7 +39,7 @@ pub(super) async fn ban(app: &App, name: &str) -> Result<Value, Problem> {
     Ok(json!({ "name": account.name, "removed": removed }))
 }
 
-pub(super) async fn unban(app: &App, name: &str) -> Result<Value, Problem> {
+pub(super) async fn unban(app: &App, name: &str) -> Result<Value, HttpError> {
     let account = owner(app, name).await?;
     app.accounts.set_banned(account.id, false).await?;
     info!(name = account.name, "the admin lifted a ban");
@@ -47,7 +47,7 @@ pub(super) async fn unban(app: &App, name: &str) -> Result<Value, Problem> {
 }
 
 /// Also closes the account's connections, since whoever knew the old password may hold them.
-pub(super) async fn reset_password(app: &App, name: &str) -> Result<Value, Problem> {
+pub(super) async fn reset_password(app: &App, name: &str) -> Result<Value, HttpError> {
     let account = owner(app, name).await?;
     let password = app.accounts.reset_password(&account).await?;
     let reason =
@@ -57,12 +57,12 @@ pub(super) async fn reset_password(app: &App, name: &str) -> Result<Value, Probl
     Ok(json!({ "name": account.name, "password": password, "removed": removed }))
 }
 
-async fn owner(app: &App, name: &str) -> Result<Account, Problem> {
+async fn owner(app: &App, name: &str) -> Result<Account, HttpError> {
     match app.accounts.owner(name).await? {
         Some(account) => Ok(account),
-        None if name.starts_with('~') => Err(Problem::bad_request(
+        None if name.starts_with('~') => Err(HttpError::bad_request(
             "a guest has no account: kick it, and keep guests out with --guests false or --join-code",
         )),
-        None => Err(Problem::not_found("no account has that name")),
+        None => Err(HttpError::not_found("no account has that name")),
     }
 }

@@ -13,7 +13,7 @@ use warp::{
 use crate::{
     app::App,
     cluster::everywhere,
-    net::{files::has_play_page, reply},
+    net::{HttpError, files::has_play_page},
 };
 
 /// How many of a game's players are named.
@@ -63,7 +63,9 @@ pub(super) async fn show(headers: HeaderMap, app: Arc<App>) -> Response {
     };
     match home.render() {
         Ok(html) => warp::reply::html(html).into_response(),
-        Err(error) => reply::error(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
+        Err(error) => {
+            HttpError::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response()
+        }
     }
 }
 

@@ -11,13 +11,16 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use serde_json::Value;
-use warp::{Filter, http::StatusCode, reply::Response};
+use warp::{
+    Filter,
+    reply::{Reply, Response},
+};
 
 use super::with;
 use crate::{
     app::App,
     base::random_bytes,
-    net::{Route, reply},
+    net::{HttpError, Route, reply},
 };
 use duel::{Duel, Nonce};
 use request::{Next, Request};
@@ -30,7 +33,7 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
 fn play(body: Bytes, app: Arc<App>) -> Response {
     match answer(&body, app.store.secret(), random_bytes) {
         Ok(state) => reply::json(&state),
-        Err(fault) => reply::error(StatusCode::BAD_REQUEST, fault.to_string()),
+        Err(fault) => HttpError::bad_request(fault.to_string()).into_response(),
     }
 }
 

@@ -4,8 +4,11 @@ use askama::Template;
 use tenhertz_shared::game::Info;
 use warp::{http::StatusCode, reply::Response};
 
-use super::{Choice, Links, Pager, Problem, Visit, chart::Chart, html, show};
-use crate::storage::{Played, Player, Totals};
+use super::{Choice, Links, Pager, Visit, chart::Chart, html, show};
+use crate::{
+    net::HttpError,
+    storage::{Played, Player, Totals},
+};
 
 #[derive(Template)]
 #[template(path = "player.html", config = "resources/templates/askama.toml")]
@@ -23,22 +26,22 @@ struct PlayerPage<'a> {
     pager: Pager,
 }
 
-pub(super) async fn show(visit: &Visit<'_>, id: &str) -> Result<Response, Problem> {
+pub(super) async fn show(visit: &Visit<'_>, id: &str) -> Result<Response, HttpError> {
     let player = visit.store.player(id.parse().map_err(|_| unknown())?).await?;
     page(visit, &player.ok_or_else(unknown)?).await
 }
 
 /// An account's page is that of its first player, which is the account itself.
-pub(super) async fn show_account(visit: &Visit<'_>, id: &str) -> Result<Response, Problem> {
+pub(super) async fn show_account(visit: &Visit<'_>, id: &str) -> Result<Response, HttpError> {
     let players = visit.store.players_of(id.parse().map_err(|_| unknown())?).await?;
     page(visit, players.first().ok_or_else(unknown)?).await
 }
 
-fn unknown() -> Problem {
-    Problem::not_found("there is no such player")
+fn unknown() -> HttpError {
+    HttpError::not_found("there is no such player")
 }
 
-async fn page(visit: &Visit<'_>, player: &Player) -> Result<Response, Problem> {
+async fn page(visit: &Visit<'_>, player: &Player) -> Result<Response, HttpError> {
     let Visit { store, season, links, .. } = visit;
     let mut totals = store.totals(player.id).await?;
     let played_in = totals.iter().map(|totals| totals.season.clone()).collect();

@@ -4,8 +4,11 @@ use askama::Template;
 use tenhertz_shared::game::Info;
 use warp::{http::StatusCode, reply::Response};
 
-use super::{Header, Links, Pager, Problem, Visit, html, query, show};
-use crate::storage::{Board, Entry, Match, Player, SeatResult, Window};
+use super::{Header, Links, Pager, Visit, html, query, show};
+use crate::{
+    net::HttpError,
+    storage::{Board, Entry, Match, Player, SeatResult, Window},
+};
 
 const RANKS_SHOWN: u32 = 10;
 const MATCHES_SHOWN: u32 = 6;
@@ -24,7 +27,7 @@ struct Summary {
     latest: Vec<(Match, Vec<SeatResult>)>,
 }
 
-pub(super) async fn show(visit: &Visit<'_>) -> Result<Response, Problem> {
+pub(super) async fn show(visit: &Visit<'_>) -> Result<Response, HttpError> {
     let Visit { store, season, links, .. } = visit;
     let mut games = Vec::new();
     for &game in &visit.games {
@@ -47,7 +50,7 @@ struct Search<'a> {
     pager: Pager,
 }
 
-pub(super) async fn search(visit: &Visit<'_>) -> Result<Response, Problem> {
+pub(super) async fn search(visit: &Visit<'_>) -> Result<Response, HttpError> {
     let Visit { store, links, .. } = visit;
     let search = visit.params.q.as_deref().unwrap_or_default().trim();
     let here = |links: &Links| links.to("/search", &[("q", search)]);

@@ -20,8 +20,12 @@ use warp::{
     reply::{self, Response},
 };
 
-use super::query::{self, Problem};
-use crate::{app::App, net::Route, storage::Store};
+use super::query;
+use crate::{
+    app::App,
+    net::{HttpError, Route},
+    storage::Store,
+};
 use game::View;
 pub(super) use links::Links;
 use links::{Choice, Pager};
@@ -72,14 +76,14 @@ async fn serve(app: Arc<App>, path: FullPath, query: String) -> Response {
         let links = links.in_season(season);
         Visit { store: &app.store, games, season, params: &params, links }.page(path.as_str()).await
     };
-    page.await.unwrap_or_else(|Problem { status, message }| {
+    page.await.unwrap_or_else(|HttpError { status, message, .. }| {
         let title = status.canonical_reason().unwrap_or_default();
-        html(status, &ProblemPage { links, title, message })
+        html(status, &ErrorPage { links, title, message })
     })
 }
 
 impl<'a> Visit<'a> {
-    async fn page(&self, path: &str) -> Result<Response, Problem> {
+    async fn page(&self, path: &str) -> Result<Response, HttpError> {
         let segments: Vec<_> = path.trim_end_matches('/').split('/').skip(2).collect();
         match segments[..] {
             [] => overview::show(self).await,
@@ -103,11 +107,11 @@ impl<'a> Visit<'a> {
         self.games.iter().find(|game| game.name == name).copied()
     }
 
-    fn game(&self, name: &str) -> Result<Info, Problem> {
-        self.find_game(name).ok_or_else(|| Problem::not_found("this server has no such game"))
+    fn game(&self, name: &str) -> Result<Info, HttpError> {
+        self.find_game(name).ok_or_else(|| HttpError::not_found("this server has no such game"))
     }
 
-    fn pager(&self) -> Result<Pager, Problem> {
+    fn pager(&self) -> Result<Pager, HttpError> {
         Pager::at(query::number("page", self.params.page.as_deref())?)
     }
 
@@ -116,7 +120,7 @@ impl<'a> Visit<'a> {
         &self,
         game: Option<&str>,
         here: impl Fn(&Links) -> String,
-    ) -> Result<Header<'a>, Problem> {
+    ) -> Result<Header<'a>, HttpError> {
         let overview = Choice::new("Overview", self.links.overview(), game == Some(""));
         let games = self.games.iter().map(|info| {
             Choice::new(info.title, self.links.game(info.name, ""), game == Some(info.name))
@@ -129,13 +133,13 @@ impl<'a> Visit<'a> {
     }
 }
 
-fn no_such_page() -> Problem {
-    Problem::not_found("there is no such page")
+fn no_such_page() -> HttpError {
+    HttpError::not_found("there is no such page")
 }
 
 #[derive(Template)]
-#[template(path = "problem.html", config = "resources/templates/askama.toml")]
-struct ProblemPage<'a> {
+#[template(path = "error.html", config = "resources/templates/askama.toml")]
+struct ErrorPage<'a> {
     links: Links<'a>,
     title: &'a str,
     message: String,

@@ -4,9 +4,10 @@ use askama::Template;
 use tenhertz_shared::game::Info;
 use warp::{http::StatusCode, reply::Response};
 
-use super::{Links, Problem, Visit, html, show};
+use super::{Links, Visit, html, show};
 use crate::{
     http::results::find_match,
+    net::HttpError,
     storage::{Match, SeatResult},
 };
 
@@ -21,7 +22,7 @@ struct MatchPage<'a> {
     has_replay: bool,
 }
 
-pub(super) async fn show(visit: &Visit<'_>, id: &str) -> Result<Response, Problem> {
+pub(super) async fn show(visit: &Visit<'_>, id: &str) -> Result<Response, HttpError> {
     let (of, results) = find_match(visit.store, id).await?;
     let has_replay = visit.store.replay_size(of.number.cast_unsigned()).await?.is_some();
     let (links, game) = (visit.links.in_season(&of.season), visit.find_game(&of.game));

@@ -2,8 +2,7 @@
 
 use std::fmt::Display;
 
-use super::Problem;
-use crate::storage::Window;
+use crate::{net::HttpError, storage::Window};
 
 const PAGE_SIZE: u32 = 50;
 
@@ -98,10 +97,10 @@ pub(super) struct Pager {
 }
 
 impl Pager {
-    pub(super) fn at(page: Option<u32>) -> Result<Self, Problem> {
+    pub(super) fn at(page: Option<u32>) -> Result<Self, HttpError> {
         let page = page.unwrap_or(1);
         if !(1..=LAST_PAGE).contains(&page) {
-            return Err(Problem::bad_request(format!("page must be from 1 to {LAST_PAGE}")));
+            return Err(HttpError::bad_request(format!("page must be from 1 to {LAST_PAGE}")));
         }
         Ok(Self { page, skipped: ((page - 1) * PAGE_SIZE) as usize, previous: None, next: None })
     }

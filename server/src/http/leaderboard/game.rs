@@ -4,8 +4,11 @@ use askama::Template;
 use tenhertz_shared::game::Info;
 use warp::{http::StatusCode, reply::Response};
 
-use super::{Choice, Header, Links, Pager, Problem, Visit, html, no_such_page, show};
-use crate::storage::{Board, Entry, Match, Played, SeatResult};
+use super::{Choice, Header, Links, Pager, Visit, html, no_such_page, show};
+use crate::{
+    net::HttpError,
+    storage::{Board, Entry, Match, Played, SeatResult},
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum View {
@@ -18,7 +21,7 @@ pub(super) enum View {
 impl View {
     const ALL: [Self; 4] = [Self::Ranking, Self::AllTime, Self::Recent, Self::Matches];
 
-    pub(super) fn named(name: &str) -> Result<Self, Problem> {
+    pub(super) fn named(name: &str) -> Result<Self, HttpError> {
         let named = |view: &Self| view.path().strip_prefix('/') == Some(name);
         Self::ALL.into_iter().find(named).ok_or_else(no_such_page)
     }
@@ -60,7 +63,7 @@ enum Listing {
     Matches(Vec<(Match, Vec<SeatResult>)>),
 }
 
-pub(super) async fn show(visit: &Visit<'_>, game: Info, view: View) -> Result<Response, Problem> {
+pub(super) async fn show(visit: &Visit<'_>, game: Info, view: View) -> Result<Response, HttpError> {
     let Visit { store, season, links, .. } = visit;
     let link = |links: &Links, view: View| links.game(game.name, view.path());
     let mut pager = visit.pager()?;
@@ -84,7 +87,7 @@ pub(super) async fn show(visit: &Visit<'_>, game: Info, view: View) -> Result<Re
     Ok(html(StatusCode::OK, &GamePage { links, header, game, views, listing, pager }))
 }
 
-async fn ranking(visit: &Visit<'_>, game: &Info, pager: &mut Pager) -> Result<Listing, Problem> {
+async fn ranking(visit: &Visit<'_>, game: &Info, pager: &mut Pager) -> Result<Listing, HttpError> {
     let link =
         |variant| visit.links.to(format_args!("/game/{}", game.name), &[("variant", variant)]);
     // Where there is a choice of variants, the page shows exactly the one that is marked.
