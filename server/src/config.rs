@@ -13,7 +13,7 @@ use crate::{
     },
     cluster::Advertised,
     engine::Pace,
-    worlds,
+    games::{Games, worlds},
 };
 
 // No `Debug`, so that no secret can reach a log. No doc comment: clap would show it.
@@ -123,6 +123,11 @@ impl Config {
     /// The configuration that these `serve` flags give, whatever the environment says.
     pub fn from_flags<'a>(flags: impl IntoIterator<Item = &'a str>) -> Result<Self, clap::Error> {
         without_environment(["tenhertz"].into_iter().chain(flags))
+    }
+
+    /// The bundled games, with this world and length of round.
+    pub fn games(&self) -> anyhow::Result<Games> {
+        Games::bundled(&self.world, self.round)
     }
 
     /// A blank token would let anyone in, so it counts as none.

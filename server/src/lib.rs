@@ -14,7 +14,6 @@ mod games;
 mod http;
 mod hub;
 mod legacy;
-mod load;
 mod net;
 mod process;
 mod protocol;
@@ -22,7 +21,6 @@ mod replay;
 mod sessions;
 mod storage;
 mod tournament;
-mod worlds;
 
 pub use cli::main;
 
@@ -34,16 +32,16 @@ pub mod internals {
     pub mod parsers {
         pub use crate::{
             cli::play::is_config as console_config,
+            games::worlds::translate as rogue_cloud_world,
             http::tictactoe::state_after as tictactoe_body,
             legacy::decodes as legacy_message,
             protocol::parse::{Request, join, request},
             replay::verifies as replay,
-            worlds::translate as rogue_cloud_world,
         };
     }
 
     pub mod load {
-        pub use crate::load::{Dialect, Gaps, Heard, Native, Report, Swarm};
+        pub use crate::cli::load::{Dialect, Gaps, Heard, Native, Report, Swarm};
     }
 
     pub mod engine {

@@ -30,6 +30,6 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
 });
 
 static GAMES: LazyLock<Games> =
-    LazyLock::new(|| Games::bundled(&Config::from_flags([]).unwrap()).unwrap());
+    LazyLock::new(|| Config::from_flags([]).unwrap().games().unwrap());
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| TARGET(data));

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::bail;
 use tenhertz_shared::rogue::{ItemClass, World};
 
-use crate::worlds::Source;
+use crate::games::worlds::Source;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -4,7 +4,7 @@ mod admin;
 mod agent;
 mod bot;
 mod check;
-mod load;
+pub(crate) mod load;
 mod new;
 pub(crate) mod play;
 mod replay;

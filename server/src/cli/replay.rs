@@ -19,7 +19,6 @@ use warp::{
 use crate::{
     base::Limits,
     config::Config,
-    games::Games,
     net,
     replay::{self, Reader},
 };
@@ -42,7 +41,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let name = || args.file.display().to_string();
     let file = File::open(&args.file).with_context(name)?;
     if args.verify {
-        let games = Games::bundled(&Config::from_flags([])?)?;
+        let games = Config::from_flags([])?.games()?;
         let verified = replay::verify(file, &games).with_context(name)?;
         let mut out = io::stdout().lock();
         writeln!(

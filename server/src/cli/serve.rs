@@ -24,7 +24,7 @@ use crate::{
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 pub(super) fn run(config: Config) -> anyhow::Result<()> {
-    let games = Games::bundled(&config)?;
+    let games = config.games()?;
     telemetry::start_log(config.log_format);
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         warn!(%error, "cannot raise the limit on open files");

@@ -20,10 +20,9 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     base::{flags, signals::Signals},
     config::Config,
-    games::Games,
+    games::worlds,
     protocol::parse,
     tournament::{self, Fault, Progress, Schedule, Tournament},
-    worlds,
 };
 
 const BOTS_MAX: usize = 100;
@@ -105,7 +104,7 @@ fn arrange(args: &Args) -> anyhow::Result<Tournament> {
     let mut join = Join::new(&args.game);
     let options = args.options.as_deref().map(serde_json::from_str::<Value>).transpose();
     join.options = options.context("--options is not JSON")?.unwrap_or_default();
-    let request = parse::join(join, &Games::bundled(&config)?)?;
+    let request = parse::join(join, &config.games()?)?;
 
     let contenders = tournament::resolve(&args.game, &args.bots)?;
     // A short seed is easy to type again.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tenhertz_shared::{game::Tick, wire::ErrorCode};
 
 use super::*;
-use crate::{base::Identity, config::Config, games::Games, protocol::parse};
+use crate::{base::Identity, games::Games, protocol::parse};
 
 /// An engine, and all that it has reported.
 pub(crate) struct Bench {
@@ -32,7 +32,7 @@ impl Bench {
             last_match: 0,
         };
         adjust(&mut settings);
-        let games = Games::bundled(&Config::from_flags(["--round", "5s"]).unwrap()).unwrap();
+        let games = Games::bundled(&Default::default(), Duration::from_secs(5)).unwrap();
         Self { engine: Engine::new(settings), games, now: Duration::ZERO, log: Vec::new() }
     }
 

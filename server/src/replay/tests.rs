@@ -17,14 +17,13 @@ use super::{
 };
 use crate::{
     base::Identity,
-    config::Config,
     engine::{Act, Arrangement, Command, Engine, Event, Member, Pace, PlayerId, Settings, TICK},
     games::Games,
     storage::Store,
 };
 
 static GAMES: LazyLock<Games> =
-    LazyLock::new(|| Games::bundled(&Config::from_flags([]).unwrap()).unwrap());
+    LazyLock::new(|| Games::bundled(&Default::default(), Duration::from_secs(300)).unwrap());
 
 /// The events of each turn of match `number`, in which two players do what `script` says.
 fn turns(number: u64, game: &str, options: Value, script: fn(u64) -> Value) -> Vec<Vec<Event>> {

@@ -104,7 +104,7 @@ impl Frame for Faulty {
 fn serve(log: &Path) -> SocketAddr {
     let flags = "--listen 127.0.0.1:0 --database :memory: --house-bots 0 --max-load 100";
     let config = Config::from_flags(flags.split(' ')).unwrap();
-    let bundled = Games::bundled(&config).unwrap();
+    let bundled = config.games().unwrap();
     let games = Games::new(bundled.iter().cloned().chain([Arc::new(Faulty { seed: 0 }) as _]));
     let log = tracing_subscriber::fmt().with_ansi(false).with_writer(File::create(log).unwrap());
     let (started, address) = mpsc::channel();

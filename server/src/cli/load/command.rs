@@ -7,13 +7,11 @@ use std::{
 
 use tenhertz_sdk::ServerUrl;
 
-use crate::{
-    base::flags,
-    load::{Native, Report, Swarm},
-};
+use super::{Native, Report, Swarm};
+use crate::base::flags;
 
 #[derive(clap::Args)]
-pub(super) struct Args {
+pub(crate) struct Args {
     /// The server
     #[arg(long, env = "TENHERTZ_URL", default_value = ServerUrl::DEFAULT)]
     url: String,
@@ -47,7 +45,7 @@ pub(super) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<()> {
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     // If the limit stays too low, the report names the bots that it cost.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
     let mut runtime = tokio::runtime::Builder::new_multi_thread();

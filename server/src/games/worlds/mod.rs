@@ -15,9 +15,9 @@ use tenhertz_shared::rogue::{Part, World};
 pub use cloud::translate;
 use file::TextFile;
 
-const MAP: &str = include_str!("../../../map.txt");
-const MONSTERS: &str = include_str!("../../../resources/monsters.json");
-const ITEMS: &str = include_str!("../../../resources/items.json");
+const MAP: &str = include_str!("../../../../map.txt");
+const MONSTERS: &str = include_str!("../../../../resources/monsters.json");
+const ITEMS: &str = include_str!("../../../../resources/items.json");
 
 // Which world rogue is played in. No doc comment: clap would show it as the command's own.
 #[derive(Clone, Debug, Default, clap::Args)]

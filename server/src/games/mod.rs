@@ -1,6 +1,8 @@
 //! The list of games. Nothing else that hosts a room names one.
 
-use std::sync::Arc;
+pub(crate) mod worlds;
+
+use std::{sync::Arc, time::Duration};
 
 use tenhertz_shared::{
     game::{AnyRules, MapDocument},
@@ -9,7 +11,7 @@ use tenhertz_shared::{
     tictactoe::TicTacToe,
 };
 
-use crate::{config::Config, engine::TICK};
+use crate::engine::TICK;
 
 /// The games that a server offers.
 #[derive(Clone)]
@@ -17,9 +19,9 @@ pub struct Games(Arc<[Arc<dyn AnyRules>]>);
 
 impl Games {
     /// Every bundled game. To add one, add a line here.
-    pub fn bundled(config: &Config) -> anyhow::Result<Self> {
-        let world = config.world.load()?;
-        let round_ticks = config.round.div_duration_f64(TICK).round() as u64;
+    pub(crate) fn bundled(world: &worlds::Source, round: Duration) -> anyhow::Result<Self> {
+        let world = world.load()?;
+        let round_ticks = round.div_duration_f64(TICK).round() as u64;
         Ok(Self::new([
             Arc::new(Rogue::new(world, round_ticks)) as _,
             Arc::new(TicTacToe) as _,

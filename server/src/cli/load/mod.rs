@@ -4,6 +4,7 @@
 //! load can be put on other servers and compared.
 
 mod brawler;
+mod command;
 mod native;
 mod report;
 mod scan;
@@ -22,6 +23,7 @@ use tokio::{runtime::Handle, task::JoinSet, time};
 use tokio_tungstenite::tungstenite::Message;
 use tokio_util::sync::CancellationToken;
 
+pub(super) use command::{Args, run};
 pub use native::Native;
 pub use report::{Gaps, Report};
 use tally::{Tally, Window};

@@ -175,7 +175,7 @@ fn add_armour(table: &mut Table, file: &TextFile) -> Result<(), Problems> {
 /// Rogue Cloud's potions are in its code, not its files, so the world gets ours.
 fn add_potions(table: &mut Table) {
     let mut potions: BTreeMap<String, Value> =
-        serde_json::from_str(crate::worlds::ITEMS).expect("the built-in items are JSON");
+        serde_json::from_str(crate::games::worlds::ITEMS).expect("the built-in items are JSON");
     potions.retain(|_, kind| kind["type"] == "potion");
     let weight = SHARES[2] / potions.len().max(1);
     for (name, mut kind) in potions {
