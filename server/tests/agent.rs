@@ -170,3 +170,12 @@ fn it_listens_on_loopback_only() {
     assert!(!output.status.success());
     assert!(String::from_utf8_lossy(&output.stderr).contains("must be a loopback address"));
 }
+
+#[test]
+fn the_bot_gets_the_servers_close_code() {
+    let server = Server::start(&[]);
+    let agent = Agent::start(&server.url(""), &["true"]);
+    let mut bot = Client::connect(agent.address, "/api/client").hello(json!({ "name": "ada" }));
+    server.as_admin("POST", "kick", r#"{"name":"~ada"}"#);
+    bot.closed_with("kicked");
+}

@@ -71,3 +71,16 @@ fn a_watcher_turns_from_room_to_room() {
     admin.send_text("nonsense");
     admin.refused("bad_message");
 }
+
+#[test]
+fn a_room_is_watched_and_ended_by_its_name_in_any_letter_case() {
+    let server = Server::start(&[]);
+    let mut ada = server.guest("ada");
+    ada.join(json!({ "game": "rogue", "room": "Étude" }));
+    ada.until("tick");
+    let mut admin = server.watch("&room=%C3%A9TUDE");
+    admin.expect("rooms");
+    assert_eq!(admin.expect("start")["room"], "Étude");
+    assert_eq!(server.as_admin("POST", "end-round", r#"{"room":"étudE"}"#).status, 200);
+    ada.until("end");
+}

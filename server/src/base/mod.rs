@@ -7,12 +7,14 @@ pub(crate) mod signals;
 pub(crate) mod signing;
 pub(crate) mod statistics;
 pub(crate) mod telemetry;
+mod terms;
 pub(crate) mod text_file;
 
 use std::time::SystemTime;
 
 pub(crate) use identity::{HOUSE, Identity};
 pub(crate) use limits::Limits;
+pub(crate) use terms::{Admission, Purpose, Terms};
 
 /// The wall clock, in Unix milliseconds.
 pub(crate) fn now_ms() -> u64 {

@@ -9,7 +9,7 @@ use tokio_tungstenite::tungstenite::{Message, Utf8Bytes};
 use super::{
     Cluster, Purpose, Relay,
     host::{self, Exit, Host},
-    relay::{Signal, lost, pass_on},
+    relay::{Signal, lost},
     upkeep::TERM,
 };
 use crate::{
@@ -122,7 +122,7 @@ impl Edge<'_> {
             if message.to_text().is_ok_and(|text| text.starts_with(r#"{"type":"tick","#)) {
                 self.socket.allow_answer();
             }
-            pass_on(message, self.socket).await?;
+            self.socket.send(message).await?;
             return Ok(false);
         };
         match serde_json::from_slice(json) {

@@ -13,7 +13,7 @@ use super::{Cluster, Purpose, Relay, directory::Key};
 use crate::{
     app::App,
     base::Identity,
-    engine::{Command, TICK},
+    engine::{Command, RoomName, TICK},
     protocol::WatchOptions,
     storage::Pod,
 };
@@ -43,7 +43,7 @@ pub(crate) enum Whom {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct PlayerLine {
     name: String,
-    room: Option<Arc<str>>,
+    room: Option<String>,
     game: Option<String>,
     connected: bool,
     guest: bool,
@@ -73,9 +73,10 @@ pub(crate) async fn rooms(app: &App, limit: usize) -> (Vec<RoomSummary>, usize) 
 
 /// A relay of the room that `options` names, if another pod has it.
 pub(crate) async fn watch(app: &App, options: WatchOptions) -> Option<Relay> {
-    let (cluster, name) = (app.cluster.as_ref()?, options.room.as_ref()?);
+    let (cluster, name) = (app.cluster.as_ref()?, RoomName::new(options.room.as_ref()?));
     let elsewhere = cluster.rooms_elsewhere(Duration::ZERO).await;
-    let (pod, _) = elsewhere.iter().find(|(_, rooms)| rooms.iter().any(|r| r.room == *name))?;
+    let (pod, _) =
+        elsewhere.iter().find(|(_, rooms)| rooms.iter().any(|r| RoomName::new(&r.room) == name))?;
     cluster.dial(pod, &Purpose::Watch(options)).await
 }
 
@@ -115,7 +116,7 @@ fn players_here(app: &App) -> Vec<PlayerLine> {
         let playing = player.playing();
         PlayerLine {
             name: player.who.name.clone(),
-            room: playing.as_ref().map(|info| info.room.clone()),
+            room: playing.as_ref().map(|info| info.room.to_string()),
             game: playing.map(|info| info.game().into()),
             connected: player.is_connected(),
             guest: player.who.is_guest(),
@@ -144,7 +145,7 @@ async fn remove_here(app: &App, whom: &Whom, reason: &ErrorMessage) -> usize {
 async fn end_round_here(app: &App, room: Option<String>) -> bool {
     let found = room.as_deref().is_none_or(|room| app.hub.feeds.subscribe(room).is_some());
     if found {
-        app.hub.command(Command::EndRound(room)).await;
+        app.hub.command(Command::EndRound(room.as_deref().map(RoomName::new))).await;
     }
     found
 }

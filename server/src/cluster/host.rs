@@ -234,7 +234,7 @@ pub(super) fn is_about_place(request: &Request) -> bool {
 /// Where those who make this request must meet. A world or a solo game can open on any pod.
 fn meeting_place(request: &JoinRequest) -> Option<Key> {
     match (&request.room, request.plan.seating) {
-        (Some(name), _) => Some(Key::Room(name.clone())),
+        (Some(name), _) => Some(Key::Room(name.to_string())),
         (None, Seating::Fixed(2..)) if request.opponents.is_empty() => {
             Some(Key::Queue(format!("{} {}", request.rules.info().name, request.plan.options)))
         }

@@ -123,7 +123,7 @@ impl Relay {
             tokio::select! {
                 message = self.recv() => {
                     socket.allow_answer();
-                    pass_on(message?, socket).await?;
+                    socket.send(message?).await?;
                 }
                 incoming = socket.recv() => match incoming? {
                     Incoming::Text(text) => self.send(Message::Text(text)).await,
@@ -140,13 +140,6 @@ impl Drop for Relay {
     fn drop(&mut self) {
         metrics::gauge!("tenhertz_relays").decrement(1);
     }
-}
-
-/// Gives the client a message from its host. A close keeps the host's code and reason.
-pub(super) async fn pass_on(message: Message, socket: &mut Socket) -> Result<(), CloseReason> {
-    let is_last = message.is_close();
-    socket.send(message).await?;
-    if is_last { Err(CloseReason::Normal) } else { Ok(()) }
 }
 
 /// What a client is told when its host cannot be reached.

@@ -60,7 +60,7 @@ impl Cluster {
         let players = hub.players.all().into_iter().filter(|player| !player.who.house);
         let players = players.flat_map(|player| Key::of_player(&player.who));
         let rooms = hub.feeds.rooms().into_iter();
-        let rooms = rooms.filter(|room| pod_that_named(room) != Some(self.me.id));
+        let rooms = rooms.filter(|room| pod_that_named(room.as_str()) != Some(self.me.id));
         let here = players.chain(rooms.map(|room| Key::Room(room.to_string())));
         let missing: Vec<_> = here.filter(|key| !spare.remove(&key.text())).collect();
 

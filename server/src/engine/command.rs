@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use tenhertz_shared::game::{AnyAction, AnyRules, Plan, Refusal, Tick};
 
-use crate::base::Identity;
+use super::RoomName;
+use crate::base::{Identity, Terms};
 
 /// One player, however often its socket is replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,7 +27,7 @@ pub struct JoinRequest {
     pub plan: Plan,
     /// Whether the player gave options. One who gave none takes those of the room it names.
     pub has_options: bool,
-    pub room: Option<String>,
+    pub room: Option<RoomName>,
     /// Bundled bots for other seats, if this request opens the room.
     pub opponents: Vec<String>,
 }
@@ -43,10 +44,11 @@ impl JoinRequest {
     }
 }
 
-/// A private match with a given seed and seating. Its room closes when it ends, even a world.
+/// A match with a given seed and seating. It starts at once, and its room closes when it ends.
 pub struct Arrangement {
     pub rules: Arc<dyn AnyRules>,
     pub plan: Plan,
+    pub(crate) terms: Terms,
     pub seed: u64,
     /// In seat order.
     pub members: Vec<Member>,
@@ -72,7 +74,7 @@ pub enum Command {
     /// The player gives up its place, and is told if it had none.
     Leave(PlayerId),
     /// Ends the match in this room, or the round in every world, as it stands.
-    EndRound(Option<String>),
+    EndRound(Option<RoomName>),
     /// Ends every world's round and opens no more rooms. Other matches play on.
     Drain,
 }

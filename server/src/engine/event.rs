@@ -8,8 +8,8 @@ use tenhertz_shared::{
     wire::{ActResult, ErrorMessage, Standing, Waiting},
 };
 
-use super::{JoinRequest, PlayerId};
-use crate::base::Identity;
+use super::{JoinRequest, PlayerId, RoomName};
+use crate::base::{Identity, Terms};
 
 /// An output of the loop.
 pub enum Event {
@@ -20,9 +20,9 @@ pub enum Event {
     /// A match has ended. Its last frame came just before.
     Finished(Box<Finished>),
     /// A room has closed. A match in it that had not finished never will.
-    Closed(Arc<str>),
+    Closed(RoomName),
     /// A room closed because it panicked, in the match with this seed.
-    Failed { room: Arc<str>, seed: Option<u64> },
+    Failed { room: RoomName, seed: Option<u64> },
     /// A room wants bundled bots, which are to join with this request: one for each of its
     /// `opponents`, or if it has none, this many of the house's choice.
     BotsWanted(Box<JoinRequest>, usize),
@@ -44,9 +44,10 @@ pub enum Notice {
 /// What stays fixed in a match.
 pub struct MatchInfo {
     pub number: u64,
-    pub room: Arc<str>,
+    pub room: RoomName,
     pub rules: Arc<dyn AnyRules>,
     pub plan: Plan,
+    pub(crate) terms: Terms,
     /// The `setup` that players and watchers get.
     pub setup: Value,
     /// It holds the seed, which is secret until the match is over.
@@ -69,7 +70,7 @@ impl MatchInfo {
     }
 }
 
-/// Who was dealt a seat.
+/// Who was given a seat.
 #[derive(Clone)]
 pub struct Occupant {
     pub(crate) who: Arc<Identity>,

@@ -7,10 +7,8 @@ use std::{
 
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-use super::{
-    Arrangement, JoinRequest, Member, Settings,
-    room::{Access, Room},
-};
+use super::{Arrangement, JoinRequest, Member, RoomName, Settings, room::Room};
+use crate::base::{Admission, Purpose, Terms};
 
 /// Rooms are stepped and filled in the order of these, which is the order they opened in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,12 +17,13 @@ pub(super) struct RoomKey(u64);
 #[derive(Default)]
 pub(super) struct Rooms {
     all: BTreeMap<RoomKey, Room>,
-    /// By name, in lower case.
-    names: HashMap<String, RoomKey>,
+    names: HashMap<RoomName, RoomKey>,
     /// Public rooms that may have a vacancy, so that a join does not search every match in play.
     joinable: BTreeSet<RoomKey>,
     opened_by: HashMap<i64, usize>,
     last_key: u64,
+    /// The room that was last handed out to be changed. A panic in a command closes it.
+    pub last_used: Option<RoomKey>,
 }
 
 impl Rooms {
@@ -33,11 +32,12 @@ impl Rooms {
     }
 
     pub fn get(&mut self, key: RoomKey) -> &mut Room {
+        self.last_used = Some(key);
         self.all.get_mut(&key).expect("a key is dropped with its room")
     }
 
-    pub fn named(&self, name: &str) -> Option<RoomKey> {
-        self.names.get(&name.to_lowercase()).copied()
+    pub fn named(&self, name: &RoomName) -> Option<RoomKey> {
+        self.names.get(name).copied()
     }
 
     pub fn iter(&mut self) -> impl Iterator<Item = (RoomKey, &mut Room)> {
@@ -47,7 +47,9 @@ impl Rooms {
     /// Keeps the list of joinable rooms in step with a room whose members have changed.
     pub fn relist(&mut self, key: RoomKey, settings: &Settings) {
         let room = &self.all[&key];
-        if room.access == Access::Public && (room.is_world() || room.vacancies(settings) > 0) {
+        if room.terms.admission == Admission::Public
+            && (room.is_world() || room.vacancies(settings) > 0)
+        {
             self.joinable.insert(key);
         } else {
             self.joinable.remove(&key);
@@ -91,7 +93,7 @@ impl Rooms {
             })
         };
         let was_in = |key: &RoomKey| {
-            self.all[key].current().is_some_and(|round| round.seat_dealt_to(member).is_some())
+            self.all[key].current().is_some_and(|round| round.seat_given_to(member).is_some())
         };
         fitting().find(was_in).or_else(|| fitting().next())
     }
@@ -104,34 +106,30 @@ impl Rooms {
         settings: &Settings,
         now: Duration,
     ) -> Result<RoomKey, ErrorMessage> {
-        let access = match (&request.room, request.opponents.is_empty()) {
-            (Some(_), _) => Access::Named,
-            (None, false) => Access::Private,
-            (None, true) => Access::Public,
-        };
-        let opener = member.who.account.filter(|_| access != Access::Public);
+        let terms = terms_for(request, settings);
+        let is_public = terms.admission == Admission::Public;
+        let opener = member.who.account.filter(|_| !is_public);
         self.check_limits(opener, settings)?;
 
         let (key, automatic) = self.next_key(settings);
-        let name = request.room.as_deref().unwrap_or(&automatic).into();
-        let call_bots = settings.house_wait.filter(|_| access == Access::Public).map(|w| now + w);
+        let name = request.room.clone().unwrap_or(automatic);
+        let call_bots = settings.house_wait.filter(|_| is_public).map(|wait| now + wait);
         let mut room =
-            Room::new(name, request.rules.clone(), request.plan.clone(), access, call_bots);
+            Room::new(name, request.rules.clone(), request.plan.clone(), terms, call_bots);
         (room.opener, room.reserved) = (opener, request.opponents.len());
         Ok(self.insert(key, room))
     }
 
     /// Opens an empty room for an arranged match.
     pub fn open_arranged(&mut self, arrangement: &Arrangement, settings: &Settings) -> RoomKey {
-        let Arrangement { rules, plan, seed, .. } = arrangement;
+        let Arrangement { rules, plan, terms, .. } = arrangement;
         let (key, name) = self.next_key(settings);
-        let access = Access::Arranged(*seed);
-        self.insert(key, Room::new(name.into(), rules.clone(), plan.clone(), access, None))
+        self.insert(key, Room::new(name, rules.clone(), plan.clone(), terms.clone(), None))
     }
 
     pub fn close(&mut self, key: RoomKey) -> Room {
         let room = self.all.remove(&key).expect("a room closes once");
-        self.names.remove(&room.name.to_lowercase());
+        self.names.remove(&room.name);
         self.joinable.remove(&key);
         if let Some(account) = room.opener
             && let Some(count) = self.opened_by.remove(&account).filter(|count| *count > 1)
@@ -155,10 +153,10 @@ impl Rooms {
     }
 
     /// A fresh key, and a name for it that no player has taken.
-    fn next_key(&mut self, settings: &Settings) -> (RoomKey, String) {
+    fn next_key(&mut self, settings: &Settings) -> (RoomKey, RoomName) {
         loop {
             self.last_key += 1;
-            let name = format!("{}{}", settings.room_prefix, self.last_key);
+            let name = RoomName::new(&format!("{}{}", settings.room_prefix, self.last_key));
             if !self.names.contains_key(&name) {
                 return (RoomKey(self.last_key), name);
             }
@@ -166,12 +164,25 @@ impl Rooms {
     }
 
     fn insert(&mut self, key: RoomKey, room: Room) -> RoomKey {
-        self.names.insert(room.name.to_lowercase(), key);
+        self.names.insert(room.name.clone(), key);
         if let Some(account) = room.opener {
             *self.opened_by.entry(account).or_default() += 1;
         }
         self.all.insert(key, room);
         key
+    }
+}
+
+/// The terms of the room that `request` opens. Only matchmaking with standard options is rated.
+fn terms_for(request: &JoinRequest, settings: &Settings) -> Terms {
+    let season = settings.season.clone();
+    match (&request.room, request.opponents.is_empty()) {
+        (Some(_), _) => Terms::practice(Admission::Named, season),
+        (None, false) => Terms::practice(Admission::Private, season),
+        (None, true) => {
+            let rated = request.plan.ranked;
+            Terms { admission: Admission::Public, purpose: Purpose::Ladder, rated, season }
+        }
     }
 }
 
@@ -191,8 +202,8 @@ fn check_entry(
     }
     // To name a public match would be to choose a rated opponent. A public world is open to all.
     let welcome = member.hired
-        || room.access == Access::Named
-        || (room.access == Access::Public && room.is_world());
+        || room.terms.admission == Admission::Named
+        || (room.terms.admission == Admission::Public && room.is_world());
     let expected = member.hired && room.reserved > 0;
     if expected || (welcome && room.vacancies(settings) > 0) {
         return Ok(());

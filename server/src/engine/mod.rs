@@ -50,6 +50,7 @@
 mod command;
 mod event;
 mod matchmaking;
+mod name;
 mod play;
 mod room;
 mod schedule;
@@ -60,12 +61,13 @@ mod state;
 pub(crate) mod tests;
 mod thread;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use tenhertz_shared::game::{Plain, TICK_MS};
 
 pub use command::{Act, Arrangement, Command, JoinRequest, Member, PlayerId};
 pub use event::{Event, Finished, MatchInfo, Notice, Occupant, Seated, Snapshot};
+pub use name::RoomName;
 pub use state::{Engine, not_playing, shutting_down};
 pub use thread::{Batch, Inbox, Slot, spawn};
 
@@ -101,6 +103,8 @@ pub struct Settings {
     pub last_match: u64,
     /// A room that no player has named is called this and a number.
     pub room_prefix: String,
+    /// The season of the rooms that players open.
+    pub season: Arc<str>,
 }
 
 const _: () = {

@@ -12,34 +12,35 @@ use tenhertz_shared::{
 };
 
 use super::{
-    Act, Event, Finished, MatchInfo, Member, Notice, Occupant, PlayerId, Seated, Snapshot,
+    Act, Event, Finished, MatchInfo, Member, Notice, Occupant, PlayerId, RoomName, Seated,
+    Snapshot,
     seat::{Presence, SeatState},
 };
+use crate::base::Terms;
 
 /// To the rules, house bots are the bots of one account. Real accounts are numbered from 1.
-const HOUSE: i64 = 0;
+const HOUSE_ACCOUNT: i64 = 0;
 
 /// What a match is started from.
-pub(super) struct Deal<'a> {
+pub(super) struct MatchStart<'a> {
     pub number: u64,
     pub seed: u64,
     pub tick: Tick,
-    pub room: &'a Arc<str>,
+    pub room: &'a RoomName,
     pub rules: &'a Arc<dyn AnyRules>,
     pub plan: &'a Plan,
-    /// Whether the room is one whose results may be rated.
-    pub ranked: bool,
+    pub terms: &'a Terms,
 }
 
 pub(super) struct Match {
     game: Box<dyn AnyGame>,
     last: Arc<Snapshot>,
-    ranked: bool,
+    rated: bool,
     seats: Vec<SeatState>,
     roster: Arc<Vec<Occupant>>,
     by_player: HashMap<PlayerId, Seat>,
     /// Joins, leaves and connections since the last step.
-    comings_and_goings: Vec<Input<AnyAction>>,
+    presence_changes: Vec<Input<AnyAction>>,
     outcomes: Vec<Outcome>,
     /// It ends after the next step, whatever the rules say.
     cut_short: bool,
@@ -47,20 +48,20 @@ pub(super) struct Match {
 
 impl Match {
     /// Starts a match between `members`, and publishes its first frame.
-    pub fn start(deal: Deal, members: Vec<Member>, events: &mut Vec<Event>) -> Self {
-        let Deal { number, seed, tick, room, rules, plan, ranked } = deal;
+    pub fn start(start: MatchStart, members: Vec<Member>, events: &mut Vec<Event>) -> Self {
+        let MatchStart { number, seed, tick, room, rules, plan, terms } = start;
         let opening = Opening::new(seed, tick, members.iter().map(entrant).collect());
         let mut game = rules.start(&plan.options, &opening).expect("the options were checked");
         let setup = setup(&**rules, plan, game.setup());
-        let (room, rules, plan) = (room.clone(), rules.clone(), plan.clone());
+        let (room, rules, plan, terms) = (room.clone(), rules.clone(), plan.clone(), terms.clone());
 
-        // One guest spoils a match between a few. In a world it is only left out of the rating.
+        // A guest makes a match with fixed seats unrated. In a world only its own seat is.
         let is_world = matches!(plan.seating, Seating::Open { .. });
-        let ranked = ranked && (is_world || !members.iter().any(|m| m.who.is_guest()));
-        let roster: Arc<Vec<_>> = Arc::new(members.iter().map(|m| occupant(m, ranked)).collect());
+        let rated = terms.rated && (is_world || !members.iter().any(|m| m.who.is_guest()));
+        let roster: Arc<Vec<_>> = Arc::new(members.iter().map(|m| occupant(m, rated)).collect());
 
         let last = Arc::new(Snapshot {
-            info: Arc::new(MatchInfo { number, room, rules, plan, setup, opening }),
+            info: Arc::new(MatchInfo { number, room, rules, plan, terms, setup, opening }),
             tick,
             base: None,
             frame: game.frame(),
@@ -71,11 +72,11 @@ impl Match {
         let mut started = Self {
             game,
             last,
-            ranked,
+            rated,
             by_player: members.iter().enumerate().map(|(i, m)| (m.id, Seat::at(i))).collect(),
             seats: members.into_iter().map(SeatState::new).collect(),
             roster,
-            comings_and_goings: Vec::new(),
+            presence_changes: Vec::new(),
             outcomes: Vec::new(),
             cut_short: false,
         };
@@ -96,29 +97,29 @@ impl Match {
         self.by_player.len()
     }
 
-    pub fn seats_dealt(&self) -> usize {
+    pub fn seats_given(&self) -> usize {
         self.seats.len()
     }
 
-    /// The seat that this player was dealt, whether or not it has since left.
-    pub fn seat_dealt_to(&self, member: &Member) -> Option<Seat> {
+    /// The seat that this player was given, whether or not it has since left.
+    pub fn seat_given_to(&self, member: &Member) -> Option<Seat> {
         self.roster.iter().position(|occupant| occupant.who.key == member.who.key).map(Seat::at)
     }
 
     /// Lets a player into a round. One that comes back gets its old seat, and so its old score.
     pub fn admit(&mut self, member: Member) {
-        let seat = self.seat_dealt_to(&member).unwrap_or_else(|| {
+        let seat = self.seat_given_to(&member).unwrap_or_else(|| {
             let age = self.last.tick - self.last.info.opening.tick;
             let in_time = matches!(
                 self.last.info.plan.seating, Seating::Open { rated_ticks } if age < rated_ticks
             );
-            Arc::make_mut(&mut self.roster).push(occupant(&member, self.ranked && in_time));
+            Arc::make_mut(&mut self.roster).push(occupant(&member, self.rated && in_time));
             self.seats.push(SeatState::new(member.clone()));
             Seat::at(self.seats.len() - 1)
         });
         Arc::make_mut(&mut self.roster)[seat.index()].player = Some(member.id);
         self.by_player.insert(member.id, seat);
-        self.comings_and_goings.push(Input::Join(seat, entrant(&member)));
+        self.presence_changes.push(Input::Join(seat, entrant(&member)));
         let state = &mut self.seats[seat.index()];
         (state.member, state.presence, state.connected) = (member, Presence::Arriving, true);
     }
@@ -129,13 +130,13 @@ impl Match {
         let was_started = state.presence == Presence::Present;
         state.presence = if was_started { Presence::Leaving } else { Presence::Left };
         Arc::make_mut(&mut self.roster)[seat.index()].player = None;
-        self.comings_and_goings.push(Input::Leave(seat));
+        self.presence_changes.push(Input::Leave(seat));
     }
 
     pub fn set_connected(&mut self, player: PlayerId, connected: bool) {
         let Some(&seat) = self.by_player.get(&player) else { return };
         if mem::replace(&mut self.seats[seat.index()].connected, connected) != connected {
-            self.comings_and_goings.push(Input::Connected(seat, connected));
+            self.presence_changes.push(Input::Connected(seat, connected));
         }
     }
 
@@ -160,8 +161,8 @@ impl Match {
     }
 
     /// Whether a step would have anything to play or to tell.
-    pub fn has_news(&self) -> bool {
-        !self.comings_and_goings.is_empty()
+    pub fn has_pending_work(&self) -> bool {
+        !self.presence_changes.is_empty()
             || self.seats.iter().any(|seat| seat.has_action() || seat.owed_tick)
     }
 
@@ -171,7 +172,7 @@ impl Match {
         for (index, seat) in self.seats.iter_mut().enumerate() {
             inputs.extend(seat.take_action().map(|action| Input::Act(Seat::at(index), action)));
         }
-        inputs.append(&mut self.comings_and_goings);
+        inputs.append(&mut self.presence_changes);
         self.game.step(tick, &inputs, &mut self.outcomes);
 
         let over = self.cut_short || self.game.is_over();
@@ -234,11 +235,11 @@ impl Match {
 }
 
 fn entrant(member: &Member) -> Entrant {
-    Entrant::new(&member.who.name, member.who.house.then_some(HOUSE).or(member.who.account))
+    Entrant::new(&member.who.name, member.who.house.then_some(HOUSE_ACCOUNT).or(member.who.account))
 }
 
-fn occupant(member: &Member, ranked: bool) -> Occupant {
-    let rated = ranked && !member.who.is_guest();
+fn occupant(member: &Member, rated: bool) -> Occupant {
+    let rated = rated && !member.who.is_guest();
     Occupant { who: member.who.clone(), player: Some(member.id), rated }
 }
 

@@ -8,40 +8,28 @@ use tenhertz_shared::{
 };
 
 use super::{
-    Act, Event, JoinRequest, Member, Notice, Pace, PlayerId, Settings, TICK,
-    play::{Deal, Match},
-    seeds::Dealer,
+    Act, Event, JoinRequest, Member, Notice, Pace, PlayerId, RoomName, Settings, TICK,
+    play::{Match, MatchStart},
+    seeds::SeedSource,
 };
+use crate::base::{Admission, Terms};
 
-/// A round deals at most this many times its seats, which bounds it however often players change.
+/// A round gives out at most this many times `world_seats` seats, however often players change.
 const TURNOVER: usize = 10;
-
-/// How players get into a room.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Access {
-    /// By matchmaking. Only these rooms are rated.
-    Public,
-    /// By its name.
-    Named,
-    /// It is one player's, with the opponents that it chose.
-    Private,
-    /// It holds one arranged match, with this seed.
-    Arranged(u64),
-}
 
 /// What a room needs from the engine to move on.
 pub(super) struct Context<'a> {
     pub now: Duration,
     pub settings: &'a Settings,
-    pub dealer: &'a mut Dealer,
+    pub seeds: &'a mut SeedSource,
     pub events: &'a mut Vec<Event>,
 }
 
 pub(super) struct Room {
-    pub name: Arc<str>,
+    pub name: RoomName,
     pub rules: Arc<dyn AnyRules>,
     pub plan: Plan,
-    pub access: Access,
+    pub terms: Terms,
     /// The account whose limit on rooms this one counts against.
     pub opener: Option<i64>,
     /// Seats kept for opponents that have been sent for.
@@ -59,7 +47,7 @@ pub(super) struct Room {
 
 enum Phase {
     /// Before the first match. House bots are called at this time, if ever.
-    Gathering {
+    Waiting {
         call_bots: Option<Duration>,
     },
     Playing {
@@ -67,7 +55,7 @@ enum Phase {
         stepped: Duration,
     },
     /// Between a world's rounds.
-    Resting {
+    Paused {
         until: Duration,
     },
 }
@@ -79,23 +67,23 @@ struct Queued {
 
 impl Room {
     pub fn new(
-        name: Arc<str>,
+        name: RoomName,
         rules: Arc<dyn AnyRules>,
         plan: Plan,
-        access: Access,
+        terms: Terms,
         call_bots: Option<Duration>,
     ) -> Self {
         Self {
             name,
             rules,
             plan,
-            access,
+            last_round: terms.admission == Admission::Arranged,
+            terms,
             opener: None,
             reserved: 0,
-            last_round: matches!(access, Access::Arranged(_)),
             tick: 0,
             seed: None,
-            phase: Phase::Gathering { call_bots },
+            phase: Phase::Waiting { call_bots },
             queue: Vec::new(),
             _game_thread: PhantomData,
         }
@@ -141,7 +129,7 @@ impl Room {
         let seats = match (self.plan.seating, self.current()) {
             (Seating::Fixed(_), Some(_)) => return 0,
             (Seating::Fixed(seats), None) => seats,
-            (_, Some(round)) if round.seats_dealt() >= settings.world_seats * TURNOVER => return 0,
+            (_, Some(round)) if round.seats_given() >= settings.world_seats * TURNOVER => return 0,
             (Seating::Open { .. }, _) => settings.world_seats,
         };
         let taken = self.queue.len() + self.current().map_or(0, Match::seats_held);
@@ -150,7 +138,7 @@ impl Room {
 
     /// A request that leads a bundled bot to this room.
     pub fn invitation(&self, opponents: Vec<String>) -> Box<JoinRequest> {
-        let (rules, plan, room) = (self.rules.clone(), self.plan.clone(), self.name.to_string());
+        let (rules, plan, room) = (self.rules.clone(), self.plan.clone(), self.name.clone());
         Box::new(JoinRequest { rules, plan, has_options: false, room: Some(room), opponents })
     }
 
@@ -193,7 +181,7 @@ impl Room {
     }
 
     /// Starts nothing more. A world ends its round now, and another match plays on.
-    pub fn wind_up(&mut self) {
+    pub fn stop_after_this_match(&mut self) {
         self.last_round = true;
         if self.is_world() {
             self.end_round();
@@ -204,10 +192,10 @@ impl Room {
     pub fn waiting(&self, now: Duration) -> Option<Waiting> {
         let have = self.queue.len();
         match (&self.phase, self.plan.seating) {
-            (Phase::Gathering { .. }, Seating::Fixed(need)) if have + self.reserved < need => {
+            (Phase::Waiting { .. }, Seating::Fixed(need)) if have + self.reserved < need => {
                 Some(Waiting::new(self.game(), have, need))
             }
-            (Phase::Resting { until }, _) => {
+            (Phase::Paused { until }, _) => {
                 let mut waiting = Waiting::new(self.game(), have, have);
                 waiting.starts_in = Some(until.saturating_sub(now).div_duration_f64(TICK) as Tick);
                 Some(waiting)
@@ -217,7 +205,7 @@ impl Room {
     }
 
     /// Tells every member that the room has closed under it.
-    pub fn dismiss(&self, error: &ErrorMessage, events: &mut Vec<Event>) {
+    pub fn notify_closed(&self, error: &ErrorMessage, events: &mut Vec<Event>) {
         for member in self.members() {
             let left = self.current().map(|current| Notice::Left(current.last().info.number));
             let notices = left.into_iter().chain([Notice::Error(error.clone())]);
@@ -228,7 +216,7 @@ impl Room {
     /// Does whatever is due. Returns whether the room stays open.
     pub fn advance(&mut self, cx: &mut Context) -> bool {
         if self.is_world() && self.is_abandoned() {
-            self.wind_up();
+            self.stop_after_this_match();
         }
         let Phase::Playing { current, stepped } = &mut self.phase else {
             return self.start_if_ready(cx);
@@ -247,26 +235,25 @@ impl Room {
         let stayers =
             current.held().map(|s| Queued { member: s.member.clone(), connected: s.connected });
         self.queue.extend(stayers);
-        self.phase = Phase::Resting { until: cx.now + cx.settings.pause };
+        self.phase = Phase::Paused { until: cx.now + cx.settings.pause };
         self.tick += 1;
         self.is_world() && !self.last_round
     }
 
     fn start_if_ready(&mut self, cx: &mut Context) -> bool {
-        let arranged = matches!(self.access, Access::Arranged(_));
-        if !arranged && (self.last_round || self.is_abandoned()) {
+        if self.last_round || self.is_abandoned() {
             return false;
         }
         let ready = match (&self.phase, self.plan.seating) {
-            (Phase::Resting { until }, _) if cx.now < *until => false,
+            (Phase::Paused { until }, _) if cx.now < *until => false,
             (_, Seating::Fixed(need)) => self.queue.len() == need,
             (_, Seating::Open { .. }) => {
                 self.reserved == 0 && self.queue.iter().any(|queued| queued.connected)
             }
         };
         if ready {
-            self.start(cx);
-        } else if let Phase::Gathering { call_bots } = &mut self.phase
+            self.start(cx.seeds.next_seed(self.game()), cx);
+        } else if let Phase::Waiting { call_bots } = &mut self.phase
             && call_bots.take_if(|at| *at <= cx.now).is_some()
         {
             let wanted = self.vacancies(cx.settings);
@@ -275,35 +262,32 @@ impl Room {
         true
     }
 
-    fn start(&mut self, cx: &mut Context) {
-        let seed = match self.access {
-            Access::Arranged(seed) => seed,
-            _ => cx.dealer.seed(self.game()),
-        };
+    /// Starts a match between the members who are waiting.
+    pub fn start(&mut self, seed: u64, cx: &mut Context) {
         self.seed = Some(seed);
-        let deal = Deal {
-            number: cx.dealer.number(),
+        let start = MatchStart {
+            number: cx.seeds.next_number(),
             seed,
             tick: self.tick,
             room: &self.name,
             rules: &self.rules,
             plan: &self.plan,
-            ranked: self.plan.ranked && self.access == Access::Public,
+            terms: &self.terms,
         };
         // A player who is away is not entered for a round that it may never see.
         let present = self.queue.iter().filter(|queued| queued.connected);
-        let current = Match::start(deal, present.map(|q| q.member.clone()).collect(), cx.events);
+        let current = Match::start(start, present.map(|q| q.member.clone()).collect(), cx.events);
         self.queue.retain(|queued| !queued.connected);
         self.phase = Phase::Playing { current: Box::new(current), stepped: cx.now };
     }
 }
 
-/// A game of turns sleeps until something happens. Any other steps on every tick.
+/// A turn-based game steps only when something happens. Any other steps on every tick.
 fn due_on_the_clock(current: &Match, tick: Tick) -> Option<Tick> {
-    let asleep = current.last().turn.is_some_and(|turn| tick < turn.deadline)
-        && !current.has_news()
+    let is_idle = current.last().turn.is_some_and(|turn| tick < turn.deadline)
+        && !current.has_pending_work()
         && !current.is_cut_short();
-    (!asleep).then_some(tick)
+    (!is_idle).then_some(tick)
 }
 
 /// The tick to play now, if any, when the last was played `waited` ago.
@@ -314,7 +298,7 @@ fn due_in_lockstep(current: &Match, waited: Duration, settings: &Settings) -> Op
         return Some(next);
     }
     if let Some(turn) = current.last().turn {
-        return if current.has_news() {
+        return if current.has_pending_work() {
             Some(next)
         } else {
             out_of_time.then_some(turn.deadline.max(next))
@@ -322,7 +306,7 @@ fn due_in_lockstep(current: &Match, waited: Duration, settings: &Settings) -> Op
     }
     let connected = || current.held().filter(|seat| seat.connected);
     let all_answered = connected().all(|seat| seat.has_answered() || seat.is_arriving());
-    // With only the house's own bots left to hurry it, a world keeps to the clock.
-    let hurried = connected().any(|seat| !seat.member.who.house && !seat.is_arriving());
-    (out_of_time || all_answered && (hurried || waited >= TICK)).then_some(next)
+    // A world with only house bots in it keeps to the clock, or it would run flat out for ever.
+    let has_players = connected().any(|seat| !seat.member.who.house && !seat.is_arriving());
+    (out_of_time || all_answered && (has_players || waited >= TICK)).then_some(next)
 }

@@ -81,7 +81,7 @@ impl SeatState {
         self.action.take()
     }
 
-    /// The result of the action last taken. In a game of turns a refused move may be tried again.
+    /// The result of the action last taken. In a turn-based game a refused move may be tried again.
     pub fn settle(&mut self, outcome: Result<(), Refusal>, turn_based: bool) -> Option<ActResult> {
         let tick = self.answering.take()?;
         if outcome.is_ok() || !turn_based {

@@ -6,25 +6,25 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
 use sha2::{Digest, Sha256};
 
-pub(super) struct Dealer {
+pub(super) struct SeedSource {
     key: [u8; 32],
     last_match: u64,
     /// A stream for each game, so that one game's seeds do not depend on what else is played.
     streams: HashMap<&'static str, ChaCha20Rng>,
 }
 
-impl Dealer {
+impl SeedSource {
     pub fn new(key: [u8; 32], last_match: u64) -> Self {
         Self { key, last_match, streams: HashMap::new() }
     }
 
-    pub fn number(&mut self) -> u64 {
+    pub fn next_number(&mut self) -> u64 {
         self.last_match += 1;
         self.last_match
     }
 
     /// Replays publish the seeds of finished matches, so the next must not follow from them.
-    pub fn seed(&mut self, game: &'static str) -> u64 {
+    pub fn next_seed(&mut self, game: &'static str) -> u64 {
         let stream = self.streams.entry(game).or_insert_with(|| {
             let key = Sha256::new().chain_update(self.key).chain_update(game).finalize();
             ChaCha20Rng::from_seed(key.into())

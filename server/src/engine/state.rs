@@ -13,7 +13,7 @@ use super::{
     Act, Arrangement, Command, Event, JoinRequest, Member, Notice, PlayerId, Settings,
     matchmaking::{RoomKey, Rooms},
     room::{Context, Room},
-    seeds::Dealer,
+    seeds::SeedSource,
 };
 
 /// All rooms, stepped by whoever hands it the time.
@@ -21,7 +21,7 @@ pub struct Engine {
     settings: Settings,
     rooms: Rooms,
     places: HashMap<PlayerId, Place>,
-    dealer: Dealer,
+    seeds: SeedSource,
     events: Vec<Event>,
     now: Duration,
     draining: bool,
@@ -36,7 +36,7 @@ struct Place {
 impl Engine {
     pub fn new(settings: Settings) -> Self {
         Self {
-            dealer: Dealer::new(settings.key, settings.last_match),
+            seeds: SeedSource::new(settings.key, settings.last_match),
             settings,
             rooms: Rooms::default(),
             places: HashMap::new(),
@@ -50,13 +50,22 @@ impl Engine {
         self.rooms.len()
     }
 
-    /// Takes in a command. No match starts or steps until [`Engine::advance`].
+    /// Takes in a command. If it panics, the room that it was changing is closed.
     pub fn handle(&mut self, command: Command) {
+        self.rooms.last_used = None;
+        if catch_unwind(AssertUnwindSafe(|| self.apply(command))).is_err()
+            && let Some(key) = self.rooms.last_used
+        {
+            self.close(key, true);
+        }
+    }
+
+    fn apply(&mut self, command: Command) {
         match command {
             Command::Join(member, request) => {
                 let player = member.id;
                 if let Err(error) = self.join(member, request) {
-                    self.tell(player, Notice::Error(error));
+                    self.notify(player, Notice::Error(error));
                 }
             }
             Command::Arrange(arrangement) => self.arrange(*arrangement),
@@ -64,7 +73,7 @@ impl Engine {
             Command::Connected(player, connected) => self.set_connected(player, connected),
             Command::Leave(player) => {
                 if !self.leave(player) {
-                    self.tell(player, Notice::Error(not_playing()));
+                    self.notify(player, Notice::Error(not_playing()));
                 }
             }
             Command::EndRound(Some(name)) => {
@@ -77,7 +86,7 @@ impl Engine {
             }
             Command::Drain => {
                 self.draining = true;
-                self.rooms.iter().for_each(|(_, room)| room.wind_up());
+                self.rooms.iter().for_each(|(_, room)| room.stop_after_this_match());
             }
         }
     }
@@ -85,8 +94,8 @@ impl Engine {
     /// Starts, steps and closes whatever is due at `now`. In real time each call is one tick.
     pub fn advance(&mut self, now: Duration) {
         self.now = now;
-        let Self { settings, dealer, events, .. } = self;
-        let mut cx = Context { now, settings, dealer, events };
+        let Self { settings, seeds, events, .. } = self;
+        let mut cx = Context { now, settings, seeds, events };
         let mut closing = Vec::new();
         for (key, room) in self.rooms.iter() {
             // A room that panics is dropped whole, so nothing sees the state it was left in.
@@ -107,7 +116,7 @@ impl Engine {
         mem::replace(&mut self.events, next)
     }
 
-    fn tell(&mut self, player: PlayerId, notice: Notice) {
+    fn notify(&mut self, player: PlayerId, notice: Notice) {
         self.events.push(Event::Player(player, notice));
     }
 
@@ -117,7 +126,7 @@ impl Engine {
 
     fn join(&mut self, member: Member, request: Box<JoinRequest>) -> Result<(), ErrorMessage> {
         if self.has_place_for(member.id, &request)? {
-            self.tell_waiting(self.places[&member.id].room, Some(member.id));
+            self.notify_waiting(self.places[&member.id].room, Some(member.id));
             return Ok(());
         }
         if self.draining {
@@ -148,8 +157,7 @@ impl Engine {
         if room.is_world() || room.current().is_none() {
             return Ok(false);
         }
-        if room.game() == request.game() && request.room.as_ref().is_none_or(|n| **n == *room.name)
-        {
+        if room.game() == request.game() && request.room.as_ref().is_none_or(|n| *n == room.name) {
             return Ok(true);
         }
         let (game, name) = (room.game(), &room.name);
@@ -164,18 +172,25 @@ impl Engine {
             self.places.insert(member.id, Place { room: key, request: None });
             self.rooms.get(key).admit(member);
         }
+        let Self { settings, rooms, seeds, events, now, .. } = self;
+        rooms.get(key).start(arrangement.seed, &mut Context { now: *now, settings, seeds, events });
     }
 
     fn enter(&mut self, key: RoomKey, member: Member, request: Box<JoinRequest>) {
         let player = member.id;
         self.leave(player);
+        // Seats are kept by identity, so an earlier id of the same player must give up its own.
+        let earlier = self.rooms.get(key).members().find(|other| other.who.key == member.who.key);
+        if let Some(earlier) = earlier.map(|other| other.id) {
+            self.leave(earlier);
+        }
         self.places.insert(player, Place { room: key, request: Some(request) });
         let room = self.rooms.get(key);
         room.reserved = room.reserved.saturating_sub(member.hired.into());
         room.admit(member);
         let alone = room.is_world().then_some(player);
         self.rooms.relist(key, &self.settings);
-        self.tell_waiting(key, alone);
+        self.notify_waiting(key, alone);
     }
 
     /// Returns whether the player had a place to leave.
@@ -184,13 +199,13 @@ impl Engine {
         self.rooms.get(key).leave(player);
         self.rooms.relist(key, &self.settings);
         if !self.rooms.get(key).is_world() {
-            self.tell_waiting(key, None);
+            self.notify_waiting(key, None);
         }
         true
     }
 
     /// Says what a room is waiting for, to `only` or else to all its members.
-    fn tell_waiting(&mut self, key: RoomKey, only: Option<PlayerId>) {
+    fn notify_waiting(&mut self, key: RoomKey, only: Option<PlayerId>) {
         let room = self.rooms.get(key);
         let Some(waiting) = room.waiting(self.now) else { return };
         let told =
@@ -224,11 +239,13 @@ impl Engine {
         }
         self.events.push(Event::Closed(room.name.clone()));
         if failed {
+            // After a panic its list of members cannot be trusted.
+            self.places.retain(|_, place| place.room != key);
             self.events.push(Event::Failed { room: room.name.clone(), seed: room.seed() });
             let why = "the room ended through a fault in the server; join again";
-            room.dismiss(&ErrorCode::RoomFailed.because(why), &mut self.events);
+            room.notify_closed(&ErrorCode::RoomFailed.because(why), &mut self.events);
         } else if self.draining {
-            room.dismiss(&shutting_down(), &mut self.events);
+            room.notify_closed(&shutting_down(), &mut self.events);
         } else {
             let hired = room.members().filter(|member| member.hired);
             self.events

@@ -3,10 +3,17 @@
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
-use tenhertz_shared::{game::Tick, wire::ErrorCode};
+use tenhertz_shared::{
+    game::{AnyAction, Tick},
+    wire::ErrorCode,
+};
 
 use super::*;
-use crate::{base::Identity, games::Games, protocol::parse};
+use crate::{
+    base::{Admission, Identity, Terms},
+    games::Games,
+    protocol::parse,
+};
 
 /// An engine, and all that it has reported.
 pub(crate) struct Bench {
@@ -30,6 +37,7 @@ impl Bench {
             key: [0; 32],
             room_prefix: "r".into(),
             last_match: 0,
+            season: "default".into(),
         };
         adjust(&mut settings);
         let games = Games::bundled(&Default::default(), Duration::from_secs(5)).unwrap();
@@ -42,9 +50,10 @@ impl Bench {
     }
 
     fn join_as(&mut self, id: u64, account: Option<i64>, join: Value) {
-        let name = format!("p{id}");
-        let who = Identity { key: name.clone(), name, account, bot: None, house: false };
-        let member = Member { id: PlayerId(id), who: Arc::new(who), hired: false };
+        self.join_member(member(id, &format!("p{id}"), account), join);
+    }
+
+    fn join_member(&mut self, member: Member, join: Value) {
         let request = parse::join(serde_json::from_value(join).unwrap(), &self.games).unwrap();
         self.engine.handle(Command::Join(member, Box::new(request)));
     }
@@ -59,12 +68,12 @@ impl Bench {
     fn run(&mut self, ticks: u32) {
         for _ in 0..ticks {
             self.now += TICK;
-            self.turn();
+            self.advance();
         }
     }
 
-    /// One turn of the loop, with no time passing.
-    fn turn(&mut self) {
+    /// One pass of the loop, with no time passing.
+    fn advance(&mut self) {
         self.engine.advance(self.now);
         self.log.extend(self.engine.take_events());
     }
@@ -125,6 +134,11 @@ impl Bench {
         });
         finished.collect()
     }
+}
+
+fn member(id: u64, name: &str, account: Option<i64>) -> Member {
+    let who = Identity { key: name.into(), name: name.into(), account, bot: None, house: false };
+    Member { id: PlayerId(id), who: Arc::new(who), hired: false }
 }
 
 pub(crate) fn rogue() -> Value {
@@ -316,12 +330,12 @@ fn rooms_are_limited_in_all_and_for_each_account() {
 fn lockstep_steps_when_all_have_acted_or_at_the_deadline() {
     let mut bench = Bench::new(|settings| settings.pace = Pace::Lockstep);
     (0..2).for_each(|id| bench.join(id, rogue()));
-    bench.turn();
+    bench.advance();
     bench.act(0, 0, wait());
     bench.run(10);
     assert_eq!(bench.ticks(0), [0]);
     bench.act(1, 0, wait());
-    bench.turn();
+    bench.advance();
     assert_eq!(bench.ticks(0), [0, 1]);
 
     bench.act(0, 1, wait());
@@ -333,7 +347,7 @@ fn lockstep_steps_when_all_have_acted_or_at_the_deadline() {
     // The late answer does not stand in for the next, or the bot would stay a tick behind for good.
     bench.act(1, 1, wait());
     bench.act(0, 2, wait());
-    bench.turn();
+    bench.advance();
     assert_eq!(bench.ticks(0), [0, 1, 2]);
 }
 
@@ -341,11 +355,91 @@ fn lockstep_steps_when_all_have_acted_or_at_the_deadline() {
 fn lockstep_without_a_deadline_waits_for_ever_but_not_for_one_who_has_dropped() {
     let mut bench = Bench::new(|s| (s.pace, s.lockstep_deadline) = (Pace::Lockstep, None));
     (0..2).for_each(|id| bench.join(id, rogue()));
-    bench.turn();
+    bench.advance();
     bench.act(0, 0, wait());
     bench.run(10_000);
     assert_eq!(bench.ticks(0), [0]);
     bench.engine.handle(Command::Connected(PlayerId(1), false));
-    bench.turn();
+    bench.advance();
     assert_eq!(bench.ticks(0), [0, 1]);
+}
+
+#[test]
+fn a_player_under_a_new_id_keeps_its_seat_when_the_old_id_leaves_late() {
+    // In a round, and in the break after one.
+    for ticks_before in [1, 52] {
+        let mut bench = Bench::new(|_| {});
+        bench.join_member(member(0, "ada", Some(1)), rogue());
+        bench.run(ticks_before);
+        bench.join_member(member(1, "ada", Some(1)), rogue());
+        bench.run(if ticks_before == 1 { 0 } else { 10 });
+        bench.engine.handle(Command::Leave(PlayerId(0)));
+        bench.run(2);
+        assert_eq!(bench.start_of(1).snapshot.names(), ["ada"]);
+        assert!(bench.ticks(1).len() >= 2);
+        bench.engine.handle(Command::Leave(PlayerId(1)));
+        bench.run(1);
+        assert_eq!((bench.engine.room_count(), bench.error(1)), (0, None));
+    }
+}
+
+#[test]
+fn a_command_that_panics_closes_only_its_own_room() {
+    #[derive(serde::Serialize)]
+    struct PanicsWhenDropped;
+    impl Drop for PanicsWhenDropped {
+        fn drop(&mut self) {
+            panic!("a fault in a game's action, on purpose");
+        }
+    }
+
+    let mut bench = Bench::new(|_| {});
+    bench.join(0, rogue());
+    (1..3).for_each(|id| bench.join(id, tictactoe()));
+    bench.run(1);
+    let action = Ok(AnyAction::new(PanicsWhenDropped));
+    bench.engine.handle(Command::Act(Act {
+        player: PlayerId(1),
+        match_number: 0,
+        tick: 0,
+        action,
+    }));
+    bench.run(1);
+    let failed = Some(ErrorCode::RoomFailed);
+    assert_eq!([0, 1, 2].map(|id| bench.error(id)), [None, failed, failed]);
+    (1..3).for_each(|id| bench.join(id, tictactoe()));
+    bench.run(1);
+    assert_eq!((bench.ticks(0).len(), bench.starts(1).len()), (3, 2));
+}
+
+#[test]
+fn a_member_who_drops_or_leaves_as_a_match_is_arranged_forfeits_it() {
+    for command in [Command::Connected(PlayerId(1), false), Command::Leave(PlayerId(1))] {
+        let mut bench = Bench::new(|_| {});
+        let rules = bench.games.get("tictactoe").unwrap().clone();
+        let plan = rules.plan(&Value::Null).unwrap();
+        let terms = Terms::practice(Admission::Arranged, "default".into());
+        let members = vec![member(0, "ada", Some(1)), member(1, "bo", Some(2))];
+        bench.engine.handle(Command::Arrange(Box::new(Arrangement {
+            rules,
+            plan,
+            terms,
+            seed: 1,
+            members,
+        })));
+        bench.engine.handle(command);
+        bench.run(60);
+        assert!(bench.finished()[0].placings.iter().any(|placing| placing.forfeit));
+        assert_eq!(bench.engine.room_count(), 0);
+    }
+}
+
+#[test]
+fn a_player_in_a_match_may_name_its_room_in_any_letter_case() {
+    let mut bench = Bench::new(|_| {});
+    (0..2).for_each(|id| bench.join(id, json!({ "game": "tictactoe", "room": "Lab" })));
+    bench.run(1);
+    bench.join(0, json!({ "game": "tictactoe", "room": "lAB" }));
+    bench.run(1);
+    assert_eq!(bench.error(0), None);
 }

@@ -6,12 +6,12 @@ use std::{
 };
 
 use bytes::Bytes;
-use dashmap::DashMap;
+use dashmap::{DashMap, DashSet};
 use tenhertz_shared::wire::RoomSummary;
 use tokio::sync::watch;
 
 use super::Ending;
-use crate::engine::Snapshot;
+use crate::engine::{RoomName, Snapshot};
 
 /// A frame, with the messages that watchers have made of it. Each is encoded once.
 pub(crate) struct Scene {
@@ -37,53 +37,60 @@ pub(crate) struct Showing {
 pub(crate) type Feed = watch::Receiver<Showing>;
 
 #[derive(Default)]
-pub(crate) struct Feeds(DashMap<Arc<str>, watch::Sender<Showing>>);
+pub(crate) struct Feeds {
+    by_room: DashMap<RoomName, watch::Sender<Showing>>,
+    /// The numbers of the matches that have begun and not ended.
+    in_play: DashSet<u64>,
+}
 
 impl Feeds {
     pub fn subscribe(&self, room: &str) -> Option<Feed> {
-        self.0.get(room).map(|feed| feed.subscribe())
+        self.by_room.get(&RoomName::new(room)).map(|feed| feed.subscribe())
     }
 
     /// The names of the rooms in which a match has begun.
-    pub fn rooms(&self) -> Vec<Arc<str>> {
-        self.0.iter().map(|feed| feed.key().clone()).collect()
+    pub fn rooms(&self) -> Vec<RoomName> {
+        self.by_room.iter().map(|feed| feed.key().clone()).collect()
     }
 
     /// Whether the match with this number has begun here, and has not ended.
     pub fn is_in_play(&self, number: u64) -> bool {
-        self.0.iter().any(|feed| {
-            let Showing { scene, ended } = &*feed.borrow();
-            scene.snapshot.info.number == number
-                && ended.as_ref().is_none_or(|(_, ending)| ending.number != number)
-        })
+        self.in_play.contains(&number)
     }
 
     /// Up to `limit` of the rooms in which a match has begun, the fullest and then the oldest
     /// first, and how many there are in all.
     pub fn fullest(&self, limit: usize) -> (Vec<RoomSummary>, usize) {
-        let mut rooms: Vec<_> = self.0.iter().map(|f| f.borrow().scene.snapshot.clone()).collect();
+        let mut rooms: Vec<_> =
+            self.by_room.iter().map(|f| f.borrow().scene.snapshot.clone()).collect();
         let players = |room: &Snapshot| room.roster.iter().filter(|o| o.player.is_some()).count();
         rooms.sort_by_cached_key(|room| (Reverse(players(room)), room.info.number));
         (rooms.iter().take(limit).map(|room| summary(room)).collect(), rooms.len())
     }
 
     pub(super) fn show(&self, snapshot: Arc<Snapshot>) {
+        if snapshot.base.is_none() {
+            self.in_play.insert(snapshot.info.number);
+        }
         let room = snapshot.info.room.clone();
         let scene = Arc::new(Scene { snapshot, encoded: Default::default() });
-        self.0
+        self.by_room
             .entry(room)
             .and_modify(|feed| feed.send_modify(|showing| showing.scene = scene.clone()))
             .or_insert_with(|| watch::Sender::new(Showing { scene, ended: None }));
     }
 
-    pub(super) fn end(&self, room: &str, ending: Arc<Ending>) {
-        if let Some(feed) = self.0.get(room) {
+    pub(super) fn end(&self, room: &RoomName, ending: Arc<Ending>) {
+        self.in_play.remove(&ending.number);
+        if let Some(feed) = self.by_room.get(room) {
             feed.send_modify(|showing| showing.ended = Some((showing.scene.clone(), ending)));
         }
     }
 
-    pub(super) fn close(&self, room: &str) {
-        self.0.remove(room);
+    pub(super) fn close(&self, room: &RoomName) {
+        if let Some((_, feed)) = self.by_room.remove(room) {
+            self.in_play.remove(&feed.borrow().scene.snapshot.info.number);
+        }
     }
 }
 

@@ -93,7 +93,7 @@ impl Hub {
         let replays = Archive::start(store, max_bytes, config.pace, &hub.replays)?;
         // A room calls at most once, so the limit on rooms bounds this queue.
         let (bot_calls, calls) = mpsc::unbounded_channel();
-        tokio::spawn(router::Router::new(hub.clone(), config, replays, bot_calls).run(batches));
+        tokio::spawn(router::Router::new(hub.clone(), replays, bot_calls).run(batches));
         Ok((hub, calls))
     }
 
@@ -161,5 +161,6 @@ fn settings(config: &Config, store: &Store, room_prefix: String) -> Settings {
         key,
         last_match: store.instance() * MATCHES_PER_INSTANCE,
         room_prefix,
+        season: config.season.as_str().into(),
     }
 }

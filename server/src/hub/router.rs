@@ -14,29 +14,22 @@ use tracing::{debug, error};
 use super::{BotCall, Ending, Hub, Player, mailbox::Mailbox};
 use crate::{
     base::{now_ms, telemetry},
-    config::Config,
-    engine::{self, Batch, Command, Event, Finished, Notice, PlayerId},
+    engine::{self, Batch, Command, Event, Finished, Notice, PlayerId, RoomName},
     replay::Archive,
     storage::{MatchRecord, SeatRecord},
 };
 
 pub(super) struct Router {
     hub: Arc<Hub>,
-    season: String,
     replays: Archive,
     bot_calls: mpsc::UnboundedSender<BotCall>,
     /// When the match in each room began. The loop has no clock to tell.
-    began: HashMap<Arc<str>, u64>,
+    began: HashMap<RoomName, u64>,
 }
 
 impl Router {
-    pub fn new(
-        hub: Arc<Hub>,
-        config: &Config,
-        replays: Archive,
-        bot_calls: mpsc::UnboundedSender<BotCall>,
-    ) -> Self {
-        Self { hub, season: config.season.clone(), replays, bot_calls, began: HashMap::new() }
+    pub fn new(hub: Arc<Hub>, replays: Archive, bot_calls: mpsc::UnboundedSender<BotCall>) -> Self {
+        Self { hub, replays, bot_calls, began: HashMap::new() }
     }
 
     /// Routes until the server stops. Dropping `batches` then ends the game thread.
@@ -135,7 +128,7 @@ impl Router {
             number: info.number,
             game: info.game().into(),
             variant: info.plan.variant.clone(),
-            season: self.season.clone(),
+            terms: info.terms.clone(),
             rules_version: info.rules.info().rules_version,
             room: info.room.to_string(),
             options: info.plan.options.clone(),

@@ -119,7 +119,8 @@ impl Round {
     pub async fn leaderboard(&self, app: &App) -> &[Entry] {
         let read = || async {
             let (game, variant) = (self.info.game(), &self.info.plan.variant);
-            let board = Board { game, season: &app.config.season, variant, all_variants: true };
+            let board =
+                Board { game, season: &self.info.terms.season, variant, all_variants: true };
             let entries = app.store.leaderboard(board, Window::first(RANKED));
             timeout(PATIENCE, entries).await.ok().and_then(Result::ok).unwrap_or_default()
         };

@@ -74,6 +74,8 @@ pub(crate) enum CloseReason {
     /// There is nothing to tell, or no one left to tell it to.
     Normal,
     Error(ErrorMessage),
+    /// The server that we relay has closed with this frame.
+    Relayed(CloseFrame),
 }
 
 impl From<ErrorMessage> for CloseReason {
@@ -168,12 +170,16 @@ impl Socket {
     }
 
     /// Sends a text or binary message in one write. While the peer does not read, nothing is read
-    /// from it either, so it holds one message of ours and no more.
+    /// from it either, so it holds one message of ours and no more. A close message comes back as
+    /// the reason to close with.
     pub(crate) async fn send(&mut self, message: Message) -> Result<(), CloseReason> {
-        self.send_all([message]).await
+        match message {
+            Message::Close(frame) => Err(frame.map_or(CloseReason::Normal, CloseReason::Relayed)),
+            message => self.send_all([message]).await,
+        }
     }
 
-    /// The same for several messages, which still take one write.
+    /// Sends several text or binary messages in one write.
     pub(crate) fn send_all(
         &mut self,
         messages: impl IntoIterator<Item = Message>,
@@ -182,7 +188,7 @@ impl Socket {
             match message {
                 Message::Text(text) => self.ws.get_mut().push(Data::Text, text.as_bytes()),
                 Message::Binary(bytes) => self.ws.get_mut().push(Data::Binary, &bytes),
-                // Pings and closes are the socket's own business.
+                // The socket sends its own pings and pongs.
                 _ => {}
             }
         }
@@ -221,14 +227,15 @@ impl Socket {
     pub(crate) async fn close(mut self, reason: CloseReason) {
         // Boxed, so that the task of every open socket need not have room for it.
         let closing = Box::pin(async {
-            let mut frame = CloseFrame { code: CloseCode::Normal, reason: Utf8Bytes::default() };
-            if let CloseReason::Error(error) = reason {
-                frame = CloseFrame {
-                    code: close_code(error.code),
-                    reason: error.code.to_string().into(),
-                };
-                let _ = self.refuse(error).await;
-            }
+            let frame = match reason {
+                CloseReason::Normal => CloseFrame { code: CloseCode::Normal, reason: "".into() },
+                CloseReason::Relayed(frame) => frame,
+                CloseReason::Error(error) => {
+                    let code = error.code;
+                    let _ = self.refuse(error).await;
+                    CloseFrame { code: close_code(code), reason: code.to_string().into() }
+                }
+            };
             let _ = self.ws.close(Some(frame)).await;
             let _ = self.ws.flush().await;
             // To close with input unread would reset the connection, and the reason could be lost.

@@ -9,7 +9,10 @@ use tenhertz_shared::{
     wire::{DebugNote, ErrorCode, ErrorMessage, Hello, Join, PROTOCOL},
 };
 
-use crate::{engine::JoinRequest, games::Games};
+use crate::{
+    engine::{JoinRequest, RoomName},
+    games::Games,
+};
 
 const MAX_ROOM_NAME: usize = 32;
 const MAX_WORLD_OPPONENTS: usize = 16;
@@ -114,7 +117,7 @@ pub fn join(join: Join, games: &Games) -> Result<JoinRequest, ErrorMessage> {
         rules: rules.clone(),
         has_options: join.options.as_object().is_some_and(|options| !options.is_empty()),
         opponents: opponents(&join, plan.seating)?,
-        room: join.room,
+        room: join.room.as_deref().map(RoomName::new),
         plan,
     })
 }

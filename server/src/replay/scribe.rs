@@ -1,6 +1,9 @@
 //! Turns the loop's events into the chunks of replay files. It does no I/O.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
 
 use serde_json::value::RawValue;
 use tenhertz_shared::{
@@ -13,7 +16,7 @@ use super::{
     gzip::{Compressor, Gzip},
 };
 use crate::{
-    engine::{Event, Finished, MatchInfo, Snapshot},
+    engine::{Event, Finished, MatchInfo, RoomName, Snapshot},
     protocol::encode,
     storage::ReplayChunk,
 };
@@ -27,7 +30,7 @@ const KEYFRAME_TICKS: Tick = 100;
 
 #[derive(Default)]
 pub(super) struct Scribe {
-    by_room: HashMap<Arc<str>, Recording>,
+    by_room: HashMap<RoomName, Recording>,
     compressor: Compressor,
 }
 
@@ -35,7 +38,15 @@ impl Scribe {
     /// Takes in the next event. Returns a chunk if that has filled one or finished a file.
     pub fn take(&mut self, event: &Event) -> Option<ReplayChunk> {
         match event {
-            Event::Stepped(snapshot, inputs) => self.step(snapshot, inputs),
+            // Only this calls a game's own code, whose panic must not cost any other replay.
+            Event::Stepped(snapshot, inputs) => {
+                catch_unwind(AssertUnwindSafe(|| self.step(snapshot, inputs))).unwrap_or_else(
+                    |_| {
+                        count_lost(1, "panic");
+                        self.by_room.remove(&snapshot.info.room).and(None)
+                    },
+                )
+            }
             Event::Finished(finished) => {
                 let mut recording = self.by_room.remove(&finished.last.info.room)?;
                 recording.end(finished);

@@ -16,7 +16,7 @@ use super::{
     *,
 };
 use crate::{
-    base::Identity,
+    base::{Admission, Identity, Terms},
     engine::{Act, Arrangement, Command, Engine, Event, Member, Pace, PlayerId, Settings, TICK},
     games::Games,
     storage::Store,
@@ -38,6 +38,7 @@ fn turns(number: u64, game: &str, options: Value, script: fn(u64) -> Value) -> V
         key: [0; 32],
         last_match: number - 1,
         room_prefix: "r".into(),
+        season: "default".into(),
     });
     let member = |id: u64| {
         let name = format!("p{id}");
@@ -49,12 +50,12 @@ fn turns(number: u64, game: &str, options: Value, script: fn(u64) -> Value) -> V
     engine.handle(Command::Arrange(Box::new(Arrangement {
         rules: rules.clone(),
         plan,
+        terms: Terms::practice(Admission::Arranged, "default".into()),
         seed: u64::MAX,
         members,
     })));
     let mut turns = Vec::new();
     for tick in 0.. {
-        engine.advance(TICK * tick as u32);
         turns.push(engine.take_events());
         if engine.room_count() == 0 {
             break;
@@ -63,6 +64,7 @@ fn turns(number: u64, game: &str, options: Value, script: fn(u64) -> Value) -> V
             let action = Ok(rules.parse_action(&script(tick).to_string()).unwrap());
             engine.handle(Command::Act(Act { player, match_number: number, tick, action }));
         }
+        engine.advance(TICK * tick as u32);
     }
     turns
 }

@@ -17,7 +17,7 @@ use super::{
     rating::{self, Skill},
     rows::{Cell, insert, row},
 };
-use crate::base::Identity;
+use crate::base::{Identity, Terms};
 
 /// Gives up on a connection that has gone silent, so that the caller can try another.
 const RECORD_TIMEOUT: Duration = Duration::from_secs(30);
@@ -29,7 +29,7 @@ pub(crate) struct MatchRecord {
     pub(crate) number: u64,
     pub(crate) game: String,
     pub(crate) variant: String,
-    pub(crate) season: String,
+    pub(crate) terms: Terms,
     pub(crate) rules_version: u32,
     pub(crate) room: String,
     pub(crate) options: Value,
@@ -77,7 +77,7 @@ async fn insert_matches<'r>(
     records: &'r [MatchRecord],
 ) -> Result<Vec<&'r MatchRecord>> {
     let into = "matches (number, game, variant, season, rules_version, room, options, seed,
-        started_ms, ended_ms, ticks)";
+        started_ms, ended_ms, ticks, admission, purpose)";
     let rows = records.iter().map(match_row).collect();
     let inserted =
         insert(connection, into, rows, "ON CONFLICT DO NOTHING RETURNING number").await?;
@@ -91,7 +91,7 @@ fn match_row(record: &MatchRecord) -> Vec<Cell> {
         record.number,
         &record.game,
         &record.variant,
-        &record.season,
+        &*record.terms.season,
         record.rules_version,
         &record.room,
         record.options.to_string(),
@@ -99,6 +99,8 @@ fn match_row(record: &MatchRecord) -> Vec<Cell> {
         record.started_ms,
         record.ended_ms,
         record.ticks,
+        record.terms.admission.name(),
+        record.terms.purpose.name(),
     ]
 }
 
@@ -106,7 +108,7 @@ fn match_row(record: &MatchRecord) -> Vec<Cell> {
 type Key = (String, String, String, i64);
 
 fn key(record: &MatchRecord, player: i64) -> Key {
-    (record.game.clone(), record.season.clone(), record.variant.clone(), player)
+    (record.game.clone(), record.terms.season.to_string(), record.variant.clone(), player)
 }
 
 const STANDING_COLUMNS: &str = "game, season, variant, player, games, wins, best_score,
@@ -221,7 +223,7 @@ impl Ledger {
                 record.number,
                 placing.seat.0,
                 &record.game,
-                &record.season,
+                &*record.terms.season,
                 record.ended_ms,
                 player,
                 &seat.who.name,

@@ -6,7 +6,11 @@ use super::{connect::Location, error::cause};
 use crate::base::random_bytes;
 
 /// A database's `schema_version` counts how many of these it has had. A released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1.sql"),
+    include_str!("migrations/2.sql"),
+    include_str!("migrations/3.sql"),
+];
 
 /// Makes pods that start together migrate in turn. The number is "tenhertz" in ASCII.
 const POSTGRES_LOCK: &str = "SELECT pg_advisory_xact_lock(8387231275705070714)";

@@ -10,7 +10,7 @@ use tenhertz_shared::{
 
 use super::{Fault, Progress, Tournament, player::Player, schedule::Fixture};
 use crate::{
-    base::Identity,
+    base::{Admission, Identity, Terms},
     engine::{
         Arrangement, Command, Engine, Event, Finished, Member, Pace, PlayerId, Settings, Snapshot,
         TICK,
@@ -34,14 +34,12 @@ pub(super) async fn play(
 
     let mut now = Duration::ZERO;
     loop {
-        // The loop's clock is ours to move. Its deadline passing makes it step even for a seat
-        // whose answer was no action at all, as the real clock would.
-        now += TICK;
-        table.engine.advance(now);
         if let Some(finished) = table.pass_on_events()? {
             return Ok(table.finish(&finished));
         }
         table.collect_actions().await;
+        now += TICK;
+        table.engine.advance(now);
         // Bundled bots never wait, and Ctrl-C has to get a word in.
         tokio::task::coop::consume_budget().await;
     }
@@ -165,6 +163,7 @@ fn settings(fixture: &Fixture) -> Settings {
         key: [0; 32],
         last_match: fixture.game as u64,
         room_prefix: "r".into(),
+        season: "".into(),
     }
 }
 
@@ -179,6 +178,7 @@ fn arrangement(tournament: &Tournament, fixture: &Fixture) -> Command {
     Command::Arrange(Box::new(Arrangement {
         rules: Arc::clone(&tournament.rules),
         plan: tournament.plan.clone(),
+        terms: Terms::practice(Admission::Arranged, "".into()),
         seed: fixture.seed,
         members: fixture.seats.iter().map(member).collect(),
     }))

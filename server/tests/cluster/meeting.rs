@@ -132,6 +132,18 @@ fn rogue_is_played_on_the_pod_that_was_reached() {
 
 #[test]
 #[ignore = "needs PostgreSQL and nginx"]
+fn a_relayed_player_gets_its_hosts_close_code() {
+    let _postgres = share_postgres();
+    let site = Site::start(&[]);
+    let [a, b, _] = &site.pods;
+    let (mut host, mut visitor) = (a.guest("host"), b.guest("visitor"));
+    meet(&mut host, &mut visitor, "den");
+    admin(a, "kick", json!({ "name": "~visitor" }));
+    visitor.closed_with("kicked");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and nginx"]
 fn an_old_client_resumes_its_round_through_another_pod() {
     let _postgres = share_postgres();
     let site = Site::start(&[]);

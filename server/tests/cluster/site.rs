@@ -13,7 +13,7 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::harness::{ADMIN_TOKEN, Client, Reply, Server, eventually, request};
+use crate::harness::{Client, Reply, Server, eventually, request};
 
 /// A test that stops PostgreSQL must have it to itself.
 static POSTGRES: RwLock<()> = RwLock::new(());
@@ -120,10 +120,9 @@ impl Drop for Site {
 
 /// Calls an admin route on one pod: with GET if `body` is null.
 pub fn admin(pod: &Server, action: &str, body: Value) -> Value {
-    let (url, bearer) = (pod.url(&format!("/api/admin/{action}")), format!("Bearer {ADMIN_TOKEN}"));
     let (method, body) =
         if body.is_null() { ("GET", "".into()) } else { ("POST", body.to_string()) };
-    let reply = request(method, &url, &[("authorization", &bearer)], body.as_bytes());
+    let reply = pod.as_admin(method, action, &body);
     assert_eq!(reply.status, 200, "{}", reply.text());
     reply.json()
 }

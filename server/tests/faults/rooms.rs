@@ -22,6 +22,25 @@ static HANG: Mutex<()> = Mutex::new(());
 
 struct Faulty {
     seed: u64,
+    fault: Option<Fault>,
+}
+
+impl Faulty {
+    fn new(seed: u64) -> Self {
+        Self { seed, fault: None }
+    }
+}
+
+impl Drop for Faulty {
+    fn drop(&mut self) {
+        if matches!(self.fault, Some(Fault::KillTheLoop)) {
+            panic!("a fault that no room can contain, on purpose");
+        }
+    }
+}
+
+struct FaultyFrame {
+    panics: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -31,6 +50,10 @@ struct NoOptions {}
 enum Fault {
     Panic,
     Hang,
+    /// In the admin's view, which a replay holds.
+    PanicInEncoder,
+    /// Ends the match, and then panics as its room is dropped.
+    KillTheLoop,
 }
 
 impl Rules for Faulty {
@@ -44,13 +67,13 @@ impl Rules for Faulty {
     }
 
     fn start(&self, _: &NoOptions, opening: &Opening) -> Result<Self, BadOptions> {
-        Ok(Self { seed: opening.seed })
+        Ok(Self::new(opening.seed))
     }
 
     fn world(&self) {}
 
     fn from_world((): ()) -> Result<Self, BadOptions> {
-        Ok(Self { seed: 0 })
+        Ok(Self::new(0))
     }
 
     fn schemas(_: &mut SchemaGenerator) -> Vec<(&'static str, Schema)> {
@@ -60,7 +83,7 @@ impl Rules for Faulty {
 
 impl Game for Faulty {
     type Action = Fault;
-    type Frame = Self;
+    type Frame = FaultyFrame;
 
     fn setup(&self) -> Value {
         json!({ "seed": self.seed })
@@ -73,6 +96,10 @@ impl Game for Faulty {
                 drop(HANG.lock());
                 outcomes.push((*seat, Ok(())));
             }
+            Some(Input::Act(seat, fault)) => {
+                self.fault = Some(fault.clone());
+                outcomes.push((*seat, Ok(())));
+            }
             _ => {}
         }
     }
@@ -82,20 +109,21 @@ impl Game for Faulty {
     }
 
     fn is_over(&self) -> bool {
-        false
+        self.fault.is_some()
     }
 
     fn placings(&self) -> Vec<Placing> {
         Vec::new()
     }
 
-    fn frame(&mut self) -> Self {
-        Self { seed: self.seed }
+    fn frame(&mut self) -> FaultyFrame {
+        FaultyFrame { panics: matches!(self.fault, Some(Fault::PanicInEncoder)) }
     }
 }
 
-impl Frame for Faulty {
-    fn write_view(&self, _: Audience, out: &mut Vec<u8>) {
+impl Frame for FaultyFrame {
+    fn write_view(&self, audience: Audience, out: &mut Vec<u8>) {
+        assert!(!self.panics || audience != Audience::Admin, "a fault in a frame, on purpose");
         out.extend(b"{}");
     }
 }
@@ -105,7 +133,7 @@ fn serve(log: &Path) -> SocketAddr {
     let flags = "--listen 127.0.0.1:0 --database :memory: --house-bots 0 --max-load 100";
     let config = Config::from_flags(flags.split(' ')).unwrap();
     let bundled = config.games().unwrap();
-    let games = Games::new(bundled.iter().cloned().chain([Arc::new(Faulty { seed: 0 }) as _]));
+    let games = Games::new(bundled.iter().cloned().chain([Arc::new(Faulty::new(0)) as _]));
     let log = tracing_subscriber::fmt().with_ansi(false).with_writer(File::create(log).unwrap());
     let (started, address) = mpsc::channel();
     thread::spawn(move || {
@@ -158,4 +186,21 @@ fn a_stalled_loop_fails_the_health_check_until_it_ticks_again() {
     drop(hang);
     eventually("200", || (health().status == 200).then_some(()));
     good.was_unharmed();
+}
+
+#[test]
+fn a_panic_in_one_frames_encoder_loses_only_that_replay() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let address = serve(log.path());
+    let mut unlucky = guest(address, "unlucky");
+    unlucky.join(json!({ "game": "faulty" }));
+    let tick = unlucky.until("tick");
+    unlucky.act(&tick, json!("PanicInEncoder"));
+    unlucky.until("end");
+
+    unlucky.join(json!({ "game": "minesweeper", "options": { "turn_ticks": 1 } }));
+    let result =
+        format!("http://{address}/api/matches/{}", unlucky.until("end")["match"].as_str().unwrap());
+    eventually("the result", || (request("GET", &result, &[], &[]).status == 200).then_some(()));
+    assert_eq!(request("GET", &format!("{result}/replay"), &[], &[]).status, 200);
 }

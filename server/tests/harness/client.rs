@@ -124,11 +124,14 @@ impl Client {
         error["message"].as_str().unwrap().into()
     }
 
-    /// The same, for an error that the server then closes on.
+    /// The same, for an error that the server then closes on, with that code in the close frame.
     #[track_caller]
     pub fn closed_with(&mut self, code: &str) -> String {
         let message = self.refused(code);
-        assert_eq!(self.try_recv(), None);
+        let frame = std::iter::repeat_with(|| self.socket.read())
+            .find(|m| !matches!(m, Ok(Message::Ping(_))));
+        let Some(Ok(Message::Close(Some(frame)))) = frame else { panic!("not a close: {frame:?}") };
+        assert!(frame.reason == code && u16::from(frame.code) != 1000, "{frame}");
         message
     }
 }

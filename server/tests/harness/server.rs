@@ -99,6 +99,12 @@ impl Server {
         request("POST", &self.url(path), &[], body.as_ref())
     }
 
+    /// Calls `/api/admin/{action}` with the admin's token.
+    pub fn as_admin(&self, method: &str, action: &str, body: &str) -> Reply {
+        let headers = [("authorization", &*format!("Bearer {ADMIN_TOKEN}"))];
+        request(method, &self.url(&format!("/api/admin/{action}")), &headers, body.as_bytes())
+    }
+
     /// The value of one series at `/metrics`, such as `tenhertz_rooms`, or 0 if it has none yet.
     pub fn metric(&self, series: &str) -> f64 {
         let text = self.get("/metrics").text();

@@ -66,7 +66,7 @@ fn a_kicked_player_is_told_and_may_come_back() {
     assert!(admin(&server, &["kick", "bo"]).unwrap_err().contains("starts with ~"));
     admin(&server, &["kick", "ADA"]).unwrap();
     ada.closed_with("kicked");
-    let players = as_admin(&server, "GET", "players", "").json();
+    let players = server.as_admin("GET", "players", "").json();
     let bo = json!({ "name": "~bo", "room": null, "game": null, "connected": true, "guest": true, "house": false });
     assert_eq!(players, json!({ "players": [bo] }));
     server.account("ada");
@@ -107,7 +107,7 @@ fn a_round_that_is_ended_early_is_stored() {
     assert!(
         admin(&server, &["end-round", "nowhere"]).unwrap_err().contains("nothing is being played")
     );
-    assert_eq!(as_admin(&server, "POST", "end-round", r#"{"rom":"r1"}"#).status, 400);
+    assert_eq!(server.as_admin("POST", "end-round", r#"{"rom":"r1"}"#).status, 400);
     admin(&server, &["end-round"]).unwrap();
     assert_eq!(stored(&server, ada.until("end"))["standings"][0]["name"], "ada");
 }

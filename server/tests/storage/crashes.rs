@@ -54,7 +54,7 @@ fn fifty_kills_lose_no_stored_result_and_count_none_twice() {
     }
     assert!(promised.len() >= 100, "only {} results were promised", promised.len());
 
-    let export = as_admin(&server, "GET", "export?format=json", "").json();
+    let export = server.as_admin("GET", "export?format=json", "").json();
     let rows = export["results"].as_array().unwrap();
     let kept: BTreeSet<_> =
         rows.iter().map(|row| (row["match"].to_string(), row["name"].to_string())).collect();

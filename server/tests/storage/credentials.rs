@@ -62,13 +62,11 @@ fn no_secret_reaches_the_log_the_database_or_a_route() {
         client.send_hello(wrong);
         seen.push(client.expect("error").to_string());
     }
-    let reset = as_admin(&server, "POST", "reset-password", r#"{"name":"bo"}"#).json();
+    let reset = server.as_admin("POST", "reset-password", r#"{"name":"bo"}"#).json();
     for path in ["/metrics", "/database", "/api/rooms", &format!("/api/matches/{}", id(&result))] {
         seen.push(server.get(path).text());
     }
-    seen.extend(
-        ["export", "players", "backup"].map(|get| as_admin(&server, "GET", get, "").text()),
-    );
+    seen.extend(["export", "players", "backup"].map(|get| server.as_admin("GET", get, "").text()));
     for file in fs::read_dir(server.folder()).unwrap() {
         seen.push(String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).into());
     }

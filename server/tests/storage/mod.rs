@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use sqlx::{Connection, SqliteConnection, sqlite::SqliteConnectOptions};
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::harness::{ADMIN_TOKEN, Client, Reply, Server, request};
+use crate::harness::{ADMIN_TOKEN, Client, Server, request};
 
 const LOCKSTEP: &[&str] = &["--pace", "lockstep"];
 
@@ -69,11 +69,6 @@ fn refusal_of(server: &Server, hello: Value) -> Value {
     let mut client = server.connect();
     client.send_hello(hello);
     client.expect("error")["code"].take()
-}
-
-fn as_admin(server: &Server, method: &str, action: &str, body: &str) -> Reply {
-    let headers = [("authorization", &*format!("Bearer {ADMIN_TOKEN}"))];
-    request(method, &server.url(&format!("/api/admin/{action}")), &headers, body.as_bytes())
 }
 
 /// Another program's connection to a SQLite file.

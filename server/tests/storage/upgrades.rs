@@ -68,7 +68,7 @@ fn assert_all_is_kept(sample: &Path, database: &Path) {
     }
     verify(fs::read(sample.join("rogue-rules-1.jsonl.gz")).unwrap()).unwrap();
 
-    let export = as_admin(&server, "GET", "export", "").text();
+    let export = server.as_admin("GET", "export", "").text();
     assert_includes(&csv_rows(&export), &csv_rows(&text("export.csv")), "export");
 
     for (name, token) in each("tokens") {

@@ -62,9 +62,8 @@ async fn pass_messages(
                     observer.server_said(&text);
                     bot.send(Message::Text(text)).await?;
                 }
-                Some(Ok(binary @ Message::Binary(_))) => bot.send(binary).await?,
-                Some(Ok(Message::Close(_)) | Err(_)) | None => return Err(CloseReason::Normal),
-                Some(Ok(_)) => {}
+                Some(Ok(other)) => bot.send(other).await?,
+                Some(Err(_)) | None => return Err(CloseReason::Normal),
             },
         }
     }

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use tenhertz_shared::game::{Placing, Seat};
 
 use super::{connect::Location, *};
-use crate::base::{Identity, random_bytes};
+use crate::base::{Admission, Identity, Purpose, Terms, random_bytes};
 
 /// Runs each `async fn(&Database)` that it names against SQLite, and against PostgreSQL.
 macro_rules! on_both_databases {
@@ -89,6 +89,15 @@ async fn member(store: &Store, name: &str) -> Identity {
     Identity { name: name.into(), account: Some(account.id), ..guest(name) }
 }
 
+fn ladder(season: &str) -> Terms {
+    Terms {
+        admission: Admission::Public,
+        purpose: Purpose::Ladder,
+        rated: true,
+        season: season.into(),
+    }
+}
+
 /// A rated match that `players` finished in this order, the first with 10 points a player.
 fn finished(number: u64, players: &[&Identity]) -> MatchRecord {
     let seat = |(index, who): (usize, &&Identity)| {
@@ -100,7 +109,7 @@ fn finished(number: u64, players: &[&Identity]) -> MatchRecord {
         number,
         game: "chess".into(),
         variant: "classic".into(),
-        season: "default".into(),
+        terms: ladder("default"),
         rules_version: 3,
         room: "r1".into(),
         options: json!({"size": 8}),

@@ -27,6 +27,8 @@ async fn a_match_reads_back_as_it_was_recorded(database: &Database) {
         "started_ms": 1_700_000_000_000_u64, "ended_ms": 1_700_000_001_000 + number,
     });
     assert_eq!(json!(found), expected);
+    let terms = sqlx::query_as("SELECT admission, purpose FROM matches").fetch_one(&store.reader);
+    assert_eq!(terms.await.ok(), Some(("public".to_owned(), "ladder".to_owned())));
     let seats: Vec<_> =
         results.iter().map(|r| (r.rank, &*r.name, r.score, r.won, r.rated, r.house)).collect();
     let expected = [
@@ -113,7 +115,7 @@ async fn variants_and_seasons_have_their_own_ratings(database: &Database) {
     let records = [
         finished(1, &[&a, &b]),
         MatchRecord { variant: "blitz".into(), ..finished(2, &[&c, &a]) },
-        MatchRecord { season: "spring".into(), ..finished(3, &[&b, &a]) },
+        MatchRecord { terms: ladder("spring"), ..finished(3, &[&b, &a]) },
         MatchRecord { game: "go".into(), ..finished(4, &[&b, &a]) },
     ];
     store.record_all(&records).await.unwrap();
