@@ -24,7 +24,7 @@ IMAGE = json.loads((WORK / "image.json").read_text())["OCIv1"]["config"]
 ADMIN_TOKEN = "the-suites-admin"
 POD_IP = "127.0.0.2"
 STRICT = ["--validate=strict", "--warnings-as-errors"]
-# What the server may take after its drain: LAST_TICK, FLUSH and FAREWELL in server/src/app.rs.
+# What the server may take after its drain: the sum of the timeouts in server/src/app.rs.
 AFTER_DRAIN = 14
 
 

@@ -2,49 +2,46 @@
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
-use anyhow::Context;
-use futures::future::OptionFuture;
-use tokio::time::timeout;
-use tracing::{error, info};
+use anyhow::{Context, ensure};
+use futures::{
+    FutureExt,
+    future::{OptionFuture, join},
+};
+use sha2::{Digest, Sha256};
+use tokio::time::{sleep, timeout};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tracing::info;
 
 use crate::{
     accounts::{Accounts, Keys},
-    base::telemetry,
-    cluster::{self, Cluster},
-    config::Config,
+    base::{random_bytes, telemetry},
+    bots::House,
+    cluster::Cluster,
+    config::{Config, Watch},
+    engine,
     games::Games,
-    http,
-    hub::Hub,
-    legacy,
+    http::{self, App},
+    hub::{self, Hub},
+    legacy::Legacy,
     net::{self, ConnectionLimiter},
-    sessions,
+    sessions::Services,
     storage::Store,
 };
 
-/// At shutdown, the time for rounds to end on the next tick, even with no drain.
-const LAST_TICK: Duration = Duration::from_secs(1);
-/// The time for waiting results to be stored.
-const FLUSH: Duration = Duration::from_secs(10);
-/// The time for sockets to take their last messages.
-const FAREWELL: Duration = Duration::from_secs(3);
+/// How long a player is kept waiting before a house bot takes the other seat.
+const HOUSE_WAIT: Duration = Duration::from_secs(5);
+/// Match numbers that each start of a server may use, so that no two ever use the same one.
+const MATCHES_PER_INSTANCE: u64 = 1_000_000_000;
 
-/// What routes and sessions share.
-pub(crate) struct App {
-    pub config: Config,
-    pub games: Games,
-    pub store: Store,
-    pub accounts: Accounts,
-    pub keys: Keys,
-    pub hub: Arc<Hub>,
-    /// Only on PostgreSQL, which other servers may share.
-    pub cluster: Option<Cluster>,
-    /// Counts open WebSockets.
-    pub sockets: Arc<ConnectionLimiter>,
-    pub legacy_rounds: legacy::Rounds,
-}
+/// At shutdown, the time for rounds to end on the next tick, even with no drain.
+const LAST_TICK_TIMEOUT: Duration = Duration::from_secs(1);
+/// The time for waiting results and replays to be stored.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);
+/// The time for sockets to take their last messages, and then for the database's to close.
+const SOCKET_CLOSE_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Server {
-    pub(crate) app: Arc<App>,
+    app: Arc<App>,
     address: SocketAddr,
 }
 
@@ -56,24 +53,37 @@ impl Server {
         let address = listener.local_addr()?;
         let store = Store::open(&config.database).await?;
         let cluster = Cluster::join(&store, config.advertise.as_ref(), address).await?;
-        let room_prefix = cluster.as_ref().map_or("r".into(), Cluster::room_prefix);
-        let admin_token = config.admin_token().or(cluster.as_ref().map(Cluster::admin_token));
-        let (hub, bot_calls) =
-            Hub::start(&config, &store, room_prefix).context("cannot start the game thread")?;
-        let app = Arc::new(App {
-            accounts: Accounts::new(store.clone(), config.policy.clone()),
-            keys: Keys::new(admin_token),
-            sockets: ConnectionLimiter::for_sockets(&config.limits),
-            legacy_rounds: legacy::Rounds::default(),
-            config,
-            games,
-            store,
+        let keys = Keys::new(config.admin_token().or(cluster.as_ref().map(Cluster::admin_token)));
+        let (hub, bot_calls) = Hub::start(hub_settings(&config, &store, cluster.as_ref()), &store)
+            .context("cannot start the game thread")?;
+
+        let Config { limits, policy, .. } = config;
+        let stopped = CancellationToken::new();
+        let services = Arc::new(Services {
             hub,
+            games,
+            accounts: Accounts::new(store.clone(), policy),
             cluster,
+            limits: limits.clone(),
+            stopped: stopped.clone(),
         });
-        tokio::spawn(cluster::keep(app.clone()));
-        tokio::spawn(sessions::house::keep(app.clone(), bot_calls));
-        let (limits, stopped) = (app.config.limits.clone(), app.hub.stopped.clone());
+        let app = Arc::new(App {
+            services: services.clone(),
+            legacy: Legacy::new(services.clone(), store.clone(), config.pace, config.pause),
+            store,
+            keys,
+            season: config.season,
+            anyone_may_watch: config.watch == Watch::Public,
+            keeps_replays: config.max_replay_megabytes > 0,
+            sockets: ConnectionLimiter::for_sockets(&limits),
+            socket_tasks: TaskTracker::new(),
+        });
+        let house =
+            House { services: services.clone(), residents: config.house_bots, seed: config.seed };
+        tokio::spawn(Arc::new(house).run(bot_calls));
+        tokio::spawn(stopped.clone().run_until_cancelled_owned(async move {
+            OptionFuture::from(services.cluster.as_ref().map(|c| c.run_upkeep(&services.hub))).await
+        }));
         tokio::spawn(net::serve(listener, http::routes(&app), limits, stopped));
         Ok(Self { app, address })
     }
@@ -82,36 +92,62 @@ impl Server {
         self.address
     }
 
-    /// Ends every world's round, lets other matches play until `patience` ends, stores the results
-    /// and tells every client. It fails if a result could not be stored.
-    pub async fn stop(self, patience: impl Future<Output = ()>) -> anyhow::Result<()> {
-        let hub = &self.app.hub;
-        let _ = timeout(LAST_TICK, hub.drain()).await;
-        let last_tick = tokio::time::sleep(LAST_TICK);
-        let cluster = self.app.cluster.as_ref();
+    pub(crate) fn admin_token(&self) -> &str {
+        &self.app.keys.admin
+    }
+
+    /// Serves until `stop_request` gives a future, and lets matches play on until that one ends.
+    /// It fails if a result could not be stored, or if the game thread dies, which also stops it.
+    pub async fn run(self, stop_request: impl Future<Output: Future>) -> anyhow::Result<()> {
+        tokio::select! {
+            drain = stop_request => self.stop(drain).await,
+            () = self.app.services.hub.loop_ended() => self.stop(async {}).await,
+        }
+    }
+
+    /// Ends every world's round, lets other matches play until `drain` ends, stores the results
+    /// and tells every client.
+    async fn stop(&self, drain: impl Future) -> anyhow::Result<()> {
+        let Services { hub, cluster, stopped, .. } = &*self.app.services;
+        let cluster = cluster.as_ref();
+        let _ = timeout(LAST_TICK_TIMEOUT, hub.drain()).await;
         let relays_closed = OptionFuture::from(cluster.map(|cluster| cluster.drain(hub)));
         tokio::select! {
-            _ = futures::future::join(hub.pulse.rooms_closed(), relays_closed) => {}
-            ((), ()) = futures::future::join(patience, last_tick) => info!("giving up unfinished matches"),
+            _ = join(hub.rooms_closed(), relays_closed) => {}
+            _ = join(drain, sleep(LAST_TICK_TIMEOUT)) => info!("giving up unfinished matches"),
         }
-        hub.stopped.cancel();
-        hub.sessions.close();
-        hub.replays.close();
-        let (flushed, _, _) = futures::future::join3(
-            timeout(FLUSH, hub.recorder.flushed()),
-            timeout(FLUSH, hub.replays.wait()),
-            async {
-                let _ = timeout(FAREWELL, hub.sessions.wait()).await;
-                OptionFuture::from(cluster.map(Cluster::resign)).await
-            },
-        )
-        .await;
-        if flushed.is_err() {
-            let lost = hub.recorder.waiting();
-            error!(lost, "the database did not come back");
-            anyhow::bail!("{lost} results could not be stored");
-        }
-        let _ = timeout(FAREWELL, self.app.store.close()).await;
+        let has_died = hub.loop_ended().now_or_never().is_some();
+        stopped.cancel();
+        self.app.socket_tasks.close();
+        let disconnect = async {
+            let _ = timeout(SOCKET_CLOSE_TIMEOUT, self.app.socket_tasks.wait()).await;
+            OptionFuture::from(cluster.map(Cluster::leave)).await
+        };
+        let _ = join(timeout(FLUSH_TIMEOUT, hub.stop()), disconnect).await;
+        let lost = hub.results_waiting();
+        ensure!(lost == 0, "the database did not come back, so {lost} results could not be stored");
+        let _ = timeout(SOCKET_CLOSE_TIMEOUT, self.app.store.close()).await;
+        ensure!(!has_died, "the game thread died");
         Ok(())
     }
+}
+
+fn hub_settings(config: &Config, store: &Store, cluster: Option<&Cluster>) -> hub::Settings {
+    let engine = engine::Settings {
+        pace: config.pace,
+        lockstep_deadline: Some(config.lockstep_deadline).filter(|wait| !wait.is_zero()),
+        pause: config.pause,
+        world_seats: config.world_seats,
+        house_wait: (config.house_bots > 0).then_some(HOUSE_WAIT),
+        max_rooms: config.limits.max_rooms,
+        max_rooms_per_player: config.limits.max_rooms_per_player,
+        key: config
+            .seed
+            .map_or_else(random_bytes, |seed| Sha256::digest(seed.to_le_bytes()).into()),
+        last_match: store.instance() * MATCHES_PER_INSTANCE,
+        room_prefix: cluster.map_or("r".into(), Cluster::room_prefix),
+        season: config.season.as_str().into(),
+    };
+    let max_replay_bytes = u64::from(config.max_replay_megabytes) << 20;
+    hub::Settings { engine, limits: config.limits.clone(), max_replay_bytes }
 }

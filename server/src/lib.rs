@@ -1,11 +1,12 @@
 //! The tenhertz server. `docs/architecture.md` is the map; one action's path runs through
-//! `http::accept`, `sessions::native`, `hub::link`, `engine`, `hub::router` and back.
+//! `net`, `sessions::native`, `protocol::driver`, `hub::connection`, `engine`, `hub::router` and back.
 //!
 //! This library exists for the binary. To write a bot, use `tenhertz-sdk`.
 
 mod accounts;
 mod app;
 mod base;
+mod bots;
 mod cli;
 mod cluster;
 mod config;

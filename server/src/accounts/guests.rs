@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-use super::{Accounts, SignedIn, names, tokens::stale};
+use super::{Accounts, SignedIn, errors::stale_token, names};
 use crate::base::{
     Identity, random_bytes,
     signing::{same_secret, sign_fields},
@@ -35,7 +35,7 @@ impl Accounts {
                 self.check_guests_allowed()?;
                 Ok(Identity::of_guest(id, name))
             }
-            _ => Err(stale()),
+            _ => Err(stale_token()),
         }
     }
 

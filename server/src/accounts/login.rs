@@ -4,17 +4,16 @@ use std::net::IpAddr;
 
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-use super::{Accounts, names, passwords::comparable, recent::Proof};
+use super::{
+    Accounts,
+    errors::banned,
+    names,
+    passwords::{Protocol, comparable},
+    recent::Proof,
+};
 use crate::{base::Identity, storage::Account};
 
 const LONGEST_PASSWORD: usize = 1024;
-
-/// The protocols differ in the names they allow, and in whether a password's case counts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Protocol {
-    Native,
-    Legacy,
-}
 
 /// One attempt, as the client sent it.
 pub(super) struct Login<'a> {
@@ -41,7 +40,7 @@ impl Accounts {
             self.check_may_register(login).await?;
         }
 
-        let _turn = self.hasher.turn(&key).await?;
+        let _lock = self.hasher.lock_name(&key).await?;
         self.refuse_if_guessing(login)?;
         // During any wait the name may be taken, or the account banned or reset, here or on another
         // pod. So an answer stands only if the account is still as it was when it was checked.
@@ -138,9 +137,4 @@ impl Accounts {
     fn remember_password(&self, proof: Proof, account: &Account) {
         self.recent.remember(proof, Identity::of_account(account.id, account.name.clone()));
     }
-}
-
-/// What a banned account is told.
-pub(crate) fn banned() -> ErrorMessage {
-    ErrorCode::Banned.because("this account is banned; speak to the organiser")
 }

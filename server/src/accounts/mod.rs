@@ -4,6 +4,7 @@
 
 mod argon;
 mod attempts;
+mod errors;
 mod guests;
 mod keys;
 mod login;
@@ -24,10 +25,10 @@ use crate::{
     storage::{Account, Store, StoreError},
 };
 use attempts::Attempts;
+pub(crate) use errors::banned;
 pub(crate) use keys::Keys;
-pub(crate) use login::banned;
-use login::{Login, Protocol};
-use passwords::Hasher;
+use login::Login;
+use passwords::{Hasher, Protocol};
 pub(crate) use policy::Policy;
 use recent::Recent;
 
@@ -42,7 +43,7 @@ pub(crate) struct SignedIn {
     pub(crate) token: String,
 }
 
-/// The door to the server.
+/// Signs players in.
 pub(crate) struct Accounts {
     store: Store,
     policy: Policy,
@@ -131,6 +132,10 @@ impl Accounts {
             Login { name, password, code, address, protocol: Protocol::Native, register: true };
         let (account, is_new) = self.log_in(&login).await?;
         Ok((account.name, is_new))
+    }
+
+    pub(crate) fn allows_guests(&self) -> bool {
+        self.policy.guests
     }
 
     /// Whether newcomers need a join code.

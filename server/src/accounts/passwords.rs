@@ -8,11 +8,18 @@ use std::{
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 use tokio::sync::{Mutex, MutexGuard, Semaphore, SemaphorePermit};
 
-use super::{Policy, argon, login::Protocol};
+use super::{Policy, argon};
 use crate::storage::PasswordHashes;
 
 /// Names share this many locks. Two that share one only wait for each other.
 const NAME_LOCKS: usize = 256;
+
+/// The protocols differ in the names they allow, and in whether a password's case counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Protocol {
+    Native,
+    Legacy,
+}
 
 pub(super) struct Hasher {
     running: Arc<Semaphore>,
@@ -35,7 +42,7 @@ impl Hasher {
     ///
     /// Guesses sent all at once are thus counted one by one, and an account's bots that start
     /// together share one hash.
-    pub(super) async fn turn(
+    pub(super) async fn lock_name(
         &self,
         name: &str,
     ) -> Result<(SemaphorePermit<'_>, MutexGuard<'_, ()>), ErrorMessage> {

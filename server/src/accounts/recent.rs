@@ -15,7 +15,7 @@ const LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);
 const CAPACITY: usize = 50_000;
 
 /// How long a remembered player waits for the database.
-const PATIENCE: Duration = Duration::from_secs(2);
+const DATABASE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Stands for a credential without revealing it.
 pub(super) type Proof = [u8; 32];
@@ -58,7 +58,7 @@ impl Recent {
     ) -> Result<Identity, ErrorMessage> {
         let outcome = match self.recall(&proof) {
             None => check.await,
-            Some(known) => match tokio::time::timeout(PATIENCE, check).await {
+            Some(known) => match tokio::time::timeout(DATABASE_TIMEOUT, check).await {
                 Ok(Err(error)) if error.code == ErrorCode::Unavailable => return Ok(known),
                 Ok(outcome) => outcome,
                 Err(_) => return Ok(known),

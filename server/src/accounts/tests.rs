@@ -21,7 +21,7 @@ on_both_databases!(
 
 const CLASSROOM: IpAddr = IpAddr::V4(std::net::Ipv4Addr::new(192, 0, 2, 1));
 
-async fn door(database: &Database) -> Accounts {
+async fn accounts_on(database: &Database) -> Accounts {
     Accounts::new(database.open().await, Policy::default())
 }
 
@@ -55,10 +55,10 @@ fn token(signed_in: &SignedIn) -> Value {
 }
 
 async fn a_name_registers_once_and_then_needs_its_password(database: &Database) {
-    let first = door(database).await.hello(login("Ada", "Secret")).await.unwrap();
+    let first = accounts_on(database).await.hello(login("Ada", "Secret")).await.unwrap();
     assert_eq!((&*first.identity.name, first.identity.account), ("Ada", Some(1)));
 
-    let restarted = door(database).await;
+    let restarted = accounts_on(database).await;
     assert_eq!(restarted.hello(login("aDA", "Secret")).await.unwrap().identity, first.identity);
     assert_eq!(restarted.hello(token(&first)).await.unwrap().identity, first.identity);
     for wrong in ["secret", "Secret ", "", &"x".repeat(2000)] {
@@ -80,7 +80,7 @@ async fn a_name_registers_once_and_then_needs_its_password(database: &Database) 
 }
 
 async fn racing_registrations_make_one_account(database: &Database) {
-    let pods = [door(database).await, door(database).await];
+    let pods = [accounts_on(database).await, accounts_on(database).await];
     let attempts =
         (0..8).map(|n| pods[n % 2].hello(login(["ada", "ADA"][n % 2], ["x", "y"][n / 4])));
     let outcomes = join_all(attempts).await;
@@ -112,7 +112,7 @@ async fn an_account_has_a_few_bots_each_with_its_own_token(database: &Database) 
 }
 
 async fn a_reset_or_a_ban_ends_tokens_on_every_pod(database: &Database) {
-    let (admin, pod) = (door(database).await, door(database).await);
+    let (admin, pod) = (accounts_on(database).await, accounts_on(database).await);
     let before = pod.hello(login("ada", "old")).await.unwrap();
     let account = admin.owner("ADA/any-bot").await.unwrap().unwrap();
     let password = admin.reset_password(&account).await.unwrap();
@@ -131,7 +131,7 @@ async fn a_reset_or_a_ban_ends_tokens_on_every_pod(database: &Database) {
 }
 
 async fn only_the_newest_tokens_are_kept(database: &Database) {
-    let accounts = door(database).await;
+    let accounts = accounts_on(database).await;
     let other = accounts.hello(json!({"name": "ada", "password": "pw", "bot": "b"})).await.unwrap();
     let mut tokens = Vec::new();
     for _ in 0..33 {
@@ -143,7 +143,7 @@ async fn only_the_newest_tokens_are_kept(database: &Database) {
 }
 
 async fn both_protocols_share_accounts(database: &Database) {
-    let accounts = door(database).await;
+    let accounts = accounts_on(database).await;
     accounts.hello(login("Ada", "Secret")).await.unwrap();
     assert_eq!(accounts.old_client("ada", "secret").await, Ok(1));
     assert_eq!(accounts.old_client("ADA", " Secret ").await, Ok(1));
@@ -158,8 +158,8 @@ async fn both_protocols_share_accounts(database: &Database) {
 }
 
 async fn a_recent_credential_works_while_the_database_is_away(database: &Database) {
-    let stranger = door(database).await.hello(login("cy", "pw")).await.unwrap();
-    let accounts = door(database).await;
+    let stranger = accounts_on(database).await.hello(login("cy", "pw")).await.unwrap();
+    let accounts = accounts_on(database).await;
     let ada = accounts.hello(login("ada", "pw")).await.unwrap();
     let banned = accounts.hello(login("bo", "pw")).await.unwrap();
     accounts.set_banned(banned.identity.account.unwrap(), true).await.unwrap();
@@ -231,7 +231,7 @@ async fn guessing_stops_only_that_name_from_that_address() {
 async fn a_full_password_queue_refuses_at_once_and_spares_tokens() {
     let accounts = in_memory(Policy { password_queue: 1, ..Policy::default() }).await;
     let ada = accounts.hello(login("ada", "pw")).await.unwrap();
-    let waiting = accounts.hasher.turn("someone").await.unwrap();
+    let waiting = accounts.hasher.lock_name("someone").await.unwrap();
     assert_eq!(accounts.name_for(login("bo", "pw")).await, Err(ServerFull));
     assert!(accounts.hello(token(&ada)).await.is_ok());
     drop(waiting);
@@ -241,7 +241,7 @@ async fn a_full_password_queue_refuses_at_once_and_spares_tokens() {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn a_classroom_registers_at_once() {
     let database = Database::sqlite();
-    let accounts = Arc::new(door(&database).await);
+    let accounts = Arc::new(accounts_on(&database).await);
     let student = |n: i64| {
         let accounts = accounts.clone();
         tokio::spawn(async move { accounts.hello(login(&format!("s{n}"), "pw")).await })
@@ -256,11 +256,11 @@ async fn a_classroom_registers_at_once() {
 async fn a_ban_stops_a_sign_in_that_is_waiting_its_turn() {
     let accounts = in_memory(Policy::default()).await;
     accounts.hello(login("ada", "pw")).await.unwrap();
-    let turn = accounts.hasher.turn("ada").await.unwrap();
+    let lock = accounts.hasher.lock_name("ada").await.unwrap();
     // There is one connection, handed out in order, so the sign-in reads the account first.
     let ban = async {
         accounts.set_banned(1, true).await.unwrap();
-        drop(turn);
+        drop(lock);
     };
     let (outcome, ()) = futures::future::join(accounts.name_for(login("ada", "pw")), ban).await;
     assert_eq!(outcome, Err(Banned));

@@ -6,7 +6,10 @@
 use sha2::{Digest, Sha256};
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-use super::{Accounts, SignedIn, login::banned};
+use super::{
+    Accounts, SignedIn,
+    errors::{banned, stale_token},
+};
 use crate::{
     base::{Identity, random_bytes, signing::same_secret},
     storage::Account,
@@ -57,19 +60,15 @@ impl Accounts {
 
     async fn look_up(&self, token: &str) -> Result<Identity, ErrorMessage> {
         let selector = token.get(2..18).filter(|text| text.bytes().all(|b| b.is_ascii_hexdigit()));
-        let stored = self.store.token(selector.ok_or_else(stale)?).await?;
+        let stored = self.store.token(selector.ok_or_else(stale_token)?).await?;
         let stored = stored.filter(|stored| same_secret(&stored.digest, &digest(token)));
-        let stored = stored.ok_or_else(stale)?;
+        let stored = stored.ok_or_else(stale_token)?;
         match stored.player.account {
             _ if stored.banned => Err(banned()),
             Some(account) if !stored.ended => Ok(Identity::of_account(account, stored.player.name)),
-            _ => Err(stale()),
+            _ => Err(stale_token()),
         }
     }
-}
-
-pub(super) fn stale() -> ErrorMessage {
-    ErrorCode::BadCredentials.because("that token is unknown or has ended; sign in again by name")
 }
 
 /// A token is long and random, so a fast hash is enough.

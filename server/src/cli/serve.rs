@@ -48,12 +48,17 @@ async fn serve(config: Config, games: Games) -> anyhow::Result<()> {
     // The server is no less use for having no one to read its output.
     let _ = announce(&server);
 
-    let drain = match signals.next().await {
-        Signal::Terminate => drain,
-        Signal::Interrupt => Duration::ZERO,
+    #[expect(clippy::async_yields_async, reason = "the server awaits the drain as it stops")]
+    let stop_request = async move {
+        let drain = match signals.next().await {
+            Signal::Terminate => drain,
+            Signal::Interrupt => Duration::ZERO,
+        };
+        info!(drain = %humantime::format_duration(drain), "stopping");
+        // A second signal ends the drain.
+        tokio::time::timeout(drain, async move { signals.next().await })
     };
-    info!(drain = %humantime::format_duration(drain), "stopping");
-    server.stop(async { drop(tokio::time::timeout(drain, signals.next()).await) }).await
+    server.run(stop_request).await
 }
 
 fn announce(server: &Server) -> io::Result<()> {
@@ -63,7 +68,7 @@ fn announce(server: &Server) -> io::Result<()> {
         false => address,
     };
     // A token from the environment is an operator's secret, and standard output is their log.
-    let admin = &server.app.keys.admin;
+    let admin = server.admin_token();
     let token = match std::env::var("TENHERTZ_ADMIN_TOKEN") {
         Ok(secret) if secret.trim() == admin => "$TENHERTZ_ADMIN_TOKEN".into(),
         _ => utf8_percent_encode(admin, ESCAPED).to_string(),

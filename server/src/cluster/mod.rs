@@ -2,16 +2,15 @@
 //!
 //! A player lives in the hub of one pod, its *host*, which is where its room is. The pod that its
 //! socket reached is its *edge*. Usually they are the same pod, and then a tick costs what it does
-//! in a single process. Otherwise the [edge] relays messages to the [host] over a WebSocket.
+//! in a single process. Otherwise the edge relays messages to the host over a WebSocket.
 //!
 //! The [directory] says which pod has a player, a named room or a matchmaking queue, and [upkeep]
-//! keeps it true. Lists and the admin's orders go to [every pod](everywhere). The engine knows none
+//! keeps it true. Lists and the admin's commands go to [every pod](fanout). The engine knows none
 //! of this: to it, a player who moves has left one server and joined another.
 
 mod directory;
-mod edge;
-pub(crate) mod everywhere;
-mod host;
+mod fanout;
+mod messages;
 mod relay;
 mod ticket;
 mod upkeep;
@@ -26,15 +25,20 @@ use std::{
 use governor::{DefaultDirectRateLimiter, Quota};
 use parking_lot::Mutex;
 use tokio::time::Instant;
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tokio_util::{
+    sync::CancellationToken,
+    task::{TaskTracker, task_tracker::TaskTrackerToken},
+};
 use tracing::{info, warn};
 use warp::http::uri::Authority;
 
-pub(crate) use edge::serve_player;
-pub(crate) use host::serve_peer;
-pub(crate) use relay::Relay;
-pub(crate) use ticket::{HEADER, Purpose};
-pub(crate) use upkeep::keep;
+pub(crate) use fanout::Fanout;
+pub(crate) use messages::{
+    LeaseKey, PeerCall, PeerRequest, PlayerFilter, PlayerSummary, RelayControl,
+};
+pub(crate) use relay::{Relay, host_lost};
+pub(crate) use ticket::HEADER;
+pub(crate) use upkeep::LEASE_TERM;
 
 use crate::storage::{Leases, Pod, Store};
 
@@ -47,9 +51,9 @@ pub(crate) struct Cluster {
     /// The other pods, as last heard of. It is all that there is to go by without the database.
     peers: Mutex<HashMap<u64, Peer>>,
     /// Whether the last renewal worked. While not, no one is kept waiting for the database.
-    in_touch: AtomicBool,
-    rooms_elsewhere: tokio::sync::Mutex<everywhere::Listing>,
-    complaints: DefaultDirectRateLimiter,
+    has_database: AtomicBool,
+    rooms_elsewhere: tokio::sync::Mutex<fanout::Listing>,
+    failure_log_limit: DefaultDirectRateLimiter,
     draining: CancellationToken,
     /// Players whom this pod relays. A drain waits for their matches as it does for its own.
     relayed: TaskTracker,
@@ -71,19 +75,34 @@ impl Cluster {
     ) -> anyhow::Result<Option<Self>> {
         let Some(leases) = store.leases() else { return Ok(None) };
         let me = Pod { id: store.instance(), address: own_address(advertise, bound) };
-        leases.renew(&me.address, upkeep::TERM).await?;
+        leases.renew(&me.address, upkeep::LEASE_TERM).await?;
         info!(pod = me.id, address = me.address, "joined the cluster");
         Ok(Some(Self {
             me,
             leases,
             secret: *store.secret(),
             peers: Mutex::default(),
-            in_touch: AtomicBool::new(true),
+            has_database: AtomicBool::new(true),
             rooms_elsewhere: Default::default(),
-            complaints: DefaultDirectRateLimiter::direct(Quota::per_second(NonZeroU32::MIN)),
+            failure_log_limit: DefaultDirectRateLimiter::direct(Quota::per_second(NonZeroU32::MIN)),
             draining: CancellationToken::new(),
             relayed: TaskTracker::new(),
         }))
+    }
+
+    /// This pod.
+    pub fn me(&self) -> &Pod {
+        &self.me
+    }
+
+    /// Makes a drain wait for a relayed player, until the token is dropped.
+    pub fn track_relayed(&self) -> TaskTrackerToken {
+        self.relayed.token()
+    }
+
+    /// Waits until this pod begins to drain.
+    pub async fn draining(&self) {
+        self.draining.cancelled().await;
     }
 
     /// What the names that this pod gives to rooms begin with.
@@ -98,7 +117,7 @@ impl Cluster {
 }
 
 /// The pod that a room's name came from, if it has the form of [`Cluster::room_prefix`].
-fn pod_that_named(room: &str) -> Option<u64> {
+fn pod_of_room(room: &str) -> Option<u64> {
     let (pod, number) = room.strip_prefix(['r', 'R'])?.split_once('-')?;
     number.parse::<u64>().and(pod.parse()).ok()
 }
@@ -163,7 +182,7 @@ mod tests {
 
     #[test]
     fn only_an_automatic_room_name_tells_its_pod() {
-        assert_eq!(pod_that_named("r12-7"), Some(12));
-        assert_eq!(["r12", "r2-d2", "room-1", "12-7"].map(pod_that_named), [None; 4]);
+        assert_eq!(pod_of_room("r12-7"), Some(12));
+        assert_eq!(["r12", "r2-d2", "room-1", "12-7"].map(pod_of_room), [None; 4]);
     }
 }

@@ -3,7 +3,6 @@
 use std::{convert::Infallible, time::Duration};
 
 use futures::{SinkExt, StreamExt};
-use serde::{Deserialize, Serialize};
 use socket2::SockRef;
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 use tokio::{net::TcpStream, time::timeout};
@@ -14,12 +13,10 @@ use tokio_tungstenite::{
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use super::{Cluster, HEADER, Purpose};
+use super::{Cluster, HEADER, PeerCall};
 use crate::{
     engine,
-    hub::Hub,
     net::{CloseReason, Incoming, Socket},
-    protocol::encode,
     storage::Pod,
 };
 
@@ -28,26 +25,6 @@ const DIAL_TIMEOUT: Duration = Duration::from_secs(3);
 /// What the kernel may hold for a client that does not read, all of it stale views.
 const RECEIVE_BUFFER: usize = 64 << 10;
 
-/// What a native player's edge and host say to each other. These are the binary messages of their
-/// relay, and the player's own are the text ones.
-#[derive(Serialize, Deserialize)]
-pub(super) enum Signal {
-    /// From the host, first: the player is in, under this name.
-    Admitted(String),
-    /// From the host: a `join` or `leave` has been dealt with here.
-    Stayed,
-    /// From the host, last: the player belongs on that pod, where it is to send this `join`.
-    Moved(Pod, Option<String>),
-    /// From the edge: it is about to stop, so send the player away unless it is in a match.
-    Draining,
-}
-
-impl From<Signal> for Message {
-    fn from(signal: Signal) -> Self {
-        Self::binary(encode::json(&signal))
-    }
-}
-
 pub(crate) struct Relay {
     ws: WebSocketStream<TcpStream>,
     gone: CancellationToken,
@@ -55,12 +32,12 @@ pub(crate) struct Relay {
 
 impl Cluster {
     /// Calls `pod`. If it cannot be reached, the log says why.
-    pub(crate) async fn dial(&self, pod: &Pod, purpose: &Purpose) -> Option<Relay> {
-        let ticket = self.ticket(pod, purpose);
+    pub(crate) async fn dial(&self, pod: &Pod, call: &PeerCall) -> Option<Relay> {
+        let ticket = self.ticket(pod, call);
         let cause = match timeout(DIAL_TIMEOUT, connect(&pod.address, &ticket)).await {
             Ok(Ok(ws)) => {
                 metrics::gauge!("tenhertz_relays").increment(1);
-                return Some(Relay { ws, gone: self.fate_of(pod) });
+                return Some(Relay { ws, gone: self.departure_of(pod) });
             }
             Ok(Err(Error::Http(refusal))) => {
                 let body = String::from_utf8_lossy(refusal.body().as_deref().unwrap_or_default());
@@ -69,14 +46,14 @@ impl Cluster {
             Ok(Err(error)) => error.to_string(),
             Err(_) => "it did not answer in time".into(),
         };
-        self.complain(pod, &cause);
+        self.log_failure(pod, &cause);
         None
     }
 
     /// A dead pod is called by each of its players in turn, so only some failures are logged.
-    pub(super) fn complain(&self, pod: &Pod, cause: &str) {
+    pub(super) fn log_failure(&self, pod: &Pod, cause: &str) {
         metrics::counter!("tenhertz_peer_errors_total").increment(1);
-        if self.complaints.check().is_ok() {
+        if self.failure_log_limit.check().is_ok() {
             warn!(pod = pod.id, address = pod.address, cause, "cannot reach a pod");
         }
     }
@@ -101,7 +78,7 @@ impl Relay {
                 message = self.ws.next() => message.and_then(Result::ok),
                 () = self.gone.cancelled() => None,
             };
-            match message.ok_or_else(lost)? {
+            match message.ok_or_else(host_lost)? {
                 Message::Ping(_) | Message::Pong(_) => {}
                 message => return Ok(message),
             }
@@ -109,14 +86,14 @@ impl Relay {
     }
 
     /// A failure shows in [`Relay::recv`], after whatever the other pod had still to say.
-    pub(super) async fn send(&mut self, message: impl Into<Message>) {
+    pub async fn send(&mut self, message: impl Into<Message>) {
         self.gone.run_until_cancelled(self.ws.send(message.into())).await;
     }
 
     /// Passes messages both ways, unread, until either end closes or this pod stops.
     pub async fn splice(
         mut self,
-        hub: &Hub,
+        stopped: &CancellationToken,
         socket: &mut Socket,
     ) -> Result<Infallible, CloseReason> {
         loop {
@@ -130,7 +107,7 @@ impl Relay {
                     Incoming::Binary(bytes) => self.send(Message::Binary(bytes)).await,
                     Incoming::TooFast(warning) => crate::base::telemetry::count_refusal(warning.code),
                 },
-                () = hub.stopped.cancelled() => return Err(engine::shutting_down().into()),
+                () = stopped.cancelled() => return Err(engine::shutting_down().into()),
             }
         }
     }
@@ -143,6 +120,6 @@ impl Drop for Relay {
 }
 
 /// What a client is told when its host cannot be reached.
-pub(super) fn lost() -> ErrorMessage {
+pub(crate) fn host_lost() -> ErrorMessage {
     ErrorCode::Unavailable.because("the server that has your room has gone; connect again")
 }

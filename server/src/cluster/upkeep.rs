@@ -1,52 +1,45 @@
 //! Keeps this pod in the directory, and its leases in step with what it really has.
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, atomic::Ordering},
-    time::Duration,
-};
+use std::{collections::HashSet, sync::atomic::Ordering, time::Duration};
 
 use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
-use super::{Cluster, directory::Key, everywhere::Question, pod_that_named};
-use crate::{
-    app::App,
-    hub::{self, Hub},
-};
+use super::{Cluster, LeaseKey, PeerRequest, pod_of_room};
+use crate::hub::{self, Hub};
 
 /// A pod that has not renewed for this long is dead.
-pub(super) const TERM: Duration = Duration::from_secs(6);
+pub(crate) const LEASE_TERM: Duration = Duration::from_secs(6);
 const RENEW_EVERY: Duration = Duration::from_secs(1);
 const SWEEP_EVERY: Duration = Duration::from_secs(2);
 
-/// How long a claim stands with nothing to show for it. It is also a queue's stay on one pod.
-const UNUSED: Duration = Duration::from_secs(4);
-
-/// Runs until the server stops.
-pub(crate) async fn keep(app: Arc<App>) {
-    let Some(cluster) = &app.cluster else { return };
-    let renewing = async {
-        loop {
-            sleep(RENEW_EVERY).await;
-            cluster.renew().await;
-        }
-    };
-    let sweeping = async {
-        loop {
-            metrics::gauge!("tenhertz_pods").set(cluster.peers().await.len() as f64 + 1.0);
-            cluster.sweep(&app.hub).await;
-            sleep(SWEEP_EVERY).await;
-        }
-    };
-    app.hub.stopped.run_until_cancelled(futures::future::join(renewing, sweeping)).await;
-}
+/// How long a lease is kept for something that is not here. A queue stays as long on one pod.
+const UNUSED_LEASE_AGE: Duration = Duration::from_secs(4);
 
 impl Cluster {
+    /// Never ends.
+    pub async fn run_upkeep(&self, hub: &Hub) {
+        let renewing = async {
+            loop {
+                sleep(RENEW_EVERY).await;
+                self.renew().await;
+            }
+        };
+        let sweeping = async {
+            loop {
+                metrics::gauge!("tenhertz_pods").set(self.peers().await.len() as f64 + 1.0);
+                self.sweep(hub).await;
+                sleep(SWEEP_EVERY).await;
+            }
+        };
+        futures::future::join(renewing, sweeping).await;
+    }
+
     async fn renew(&self) {
-        let renewal = timeout(TERM / 2, self.leases.renew(&self.me.address, TERM)).await;
+        let renewal =
+            timeout(LEASE_TERM / 2, self.leases.renew(&self.me.address, LEASE_TERM)).await;
         let outcome = renewal.unwrap_or_else(|late| Err(late.into()));
-        match (self.in_touch.swap(outcome.is_ok(), Ordering::Relaxed), outcome) {
+        match (self.has_database.swap(outcome.is_ok(), Ordering::Relaxed), outcome) {
             (true, Err(error)) => warn!(%error, "cannot renew this pod's lease; play goes on"),
             (false, Ok(())) => info!("this pod's lease is renewed"),
             _ => {}
@@ -56,17 +49,18 @@ impl Cluster {
     /// Gives up what is no longer here, and claims what is here without a lease. It goes by what
     /// the database says and not by memory, so it also mends whatever an outage has left.
     async fn sweep(&self, hub: &Hub) -> Option<()> {
-        let mut spare: HashSet<_> = self.consult(self.leases.held()).await?.into_iter().collect();
-        let players = hub.players.all().into_iter().filter(|player| !player.who.house);
-        let players = players.flat_map(|player| Key::of_player(&player.who));
-        let rooms = hub.feeds.rooms().into_iter();
-        let rooms = rooms.filter(|room| pod_that_named(room.as_str()) != Some(self.me.id));
-        let here = players.chain(rooms.map(|room| Key::Room(room.to_string())));
+        let mut spare: HashSet<_> =
+            self.query_directory(self.leases.held()).await?.into_iter().collect();
+        let players = hub.players().all().into_iter().filter(|player| !player.who.house);
+        let players = players.flat_map(|player| LeaseKey::of_player(&player.who));
+        let rooms = hub.feeds().rooms().into_iter();
+        let rooms = rooms.filter(|room| pod_of_room(room.as_str()) != Some(self.me.id));
+        let here = players.chain(rooms.map(|room| LeaseKey::Room(room.to_string())));
         let missing: Vec<_> = here.filter(|key| !spare.remove(&key.text())).collect();
 
         if !spare.is_empty() {
-            let age = if hub.is_draining() { Duration::ZERO } else { UNUSED };
-            self.consult(self.leases.release(&Vec::from_iter(spare), age)).await?;
+            let age = if hub.is_draining() { Duration::ZERO } else { UNUSED_LEASE_AGE };
+            self.query_directory(self.leases.release(&Vec::from_iter(spare), age)).await?;
         }
         for key in missing {
             self.reclaim(hub, key).await?;
@@ -75,11 +69,11 @@ impl Cluster {
     }
 
     /// Claims something that is here. Of a player who is on two pods, the one on record stays.
-    async fn reclaim(&self, hub: &Hub, key: Key) -> Option<()> {
-        let player = if let Key::Player(key) = &key { hub.players.find(key) } else { None };
-        let holder = self.consult(self.leases.claim(&key.text())).await?;
+    async fn reclaim(&self, hub: &Hub, key: LeaseKey) -> Option<()> {
+        let player = if let LeaseKey::Player(key) = &key { hub.players().find(key) } else { None };
+        let holder = self.query_directory(self.leases.claim(&key.text())).await?;
         if let Some(player) = player.filter(|_| holder != self.me)
-            && self.ask(&holder, &Question::Has(key)).await == Some(true)
+            && self.ask(&holder, &PeerRequest::Has(key)).await == Some(true)
         {
             hub.remove(&player, hub::replaced()).await;
         }
@@ -96,7 +90,7 @@ impl Cluster {
     }
 
     /// Leaves the directory, so that no one has to wait for this pod's lease to lapse.
-    pub async fn resign(&self) {
-        self.consult(self.leases.resign()).await;
+    pub async fn leave(&self) {
+        self.query_directory(self.leases.resign()).await;
     }
 }

@@ -45,7 +45,7 @@ impl Bench {
     }
 
     /// Joins as the player `id`, of the account of that number.
-    pub fn join(&mut self, id: u64, join: Value) {
+    fn join(&mut self, id: u64, join: Value) {
         self.join_as(id, Some(id as i64 + 1), join);
     }
 
@@ -141,7 +141,7 @@ fn member(id: u64, name: &str, account: Option<i64>) -> Member {
     Member { id: PlayerId(id), who: Arc::new(who), hired: false }
 }
 
-pub(crate) fn rogue() -> Value {
+fn rogue() -> Value {
     json!({ "game": "rogue" })
 }
 

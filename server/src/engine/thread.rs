@@ -12,12 +12,12 @@ use super::{Command, Engine, Event, Pace, Settings, TICK, schedule::Schedule};
 
 /// Commands that may wait for the next tick, a few for each of the most players that one process
 /// can hold. When it is full, sessions wait and stop reading their sockets.
-const INBOX: usize = 65_536;
+const INBOX_CAPACITY: usize = 65_536;
 
 /// Batches that may wait for the async side. When it is full, ticks are skipped.
-const OUTBOX: usize = 8;
+const OUTBOX_CAPACITY: usize = 8;
 
-/// One turn of the loop.
+/// What one pass of the loop has produced.
 pub struct Batch {
     pub events: Vec<Event>,
     /// Rooms open afterwards.
@@ -38,14 +38,20 @@ pub struct Inbox {
     wake: Option<Thread>,
 }
 
-/// Room for one command, so that it can be sent while a lock is held.
+/// Space for one command, so that the command can be sent while a lock is held.
 pub struct Slot<'a> {
     permit: Option<mpsc::Permit<'a, Command>>,
     wake: Option<&'a Thread>,
 }
 
 impl Inbox {
-    /// Waits for room. Once the thread has stopped, commands go nowhere.
+    /// An inbox that wakes no thread, and the commands that are put in it.
+    pub fn new() -> (Self, mpsc::Receiver<Command>) {
+        let (commands, receiver) = mpsc::channel(INBOX_CAPACITY);
+        (Self { commands, wake: None }, receiver)
+    }
+
+    /// Waits for space. Once the thread has stopped, commands go nowhere.
     pub async fn reserve(&self) -> Slot<'_> {
         Slot { permit: self.commands.reserve().await.ok(), wake: self.wake.as_ref() }
     }
@@ -68,11 +74,11 @@ impl Slot<'_> {
 
 /// Starts the game thread. It stops when the receiver is dropped.
 pub fn spawn(settings: Settings) -> io::Result<(Inbox, mpsc::Receiver<Batch>)> {
-    let (commands, inbox) = mpsc::channel(INBOX);
-    let (outbox, batches) = mpsc::channel(OUTBOX);
+    let (Inbox { commands, .. }, inbox) = Inbox::new();
+    let (outbox, batches) = mpsc::channel(OUTBOX_CAPACITY);
     let pace = settings.pace;
     let thread = thread::Builder::new().name("game".into()).spawn(move || {
-        let game_loop = Loop { engine: Engine::new(settings), inbox, outbox, overruns: 0 };
+        let game_loop = GameLoop { engine: Engine::new(settings), inbox, outbox, overruns: 0 };
         match pace {
             Pace::Realtime => game_loop.run_on_the_clock(),
             Pace::Lockstep => game_loop.run_in_lockstep(),
@@ -82,14 +88,14 @@ pub fn spawn(settings: Settings) -> io::Result<(Inbox, mpsc::Receiver<Batch>)> {
     Ok((Inbox { commands, wake }, batches))
 }
 
-struct Loop {
+struct GameLoop {
     engine: Engine,
     inbox: mpsc::Receiver<Command>,
     outbox: mpsc::Sender<Batch>,
     overruns: u64,
 }
 
-impl Loop {
+impl GameLoop {
     fn run_on_the_clock(mut self) {
         let mut schedule = Schedule::starting(Instant::now());
         // Game time counts the ticks that were played, so a stall costs no player its turn.
@@ -97,7 +103,7 @@ impl Loop {
         while !self.outbox.is_closed() {
             thread::sleep(schedule.next().saturating_duration_since(Instant::now()));
             let began = Instant::now();
-            if self.turn(now) {
+            if self.run_once(now) {
                 now += TICK;
             } else {
                 self.overruns += 1;
@@ -109,17 +115,17 @@ impl Loop {
     fn run_in_lockstep(mut self) {
         let started = Instant::now();
         while !self.outbox.is_closed() {
-            let turned = self.turn(started.elapsed());
-            thread::park_timeout(if turned { TICK } else { Duration::from_millis(1) });
+            let ran = self.run_once(started.elapsed());
+            thread::park_timeout(if ran { TICK } else { Duration::from_millis(1) });
         }
     }
 
     /// Reads, steps and publishes once. Returns `false`, having done nothing, if the async side has
-    /// no room for the batch: events hold results, and so can never be dropped.
-    fn turn(&mut self, now: Duration) -> bool {
+    /// no space for the batch: events hold results, and so can never be dropped.
+    fn run_once(&mut self, now: Duration) -> bool {
         let Ok(permit) = self.outbox.try_reserve() else { return false };
         let began = Instant::now();
-        for command in std::iter::from_fn(|| self.inbox.try_recv().ok()).take(INBOX) {
+        for command in std::iter::from_fn(|| self.inbox.try_recv().ok()).take(INBOX_CAPACITY) {
             self.engine.handle(command);
         }
         let reading = began.elapsed();

@@ -2,20 +2,21 @@
 
 pub(crate) mod worlds;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use tenhertz_shared::{
-    game::{AnyRules, MapDocument},
-    minesweeper::Minesweeper,
-    rogue::Rogue,
-    tictactoe::TicTacToe,
+    game::AnyRules, minesweeper::Minesweeper, rogue::Rogue, tictactoe::TicTacToe,
 };
 
 use crate::engine::TICK;
 
 /// The games that a server offers.
 #[derive(Clone)]
-pub struct Games(Arc<[Arc<dyn AnyRules>]>);
+pub struct Games {
+    rules: Arc<[Arc<dyn AnyRules>]>,
+    /// Each map's JSON by its id, for all the bundled bots to share.
+    maps: Arc<HashMap<String, Arc<str>>>,
+}
 
 impl Games {
     /// Every bundled game. To add one, add a line here.
@@ -30,11 +31,14 @@ impl Games {
     }
 
     pub fn new(games: impl IntoIterator<Item = Arc<dyn AnyRules>>) -> Self {
-        Self(games.into_iter().collect())
+        let rules: Arc<[_]> = games.into_iter().collect();
+        let maps = rules.iter().filter_map(|rules| rules.map());
+        let maps = Arc::new(maps.map(|map| (map.id.clone(), map.json.as_str().into())).collect());
+        Self { rules, maps }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Arc<dyn AnyRules>> {
-        self.0.iter()
+        self.rules.iter()
     }
 
     pub fn get(&self, name: &str) -> Option<&Arc<dyn AnyRules>> {
@@ -46,7 +50,7 @@ impl Games {
     }
 
     /// The document at `/api/maps/{id}`.
-    pub fn map(&self, id: &str) -> Option<&MapDocument> {
-        self.iter().filter_map(|rules| rules.map()).find(|map| map.id == id)
+    pub fn map(&self, id: &str) -> Option<Arc<str>> {
+        self.maps.get(id).cloned()
     }
 }

@@ -9,12 +9,8 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::{schema, with};
-use crate::{
-    app::App,
-    cluster::everywhere,
-    net::{HttpError, Route, any_of, reply},
-};
+use super::{App, schema, with};
+use crate::net::{HttpError, Route, any_of, reply};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let get = || warp::get().and(with(app));
@@ -23,19 +19,19 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
         warp::path!("api" / "maps" / String).and(get()).map(map).boxed(),
         warp::path!("api" / "schema")
             .and(get())
-            .map(|app: Arc<App>| reply::json(&schema::of(&app.games)))
+            .map(|app: Arc<App>| reply::json(&schema::of(&app.services.games)))
             .boxed(),
     ])
 }
 
 async fn rooms(app: Arc<App>) -> Response {
-    reply::json(&json!({ "rooms": everywhere::rooms(&app, usize::MAX).await.0 }))
+    reply::json(&json!({ "rooms": app.services.fanout().rooms(usize::MAX).await.0 }))
 }
 
 fn map(id: String, app: Arc<App>) -> Response {
-    let Some(map) = app.games.map(&id) else {
+    let Some(map) = app.services.games.map(&id) else {
         return HttpError::not_found("no such map; use the path in `setup.map`").into_response();
     };
-    let json = with_header(map.json.clone(), header::CONTENT_TYPE, "application/json");
+    let json = with_header(map.to_string(), header::CONTENT_TYPE, "application/json");
     with_header(json, header::CACHE_CONTROL, "public, max-age=31536000, immutable").into_response()
 }

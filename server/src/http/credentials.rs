@@ -13,13 +13,11 @@ use warp::{
 };
 
 use super::{
+    App,
     leaderboard::{Links, html},
     with,
 };
-use crate::{
-    app::App,
-    net::{HttpError, Route, any_of, peer},
-};
+use crate::net::{HttpError, Route, any_of, peer};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let page = || warp::path!("Credentials").and(warp::path::full()).and(with(app));
@@ -56,7 +54,8 @@ async fn submit(path: FullPath, app: Arc<App>, address: IpAddr, body: Bytes) -> 
     // A phone's keyboard adds a space after each word that it completes.
     let login = login.trim();
     let code = code.filter(|code| !code.is_empty());
-    let outcome = app.accounts.check_or_register(login, &password, code.as_deref(), address).await;
+    let outcome =
+        app.services.accounts.check_or_register(login, &password, code.as_deref(), address).await;
     form(&path, &app, login, Some(outcome.map_err(HttpError::from)))
 }
 
@@ -65,7 +64,7 @@ fn form(path: &FullPath, app: &App, login: &str, outcome: Option<Outcome>) -> Re
         Some(Err(error)) => error.status,
         _ => StatusCode::OK,
     };
-    let links = Links::from(path.as_str(), &app.config.season);
-    let page = Page { links, login, needs_code: app.accounts.needs_code(), outcome };
+    let links = Links::from(path.as_str(), &app.season);
+    let page = Page { links, login, needs_code: app.services.accounts.needs_code(), outcome };
     with_header(html(status, &page), header::CACHE_CONTROL, "no-store").into_response()
 }

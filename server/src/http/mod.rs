@@ -1,9 +1,10 @@
-//! HTTP: our own accept loop, the upgrade to WebSockets, and the routes.
+//! The routes and the pages.
 
 mod admin;
 mod api;
 mod credentials;
 mod leaderboard;
+mod legacy;
 mod operations;
 mod pages;
 mod query;
@@ -15,12 +16,33 @@ pub(crate) mod tictactoe;
 
 use std::{convert::Infallible, sync::Arc};
 
+use tokio_util::task::TaskTracker;
 use warp::Filter;
 
 use crate::{
-    app::App,
-    net::{Route, any_of},
+    accounts::Keys,
+    legacy::Legacy,
+    net::{ConnectionLimiter, Route, any_of},
+    sessions::Services,
+    storage::Store,
 };
+
+/// What the routes share.
+pub(crate) struct App {
+    pub services: Arc<Services>,
+    pub legacy: Legacy,
+    pub store: Store,
+    pub keys: Keys,
+    /// The season that pages show unless asked for another.
+    pub season: String,
+    /// Whether watching needs no token.
+    pub anyone_may_watch: bool,
+    pub keeps_replays: bool,
+    /// Counts open WebSockets.
+    pub sockets: Arc<ConnectionLimiter>,
+    /// Every socket's task, so that shutdown can wait for its last messages.
+    pub socket_tasks: TaskTracker,
+}
 
 /// Every route of the server.
 pub(crate) fn routes(app: &Arc<App>) -> Route {
@@ -31,7 +53,7 @@ pub(crate) fn routes(app: &Arc<App>) -> Route {
         leaderboard::routes(app),
         credentials::routes(app),
         admin::routes(app),
-        crate::legacy::routes(app),
+        legacy::routes(app),
         operations::routes(app),
         replays::routes(app),
         tictactoe::routes(app),

@@ -8,9 +8,8 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::with;
+use super::{App, with};
 use crate::{
-    app::App,
     base::telemetry,
     net::{Route, any_of, reply},
 };
@@ -28,14 +27,17 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
 }
 
 fn health(app: Arc<App>) -> Response {
-    verdict((!app.hub.pulse.is_ticking()).then_some("the game loop has stalled"))
+    verdict((!app.services.hub.is_ticking()).then_some("the game loop has stalled"))
 }
 
 async fn ready(app: Arc<App>) -> Response {
-    if let Err(refusal) = app.hub.check_room_for_more() {
+    if !app.services.hub.is_ticking() {
+        return health(app);
+    }
+    if let Err(refusal) = app.services.hub.check_capacity() {
         return verdict(Some(&refusal.message));
     }
-    let has_database = !app.hub.recorder.is_failing()
+    let has_database = app.services.hub.is_storing()
         && matches!(tokio::time::timeout(PING_TIMEOUT, app.store.ping()).await, Ok(Ok(())));
     verdict((!has_database).then_some("the database cannot be used"))
 }

@@ -10,9 +10,8 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::with;
+use super::{App, with};
 use crate::{
-    app::App,
     net::{HttpError, Route},
     replay,
 };
@@ -30,7 +29,7 @@ async fn download(id: String, app: Arc<App>) -> Result<Response, HttpError> {
     let Some(number) = id.strip_prefix('m').and_then(|digits| digits.parse().ok()) else {
         return Err(HttpError::not_found("no such match; an id looks like m1000000001"));
     };
-    if app.config.max_replay_megabytes == 0 {
+    if !app.keeps_replays {
         return Err(HttpError::not_found("this server keeps no replays"));
     }
     let (length, chunks) = replay::fetch(&app.store, number).await?.ok_or_else(|| {

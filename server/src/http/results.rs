@@ -9,9 +9,8 @@ use warp::{
     reply::{Reply, Response},
 };
 
-use super::{query, with};
+use super::{App, query, with};
 use crate::{
-    app::App,
     net::{HttpError, Route, any_of, reply},
     storage::{Board, Match, SeatResult, Store, Window},
 };
@@ -47,11 +46,13 @@ struct Params {
 
 async fn leaderboard(app: Arc<App>, query: String) -> Result<Response, HttpError> {
     let params: Params = query::parse(&query)?;
-    let rules = params.game.map_or(app.games.iter().next(), |name| app.games.get(&name));
-    let game = rules.map(|rules| rules.info()).ok_or_else(|| query::unknown_game(&app.games))?;
+    let rules =
+        params.game.map_or(app.services.games.iter().next(), |name| app.services.games.get(&name));
+    let game =
+        rules.map(|rules| rules.info()).ok_or_else(|| query::unknown_game(&app.services.games))?;
     let limit = query::number("limit", params.limit.as_deref())?.unwrap_or(DEFAULT_LIMIT);
     let offset = query::number("offset", params.offset.as_deref())?.unwrap_or(0);
-    let season = params.season.as_deref().unwrap_or(&app.config.season);
+    let season = params.season.as_deref().unwrap_or(&app.season);
     let board = Board::new(&game, season, params.variant.as_deref());
     let window = Window { limit: limit.min(HIGHEST_LIMIT), offset };
     let entries = app.store.leaderboard(board, window).await?;

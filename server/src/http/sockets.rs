@@ -10,14 +10,13 @@ use warp::{
     reply::{Reply, Response},
 };
 
-use super::with;
+use super::{App, with};
 use crate::{
-    app::App,
-    cluster,
-    config::Watch,
-    net::{HttpError, Route, Socket, Upgrade, any_of, peer, upgrade},
-    protocol::WatchOptions,
-    sessions,
+    cluster::{self, PeerCall},
+    legacy,
+    net::{CloseReason, HttpError, Route, Socket, Upgrade, any_of, peer, upgrade},
+    protocol::{WatchOptions, encode},
+    sessions::{host, native, watcher},
 };
 
 #[derive(Deserialize)]
@@ -32,17 +31,17 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
     let socket = || upgrade().and(peer()).and(with(app));
     any_of([
         warp::path!("api" / "client").and(socket()).map(player).boxed(),
-        warp::path!("api" / "browser").and(warp::query()).and(socket()).map(watcher).boxed(),
+        warp::path!("api" / "browser").and(warp::query()).and(socket()).map(browser).boxed(),
         warp::path!("api" / "pod").and(upgrade()).and(with(app)).map(pod).boxed(),
     ])
 }
 
 fn player(upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> Response {
-    admit(upgrade, peer, app, move |app, socket| sessions::serve_player(app, socket, peer))
+    admit(upgrade, peer, app, move |app, socket| serve_player(app, socket, peer))
 }
 
-fn watcher(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> Response {
-    let anyone = (app.config.watch == Watch::Public).then_some(Role::Watcher);
+fn browser(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> Response {
+    let anyone = app.anyone_may_watch.then_some(Role::Watcher);
     let Some(role) = query.token.and_then(|token| app.keys.role(&token)).or(anyone) else {
         let why = "watching needs ?token=, with the admin's token or a watch-only one";
         return HttpError::with_code(
@@ -53,17 +52,19 @@ fn watcher(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> 
     };
     let options =
         WatchOptions { role, room: query.room.filter(|room| !room.is_empty()), delta: query.delta };
-    admit(upgrade, peer, app, move |app, socket| sessions::watcher::serve(app, socket, options))
+    admit(upgrade, peer, app, move |app, socket| {
+        watcher::serve(app.services.clone(), socket, options)
+    })
 }
 
 /// The calling pod has already counted its client's connection, and limits its messages.
 fn pod(upgrade: Upgrade, app: Arc<App>) -> Response {
-    let Some(cluster) = &app.cluster else {
+    let Some(cluster) = &app.services.cluster else {
         return HttpError::not_found("this server is not one of several").into_response();
     };
     let ticket = upgrade.headers.get(cluster::HEADER).and_then(|value| value.to_str().ok());
-    let purpose = match cluster.check_ticket(ticket.unwrap_or_default()) {
-        Ok(purpose) => purpose,
+    let call = match cluster.check_ticket(ticket.unwrap_or_default()) {
+        Ok(call) => call,
         Err(why) => {
             return HttpError::with_code(
                 StatusCode::UNAUTHORIZED,
@@ -72,9 +73,9 @@ fn pod(upgrade: Upgrade, app: Arc<App>) -> Response {
             .into_response();
         }
     };
-    let limits = app.config.limits.clone().without_rate_limit();
+    let limits = app.services.limits.clone().without_rate_limit();
     upgrade.accept(&limits, None, move |socket| {
-        app.hub.sessions.track_future(cluster::serve_peer(app.clone(), socket, purpose))
+        app.socket_tasks.track_future(serve_peer(app.clone(), socket, call))
     })
 }
 
@@ -85,10 +86,47 @@ fn admit<F: Future<Output = ()> + Send + 'static>(
     app: Arc<App>,
     session: impl FnOnce(Arc<App>, Socket) -> F + Send + 'static,
 ) -> Response {
-    let (limits, tracker) = (&app.clone().config.limits, app.hub.sessions.clone());
+    let (limits, tracker) = (&app.services.clone().limits, app.socket_tasks.clone());
     match app.sockets.acquire(peer) {
         Ok(permit) => upgrade
             .accept(limits, Some(permit), move |socket| tracker.track_future(session(app, socket))),
         Err(refusal) => upgrade.accept(limits, None, |socket| socket.close(refusal.into())),
     }
+}
+
+/// Serves a socket at `/api/client`, in the protocol that its first message speaks.
+async fn serve_player(app: Arc<App>, mut socket: Socket, peer: IpAddr) {
+    let limit = app.services.limits.hello_timeout;
+    let first = tokio::time::timeout(limit, socket.recv()).await.unwrap_or_else(|_| {
+        let why = format!("send `hello` within {}", humantime::format_duration(limit));
+        Err(ErrorCode::Timeout.because(why).into())
+    });
+    let reason = match first {
+        // Boxed, so that a native player's task need not have space for it.
+        Ok(first) if legacy::is_spoken_by(&first) => {
+            Box::pin(legacy::serve(&app.legacy, &mut socket, first, peer)).await
+        }
+        Ok(first) => native::serve(&app.services, &mut socket, first, peer).await,
+        Err(reason) => reason,
+    };
+    socket.close(reason).await;
+}
+
+/// Serves a call from another pod.
+async fn serve_peer(app: Arc<App>, mut socket: Socket, call: PeerCall) {
+    let services = &app.services;
+    let reason = match call {
+        PeerCall::Play { who, delta, is_moving, edge } => {
+            host::serve_relayed(services, &mut socket, who, delta, is_moving, edge).await
+        }
+        PeerCall::PlayLegacy { who, connect } => {
+            legacy::serve_relayed(&app.legacy, &mut socket, who, connect).await
+        }
+        PeerCall::Watch(options) => watcher::serve_relayed(services, &mut socket, options).await,
+        PeerCall::Ask(request) => {
+            let answer = services.fanout().answer(request).await;
+            socket.send_json(encode::json(&answer)).await.err().unwrap_or(CloseReason::Normal)
+        }
+    };
+    socket.close(reason).await;
 }

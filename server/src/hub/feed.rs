@@ -10,35 +10,37 @@ use dashmap::{DashMap, DashSet};
 use tenhertz_shared::wire::RoomSummary;
 use tokio::sync::watch;
 
-use super::Ending;
-use crate::engine::{RoomName, Snapshot};
+use crate::{
+    engine::{RoomName, Snapshot},
+    protocol::Ending,
+};
 
 /// A frame, with the messages that watchers have made of it. Each is encoded once.
-pub(crate) struct Scene {
+pub(crate) struct SharedFrame {
     pub snapshot: Arc<Snapshot>,
     encoded: [[OnceLock<Bytes>; 2]; 2],
 }
 
-impl Scene {
+impl SharedFrame {
     pub fn encoded(&self, admin: bool, delta: bool, encode: impl FnOnce() -> Bytes) -> Bytes {
         self.encoded[usize::from(admin)][usize::from(delta)].get_or_init(encode).clone()
     }
 }
 
-/// What a room is showing.
+/// What watchers of a room see now.
 #[derive(Clone)]
-pub(crate) struct Showing {
-    pub scene: Arc<Scene>,
+pub(crate) struct FeedState {
+    pub frame: Arc<SharedFrame>,
     /// The last frame and the ending of its newest finished match, which no watcher may miss.
-    pub ended: Option<(Arc<Scene>, Arc<Ending>)>,
+    pub ended: Option<(Arc<SharedFrame>, Arc<Ending>)>,
 }
 
 /// A view of one room. It closes with the room.
-pub(crate) type Feed = watch::Receiver<Showing>;
+pub(crate) type Feed = watch::Receiver<FeedState>;
 
 #[derive(Default)]
 pub(crate) struct Feeds {
-    by_room: DashMap<RoomName, watch::Sender<Showing>>,
+    by_room: DashMap<RoomName, watch::Sender<FeedState>>,
     /// The numbers of the matches that have begun and not ended.
     in_play: DashSet<u64>,
 }
@@ -62,7 +64,7 @@ impl Feeds {
     /// first, and how many there are in all.
     pub fn fullest(&self, limit: usize) -> (Vec<RoomSummary>, usize) {
         let mut rooms: Vec<_> =
-            self.by_room.iter().map(|f| f.borrow().scene.snapshot.clone()).collect();
+            self.by_room.iter().map(|f| f.borrow().frame.snapshot.clone()).collect();
         let players = |room: &Snapshot| room.roster.iter().filter(|o| o.player.is_some()).count();
         rooms.sort_by_cached_key(|room| (Reverse(players(room)), room.info.number));
         (rooms.iter().take(limit).map(|room| summary(room)).collect(), rooms.len())
@@ -73,23 +75,23 @@ impl Feeds {
             self.in_play.insert(snapshot.info.number);
         }
         let room = snapshot.info.room.clone();
-        let scene = Arc::new(Scene { snapshot, encoded: Default::default() });
+        let frame = Arc::new(SharedFrame { snapshot, encoded: Default::default() });
         self.by_room
             .entry(room)
-            .and_modify(|feed| feed.send_modify(|showing| showing.scene = scene.clone()))
-            .or_insert_with(|| watch::Sender::new(Showing { scene, ended: None }));
+            .and_modify(|feed| feed.send_modify(|state| state.frame = frame.clone()))
+            .or_insert_with(|| watch::Sender::new(FeedState { frame, ended: None }));
     }
 
     pub(super) fn end(&self, room: &RoomName, ending: Arc<Ending>) {
         self.in_play.remove(&ending.number);
         if let Some(feed) = self.by_room.get(room) {
-            feed.send_modify(|showing| showing.ended = Some((showing.scene.clone(), ending)));
+            feed.send_modify(|state| state.ended = Some((state.frame.clone(), ending)));
         }
     }
 
     pub(super) fn close(&self, room: &RoomName) {
         if let Some((_, feed)) = self.by_room.remove(room) {
-            self.in_play.remove(&feed.borrow().scene.snapshot.info.number);
+            self.in_play.remove(&feed.borrow().frame.snapshot.info.number);
         }
     }
 }

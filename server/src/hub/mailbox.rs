@@ -5,29 +5,18 @@
 
 use std::{collections::VecDeque, mem, sync::Arc};
 
-use tenhertz_shared::wire::{ActResult, ErrorMessage, Waiting};
+use tenhertz_shared::wire::ActResult;
 
-use super::Ending;
-use crate::engine::{Notice, Seated, Snapshot};
+use crate::{
+    engine::{Notice, Seated, Snapshot},
+    protocol::{Ending, Mail},
+};
 
 /// Messages, and results in one message, that may wait. A player who reads has one or two.
 const CAPACITY: usize = 4096;
 
-/// One thing for a session to pass on.
-pub(crate) enum Mail {
-    Waiting(Waiting),
-    /// A match begins, or this connection takes over a seat in it.
-    Start(Seated),
-    /// The newest frame, and every result since the last one taken.
-    Tick(Arc<Snapshot>, Vec<ActResult>),
-    End(Arc<Ending>),
-    /// The player is out of its match, which has no ending for it.
-    Left,
-    Error(ErrorMessage),
-}
-
 #[derive(Default)]
-pub(super) struct Mailbox {
+pub(crate) struct Mailbox {
     queue: VecDeque<Mail>,
     /// Results that are waiting for a tick to carry them.
     results: Vec<ActResult>,

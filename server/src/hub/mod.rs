@@ -1,16 +1,16 @@
 //! The async side of the game thread: who is connected, and what each room is showing.
 //!
 //! Sessions reach the loop only through the [`Hub`]. Its [router](router) takes each batch of events
-//! from the loop and sorts it into players' mailboxes, rooms' feeds and the recorder's queue, so
+//! from the loop and sorts it into players' mailboxes, rooms' feeds and the queue of results, so
 //! that the game thread itself takes no lock and wakes one task a tick.
 
-mod ending;
+mod connection;
 mod feed;
-mod link;
+mod health;
 mod mailbox;
 mod players;
-mod pulse;
-mod recorder;
+mod record;
+mod result_writer;
 mod router;
 #[cfg(test)]
 mod simulation;
@@ -24,90 +24,116 @@ use std::{
     time::Duration,
 };
 
-use sha2::{Digest, Sha256};
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 use tokio::sync::mpsc;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-pub(crate) use ending::Ending;
-pub(crate) use feed::{Feed, Feeds, Scene};
-pub(crate) use link::Link;
-pub(crate) use mailbox::Mail;
-pub(crate) use players::{Player, replaced};
+pub(crate) use connection::PlayerConnection;
+pub(crate) use feed::{Feed, Feeds, SharedFrame};
+pub(crate) use mailbox::Mailbox;
+pub(crate) use players::{Player, Players, replaced};
+pub(crate) use record::match_record;
 
 use crate::{
-    base::{Identity, random_bytes},
-    config::Config,
-    engine::{self, Command, Inbox, JoinRequest, Settings},
+    base::{Identity, Limits, telemetry},
+    engine::{self, Command, Inbox, JoinRequest, Notice, Pace},
     replay::Archive,
     storage::Store,
 };
-use players::Players;
-use pulse::Pulse;
-use recorder::Recorder;
+use health::LoopHealth;
+use result_writer::ResultWriter;
+use router::Router;
 
-/// How long a player is kept waiting before a house bot takes the other seat.
-const HOUSE_WAIT: Duration = Duration::from_secs(5);
-
-/// Match numbers that each start of a server may use, so that no two ever deal the same one.
-const MATCHES_PER_INSTANCE: u64 = 1_000_000_000;
+const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A room's call for bundled bots: the request that leads to it, and how many.
 pub(crate) type BotCall = (Box<JoinRequest>, usize);
 
+pub(crate) struct Settings {
+    pub engine: engine::Settings,
+    pub limits: Limits,
+    /// With 0, no replay is recorded or deleted.
+    pub max_replay_bytes: u64,
+}
+
 pub(crate) struct Hub {
-    pub players: Players,
-    pub feeds: Feeds,
-    pub pulse: Pulse,
-    pub recorder: Recorder,
-    /// Every socket's task, so that shutdown can wait for its last words.
-    pub sessions: TaskTracker,
-    /// The task that stores replays, so that shutdown can wait for the last of them.
-    pub replays: TaskTracker,
-    /// Cancelled when the server has finished draining.
-    pub stopped: CancellationToken,
+    players: Players,
+    feeds: Feeds,
+    health: LoopHealth,
+    results: ResultWriter,
+    replay_writer: TaskTracker,
     inbox: Inbox,
     draining: AtomicBool,
+    /// Tells the router to end.
+    stopping: CancellationToken,
+    /// Cancelled when the router has ended, for whatever reason. No room steps after that.
+    loop_ended: CancellationToken,
 }
 
 impl Hub {
     /// Starts the game thread and the tasks that serve it.
     pub fn start(
-        config: &Config,
+        settings: Settings,
         store: &Store,
-        room_prefix: String,
     ) -> io::Result<(Arc<Self>, mpsc::UnboundedReceiver<BotCall>)> {
-        let (inbox, batches) = engine::spawn(settings(config, store, room_prefix))?;
-        let hub = Arc::new(Self {
-            players: Players::new(&config.limits),
-            feeds: Feeds::default(),
-            pulse: Pulse::new(config),
-            recorder: Recorder::start(store.clone(), config.limits.max_queued_results),
-            sessions: TaskTracker::new(),
-            replays: TaskTracker::new(),
-            stopped: CancellationToken::new(),
-            inbox,
-            draining: AtomicBool::new(false),
-        });
-        let max_bytes = u64::from(config.max_replay_megabytes) << 20;
-        let replays = Archive::start(store, max_bytes, config.pace, &hub.replays)?;
+        let Settings { engine, limits, max_replay_bytes } = settings;
+        let pace = engine.pace;
+        let (inbox, batches) = engine::spawn(engine)?;
+        let (results, queued_results) = ResultWriter::new(limits.max_queued_results);
+        results.store_all(store.clone(), queued_results);
+        let hub = Self::new(inbox, results, pace, &limits);
+
+        let archive = || Archive::start(store, max_replay_bytes, pace, &hub.replay_writer);
+        let replays = (max_replay_bytes > 0).then(archive).transpose()?;
+        hub.replay_writer.close();
         // A room calls at most once, so the limit on rooms bounds this queue.
         let (bot_calls, calls) = mpsc::unbounded_channel();
-        tokio::spawn(router::Router::new(hub.clone(), replays, bot_calls).run(batches));
+        let router = Router::new(hub.clone(), replays, bot_calls);
+        let on_end = hub.loop_ended.clone().drop_guard();
+        tokio::spawn(async move {
+            let _on_end = on_end;
+            router.run(batches).await;
+        });
+        tokio::spawn(hub.stopping.clone().run_until_cancelled_owned(hub.clone().housekeeping()));
         Ok((hub, calls))
     }
 
+    fn new(inbox: Inbox, results: ResultWriter, pace: Pace, limits: &Limits) -> Arc<Self> {
+        Arc::new(Self {
+            players: Players::new(limits),
+            feeds: Feeds::default(),
+            health: LoopHealth::new(pace, limits.max_load),
+            results,
+            replay_writer: TaskTracker::new(),
+            inbox,
+            draining: AtomicBool::new(false),
+            stopping: CancellationToken::new(),
+            loop_ended: CancellationToken::new(),
+        })
+    }
+
+    pub fn players(&self) -> &Players {
+        &self.players
+    }
+
+    pub fn feeds(&self) -> &Feeds {
+        &self.feeds
+    }
+
     /// Connects a player who has signed in, taking over from its older connection if it has one.
-    pub async fn connect(self: &Arc<Self>, who: Identity) -> Result<Link, ErrorMessage> {
+    pub async fn connect(
+        self: &Arc<Self>,
+        who: Identity,
+    ) -> Result<PlayerConnection, ErrorMessage> {
         let slot = self.inbox.reserve().await;
-        let (player, line) = self.players.connect(who, slot, || self.check_room_for_more())?;
-        Ok(Link::new(self.clone(), player, line))
+        let (player, shared) = self.players.connect(who, slot, || self.check_capacity())?;
+        Ok(PlayerConnection::new(self.clone(), player, shared))
     }
 
     /// Connects a bundled bot for one room. Many may play under one name at once.
-    pub fn hire(self: &Arc<Self>, who: Identity) -> Link {
-        let (player, line) = self.players.hire(who);
-        Link::new(self.clone(), player, line)
+    pub fn hire(self: &Arc<Self>, who: Identity) -> PlayerConnection {
+        let (player, shared) = self.players.hire(who);
+        PlayerConnection::new(self.clone(), player, shared)
     }
 
     /// Hands the loop a command that is no one player's, such as the end of a round.
@@ -117,9 +143,39 @@ impl Hub {
 
     /// Takes a player out of its room and closes its connection with `reason`.
     pub async fn remove(&self, player: &Player, reason: ErrorMessage) {
-        if self.players.remove(player, reason) {
-            self.inbox.send(Command::Leave(player.id)).await;
+        self.players.remove_if(player, self.inbox.reserve().await, |state| {
+            state.close_connection(reason);
+            true
+        });
+    }
+
+    /// Says why a new player cannot be taken now. Those who are in may always reconnect.
+    pub fn check_capacity(&self) -> Result<(), ErrorMessage> {
+        if self.is_draining() {
+            Err(engine::shutting_down())
+        } else if self.health.is_overloaded() {
+            Err(ErrorCode::ServerFull.because("the server is at full load; try again later"))
+        } else {
+            self.results.check_capacity()
         }
+    }
+
+    pub fn is_ticking(&self) -> bool {
+        self.health.is_ticking() && !self.loop_ended.is_cancelled()
+    }
+
+    /// Whether the last attempt to store results worked.
+    pub fn is_storing(&self) -> bool {
+        !self.results.is_failing()
+    }
+
+    pub fn is_draining(&self) -> bool {
+        self.draining.load(Ordering::Relaxed)
+    }
+
+    /// Waits until the loop has ended. Before [`Self::stop`], only a panic ends it.
+    pub async fn loop_ended(&self) {
+        self.loop_ended.cancelled().await;
     }
 
     /// Refuses newcomers, ends every world's round, and lets other matches play on.
@@ -128,39 +184,44 @@ impl Hub {
         self.inbox.send(Command::Drain).await;
     }
 
-    pub fn is_draining(&self) -> bool {
-        self.draining.load(Ordering::Relaxed)
+    /// Waits until no room is open, or none can step any more.
+    pub async fn rooms_closed(&self) {
+        self.loop_ended.run_until_cancelled(self.health.rooms_closed()).await;
     }
 
-    /// Says why a new player cannot be taken now. Those who are in may always reconnect.
-    pub fn check_room_for_more(&self) -> Result<(), ErrorMessage> {
-        if self.is_draining() {
-            Err(engine::shutting_down())
-        } else if self.pulse.is_overloaded() {
-            Err(ErrorCode::ServerFull.because("the server is at full load; try again later"))
-        } else {
-            self.recorder.check_room()
+    /// Ends the loop, tells every player, and waits until results and replays are stored.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.loop_ended().await;
+        for player in self.players.all() {
+            player.deliver(|mailbox| mailbox.post(Notice::Error(engine::shutting_down())));
+        }
+        futures::future::join(self.results.flushed(), self.replay_writer.wait()).await;
+    }
+
+    /// Results that are not stored yet.
+    pub fn results_waiting(&self) -> usize {
+        self.results.waiting()
+    }
+
+    async fn housekeeping(self: Arc<Self>) {
+        loop {
+            self.health.update_load();
+            metrics::gauge!("tenhertz_players").set(self.players.count() as f64);
+            telemetry::upkeep();
+            self.remove_absent().await;
+            tokio::time::sleep(HOUSEKEEPING_INTERVAL).await;
         }
     }
-}
 
-fn settings(config: &Config, store: &Store, room_prefix: String) -> Settings {
-    let key = match config.seed {
-        Some(seed) => Sha256::digest(seed.to_le_bytes()).into(),
-        None => random_bytes(),
-    };
-
-    Settings {
-        pace: config.pace,
-        lockstep_deadline: Some(config.lockstep_deadline).filter(|wait| !wait.is_zero()),
-        pause: config.pause,
-        world_seats: config.world_seats,
-        house_wait: (config.house_bots > 0).then_some(HOUSE_WAIT),
-        max_rooms: config.limits.max_rooms,
-        max_rooms_per_player: config.limits.max_rooms_per_player,
-        key,
-        last_match: store.instance() * MATCHES_PER_INSTANCE,
-        room_prefix,
-        season: config.season.as_str().into(),
+    /// Removes the players who have been away for longer than the grace.
+    async fn remove_absent(&self) {
+        let mut absent = self.players.all();
+        absent.retain(|player| self.players.is_absent(&player.state.lock()));
+        for player in absent {
+            // It may come back during this wait, so it is checked again under the lock.
+            let slot = self.inbox.reserve().await;
+            self.players.remove_if(&player, slot, |state| self.players.is_absent(state));
+        }
     }
 }

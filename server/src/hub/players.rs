@@ -27,47 +27,47 @@ pub(crate) struct Player {
     pub hired: bool,
     /// Its newest `debug` message.
     pub note: Mutex<Option<Arc<DebugNote>>>,
-    pub(super) desk: Mutex<Desk>,
-    codec_state: OnceLock<Arc<dyn Any + Send + Sync>>,
+    pub(super) state: Mutex<PlayerState>,
+    protocol_state: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
 
 /// What the router and the player's session share. It is locked only to add or take one item.
-pub(super) struct Desk {
+pub(super) struct PlayerState {
     pub mailbox: Mailbox,
     pub presence: Presence,
 }
 
 pub(super) enum Presence {
-    Connected(Arc<Line>),
+    Connected(Arc<ConnectionState>),
     Away { since: Instant },
 }
 
-/// The hub's hold on one connection.
+/// What the hub shares with one connection.
 #[derive(Default)]
-pub(super) struct Line {
-    /// Rung for new mail, and when the line is cut.
-    pub bell: Notify,
-    pub cut: OnceLock<ErrorMessage>,
+pub(super) struct ConnectionState {
+    /// Notified of new mail, and when the hub closes the connection.
+    pub wake: Notify,
+    pub close_reason: OnceLock<ErrorMessage>,
 }
 
 impl Player {
     pub fn is_connected(&self) -> bool {
-        matches!(self.desk.lock().presence, Presence::Connected(_))
+        matches!(self.state.lock().presence, Presence::Connected(_))
     }
 
     /// The match that it is playing.
     pub fn playing(&self) -> Option<Arc<MatchInfo>> {
-        self.desk.lock().mailbox.reading().map(|seated| seated.snapshot.info.clone())
+        self.state.lock().mailbox.reading().map(|seated| seated.snapshot.info.clone())
     }
 
     /// Whether it has a place in a world, in a round or between two.
     pub fn is_in_a_world(&self) -> bool {
-        self.desk.lock().mailbox.in_a_world
+        self.state.lock().mailbox.in_a_world
     }
 
     /// What a protocol keeps from one of this player's connections to the next.
-    pub fn codec_state<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        let state = self.codec_state.get_or_init(|| Arc::new(T::default()));
+    pub fn protocol_state<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let state = self.protocol_state.get_or_init(|| Arc::new(T::default()));
         state.clone().downcast().expect("only one protocol keeps state")
     }
 
@@ -77,20 +77,20 @@ impl Player {
 
     /// Adds to the mailbox and wakes the session. Returns `false` if it now holds too much.
     pub(super) fn deliver(&self, post: impl FnOnce(&mut Mailbox)) -> bool {
-        let mut desk = self.desk.lock();
-        post(&mut desk.mailbox);
-        if let Presence::Connected(line) = &desk.presence {
-            line.bell.notify_one();
+        let mut state = self.state.lock();
+        post(&mut state.mailbox);
+        if let Presence::Connected(connection) = &state.presence {
+            connection.wake.notify_one();
         }
-        !desk.mailbox.is_overfull()
+        !state.mailbox.is_overfull()
     }
 }
 
-impl Desk {
-    fn cut_line(&self, reason: ErrorMessage) {
-        if let Presence::Connected(line) = &self.presence {
-            let _ = line.cut.set(reason);
-            line.bell.notify_one();
+impl PlayerState {
+    pub fn close_connection(&self, reason: ErrorMessage) {
+        if let Presence::Connected(connection) = &self.presence {
+            let _ = connection.close_reason.set(reason);
+            connection.wake.notify_one();
         }
     }
 }
@@ -98,7 +98,7 @@ impl Desk {
 pub(crate) struct Players {
     by_id: DashMap<PlayerId, Arc<Player>>,
     /// Locked while a player is added, taken over or removed, so that those happen one at a time.
-    register: Mutex<Register>,
+    registry: Mutex<Registry>,
     last_id: AtomicU64,
     grace: Duration,
     /// Players who are away hold no connection, so they need a bound of their own.
@@ -106,7 +106,7 @@ pub(crate) struct Players {
 }
 
 #[derive(Default)]
-struct Register {
+struct Registry {
     by_key: HashMap<String, Arc<Player>>,
     /// In lower case.
     guest_names: HashSet<String>,
@@ -116,7 +116,7 @@ impl Players {
     pub(super) fn new(limits: &Limits) -> Self {
         Self {
             by_id: DashMap::new(),
-            register: Mutex::default(),
+            registry: Mutex::default(),
             last_id: AtomicU64::new(0),
             grace: limits.grace,
             capacity: limits.max_connections.saturating_mul(2).max(1024),
@@ -129,7 +129,7 @@ impl Players {
 
     /// The player with this [`Identity::key`].
     pub fn find(&self, key: &str) -> Option<Arc<Player>> {
-        self.register.lock().by_key.get(key).cloned()
+        self.registry.lock().by_key.get(key).cloned()
     }
 
     pub fn all(&self) -> Vec<Arc<Player>> {
@@ -146,81 +146,77 @@ impl Players {
         mut who: Identity,
         slot: Slot,
         admit: impl FnOnce() -> Result<(), ErrorMessage>,
-    ) -> Result<(Arc<Player>, Arc<Line>), ErrorMessage> {
-        let mut register = self.register.lock();
-        if let Some(player) = register.by_key.get(&who.key) {
-            let line = Arc::new(Line::default());
-            let mut desk = player.desk.lock();
-            desk.cut_line(replaced());
-            desk.presence = Presence::Connected(line.clone());
-            desk.mailbox.start_over();
-            // Sent under the lock, so that it cannot overtake the old connection's farewell.
+    ) -> Result<(Arc<Player>, Arc<ConnectionState>), ErrorMessage> {
+        let mut registry = self.registry.lock();
+        if let Some(player) = registry.by_key.get(&who.key) {
+            let connection = Arc::new(ConnectionState::default());
+            let mut state = player.state.lock();
+            state.close_connection(replaced());
+            state.presence = Presence::Connected(connection.clone());
+            state.mailbox.start_over();
+            // Sent under the lock, so that it cannot overtake the old connection's `Connected(false)`.
             slot.send(Command::Connected(player.id, true));
-            return Ok((player.clone(), line));
+            return Ok((player.clone(), connection));
         }
         admit()?;
-        if register.by_key.len() >= self.capacity {
+        if registry.by_key.len() >= self.capacity {
             return Err(ErrorCode::ServerFull.because("too many players; try again later"));
         }
         if who.is_guest() {
-            who.name = register.free_guest_name(&who.name);
+            who.name = registry.free_guest_name(&who.name);
         }
-        let (player, line) = self.add(who, false);
-        register.by_key.insert(player.who.key.clone(), player.clone());
-        Ok((player, line))
+        let (player, connection) = self.add(who, false);
+        registry.by_key.insert(player.who.key.clone(), player.clone());
+        Ok((player, connection))
     }
 
-    pub(super) fn hire(&self, who: Identity) -> (Arc<Player>, Arc<Line>) {
+    pub(super) fn hire(&self, who: Identity) -> (Arc<Player>, Arc<ConnectionState>) {
         self.add(who, true)
     }
 
-    fn add(&self, who: Identity, hired: bool) -> (Arc<Player>, Arc<Line>) {
-        let line = Arc::new(Line::default());
-        let desk =
-            Desk { mailbox: Mailbox::default(), presence: Presence::Connected(line.clone()) };
+    fn add(&self, who: Identity, hired: bool) -> (Arc<Player>, Arc<ConnectionState>) {
+        let connection = Arc::new(ConnectionState::default());
+        let state = PlayerState {
+            mailbox: Mailbox::default(),
+            presence: Presence::Connected(connection.clone()),
+        };
         let player = Arc::new(Player {
             id: PlayerId(self.last_id.fetch_add(1, Ordering::Relaxed)),
             who: Arc::new(who),
             hired,
             note: Mutex::default(),
-            desk: Mutex::new(desk),
-            codec_state: OnceLock::new(),
+            state: Mutex::new(state),
+            protocol_state: OnceLock::new(),
         });
         self.by_id.insert(player.id, player.clone());
-        (player, line)
+        (player, connection)
     }
 
-    /// Returns whether the player was still here.
-    pub(super) fn remove(&self, player: &Player, reason: ErrorMessage) -> bool {
-        let was_here = self.forget(&mut self.register.lock(), player);
-        player.desk.lock().cut_line(reason);
-        was_here
+    /// Whether the player has been away for longer than the grace.
+    pub(super) fn is_absent(&self, state: &PlayerState) -> bool {
+        matches!(state.presence, Presence::Away { since } if since.elapsed() > self.grace)
     }
 
-    /// Removes a player, unless `line` has been replaced or a match has a claim on it.
-    pub(super) fn remove_if_free(&self, player: &Player, line: &Line) -> bool {
-        let mut register = self.register.lock();
-        let is_free = line.cut.get().is_none() && player.desk.lock().mailbox.can_be_left();
-        is_free && self.forget(&mut register, player)
-    }
-
-    /// Removes the players who have been away for longer than the grace.
-    pub(super) fn remove_absent(&self) -> Vec<PlayerId> {
-        let mut register = self.register.lock();
-        let now = Instant::now();
-        let is_absent = |player: &Player| matches!(player.desk.lock().presence, Presence::Away { since } if now - since > self.grace);
-        let absent: Vec<_> =
-            self.by_id.iter().filter(|p| is_absent(p)).map(|p| p.clone()).collect();
-        absent.iter().filter(|p| self.forget(&mut register, p)).map(|player| player.id).collect()
-    }
-
-    fn forget(&self, register: &mut Register, player: &Player) -> bool {
-        let was_here = self.by_id.remove(&player.id).is_some();
-        if was_here && !player.hired {
-            register.by_key.remove(&player.who.key);
-            register.guest_names.remove(&player.who.name.to_lowercase());
+    /// Removes a player if it is still here and `allow` agrees, and returns whether it did.
+    ///
+    /// Its `Leave` is sent under the registry's lock. So it reaches the engine before anything
+    /// from the same identity's next connection, which will have a new id.
+    pub(super) fn remove_if(
+        &self,
+        player: &Player,
+        slot: Slot,
+        allow: impl FnOnce(&PlayerState) -> bool,
+    ) -> bool {
+        let mut registry = self.registry.lock();
+        if !allow(&player.state.lock()) || self.by_id.remove(&player.id).is_none() {
+            return false;
         }
-        was_here
+        if !player.hired {
+            registry.by_key.remove(&player.who.key);
+            registry.guest_names.remove(&player.who.name.to_lowercase());
+        }
+        slot.send(Command::Leave(player.id));
+        true
     }
 }
 
@@ -231,7 +227,7 @@ pub(crate) fn replaced() -> ErrorMessage {
     )
 }
 
-impl Register {
+impl Registry {
     fn free_guest_name(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         for suffix in 2.. {

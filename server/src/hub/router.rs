@@ -1,4 +1,4 @@
-//! Takes the game thread's events to whom they concern.
+//! Passes the game thread's events to mailboxes, feeds, the result writer and replays.
 
 use std::{
     collections::HashMap,
@@ -8,77 +8,76 @@ use std::{
 };
 
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
-use tokio::{sync::mpsc, time::MissedTickBehavior};
+use tokio::{sync::mpsc, time::timeout};
 use tracing::{debug, error};
 
-use super::{BotCall, Ending, Hub, Player, mailbox::Mailbox};
+use super::{BotCall, Hub, Mailbox, Player, match_record};
 use crate::{
-    base::{now_ms, telemetry},
-    engine::{self, Batch, Command, Event, Finished, Notice, PlayerId, RoomName},
+    base::now_ms,
+    engine::{Batch, Event, Finished, Notice, PlayerId, RoomName},
+    protocol::Ending,
     replay::Archive,
-    storage::{MatchRecord, SeatRecord},
 };
+
+/// How long `end` waits for the database before it goes out with `stored` false.
+const STORE_ACK_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(super) struct Router {
     hub: Arc<Hub>,
-    replays: Archive,
+    /// `None` if no replays are kept.
+    replays: Option<Archive>,
     bot_calls: mpsc::UnboundedSender<BotCall>,
-    /// When the match in each room began. The loop has no clock to tell.
+    /// When the match in each room began.
     began: HashMap<RoomName, u64>,
 }
 
 impl Router {
-    pub fn new(hub: Arc<Hub>, replays: Archive, bot_calls: mpsc::UnboundedSender<BotCall>) -> Self {
+    pub fn new(
+        hub: Arc<Hub>,
+        replays: Option<Archive>,
+        bot_calls: mpsc::UnboundedSender<BotCall>,
+    ) -> Self {
         Self { hub, replays, bot_calls, began: HashMap::new() }
     }
 
-    /// Routes until the server stops. Dropping `batches` then ends the game thread.
+    /// Routes until the hub stops or the game thread dies. Dropping `batches` ends that thread.
     pub async fn run(mut self, mut batches: mpsc::Receiver<Batch>) {
-        let stopped = self.hub.stopped.clone();
-        let mut seconds = tokio::time::interval(Duration::from_secs(1));
-        seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        loop {
-            tokio::select! {
-                Some(mut batch) = batches.recv() => {
-                    let began = Instant::now();
-                    mem::take(&mut batch.events).into_iter().for_each(|event| self.route(event));
-                    self.replays.end_turn().await;
-                    self.hub.pulse.beat(&batch, began.elapsed());
-                }
-                _ = seconds.tick() => self.tidy(),
-                () = stopped.cancelled() => break,
+        let stopping = self.hub.stopping.clone();
+        while let Some(Some(mut batch)) = stopping.run_until_cancelled(batches.recv()).await {
+            let began = Instant::now();
+            mem::take(&mut batch.events).into_iter().for_each(|event| self.route(event));
+            if let Some(replays) = &mut self.replays {
+                replays.end_batch().await;
             }
-        }
-        for player in self.hub.players.all() {
-            player.deliver(|mailbox| mailbox.post(Notice::Error(engine::shutting_down())));
+            self.hub.health.record_batch(&batch, began.elapsed());
         }
     }
 
-    fn route(&mut self, event: Event) {
+    pub fn route(&mut self, event: Event) {
         match event {
-            Event::Player(id, Notice::Error(error)) => self.refuse(id, error),
-            Event::Player(id, notice) => self.deliver(id, |mailbox| mailbox.post(notice)),
-            Event::Stepped(snapshot, inputs) => {
+            Event::Player(id, Notice::Error(error)) => return self.refuse(id, error),
+            Event::Player(id, notice) => return self.deliver(id, |mailbox| mailbox.post(notice)),
+            Event::BotsWanted(request, count) => {
+                return drop(self.bot_calls.send((request, count)));
+            }
+            Event::Stepped(ref snapshot, _) => {
                 if snapshot.base.is_none() {
                     self.began.insert(snapshot.info.room.clone(), now_ms());
                 }
                 self.hub.feeds.show(snapshot.clone());
-                self.replays.note(Event::Stepped(snapshot, inputs));
             }
-            Event::Finished(finished) => {
-                self.finish(&finished);
-                self.replays.note(Event::Finished(finished));
+            Event::Finished(ref finished) => self.finish(finished),
+            Event::Closed(ref room) => {
+                self.began.remove(room);
+                self.hub.feeds.close(room);
             }
-            Event::Closed(room) => {
-                self.began.remove(&room);
-                self.hub.feeds.close(&room);
-                self.replays.note(Event::Closed(room));
-            }
-            Event::Failed { room, seed } => {
+            Event::Failed { ref room, seed } => {
                 metrics::counter!("tenhertz_room_panics_total").increment(1);
                 error!(%room, seed, "a room panicked, and was closed");
             }
-            Event::BotsWanted(request, count) => drop(self.bot_calls.send((request, count))),
+        }
+        if let Some(replays) = &mut self.replays {
+            replays.note(event);
         }
     }
 
@@ -98,7 +97,7 @@ impl Router {
         }
     }
 
-    /// In a task of its own, because the router must never wait for the loop that waits for it.
+    /// In a task of its own, since the router must not wait for the loop, which may wait for it.
     fn remove(&self, player: Arc<Player>, reason: ErrorMessage) {
         let hub = self.hub.clone();
         tokio::spawn(async move { hub.remove(&player, reason).await });
@@ -112,42 +111,10 @@ impl Router {
             self.deliver(id, |mailbox| mailbox.post_end(ending.clone()));
         }
         self.hub.feeds.end(&info.room, ending.clone());
-        let record = self.record(finished);
-        let receipt = self.hub.recorder.record(record);
-        tokio::spawn(async move { ending.release_on(receipt).await });
-    }
-
-    fn record(&mut self, finished: &Finished) -> MatchRecord {
-        let (info, roster) = (&finished.last.info, &finished.last.roster);
-        let ended = now_ms();
-        let seats = finished.placings.iter().map(|&placing| {
-            let occupant = &roster[placing.seat.index()];
-            SeatRecord { who: (*occupant.who).clone(), placing, rated: occupant.rated }
+        let started_ms = self.began.remove(&info.room).unwrap_or_else(now_ms);
+        let receipt = self.hub.results.record(match_record(finished, started_ms));
+        tokio::spawn(async move {
+            ending.release(matches!(timeout(STORE_ACK_TIMEOUT, receipt).await, Ok(Ok(()))));
         });
-        MatchRecord {
-            number: info.number,
-            game: info.game().into(),
-            variant: info.plan.variant.clone(),
-            terms: info.terms.clone(),
-            rules_version: info.rules.info().rules_version,
-            room: info.room.to_string(),
-            options: info.plan.options.clone(),
-            seed: info.opening.seed,
-            solo: info.rules.info().solo,
-            started_ms: self.began.remove(&info.room).unwrap_or(ended),
-            ended_ms: ended,
-            ticks: finished.last.tick - info.opening.tick,
-            seats: seats.collect(),
-        }
-    }
-
-    fn tidy(&self) {
-        self.hub.pulse.weigh();
-        metrics::gauge!("tenhertz_players").set(self.hub.players.count() as f64);
-        telemetry::upkeep();
-        for id in self.hub.players.remove_absent() {
-            let hub = self.hub.clone();
-            tokio::spawn(async move { hub.command(Command::Leave(id)).await });
-        }
     }
 }

@@ -1,8 +1,9 @@
-//! A seeded simulation of the real engine, mailbox, encoder and SDK, with players who join, leave,
-//! stall, drop and reconnect at random.
+//! A seeded simulation of the real engine, hub, router, seat driver and SDK, in virtual time. Its
+//! players join, leave, stall, drop, reconnect, outstay their grace and are kicked, at random.
 
-use std::{any::Any, sync::Arc};
+use std::{any::Any, collections::HashMap, sync::Arc};
 
+use futures::FutureExt;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
@@ -11,27 +12,32 @@ use tenhertz_sdk::{
     rogue::{Pilot, Strategy, World},
 };
 use tenhertz_shared::{
-    game::{Audience, Tick},
+    game::Seat,
     rogue::{Action, Dir, Pos, RogueFrame, View},
-    wire::ActResult,
+    wire::ErrorCode,
+};
+use tokio::sync::mpsc;
+
+use super::{Hub, PlayerConnection, ResultWriter, Router};
+use crate::{
+    base::{Identity, Limits},
+    engine::{Command, Event, Inbox, Pace, PlayerId, Snapshot, TICK, tests::Bench},
+    games::Games,
+    protocol::{Mail, SeatDriver, parse},
 };
 
-use super::{Mail, mailbox::Mailbox};
-use crate::{
-    engine::{
-        Act, Command, Event, PlayerId, Seated, Snapshot, TICK,
-        tests::{Bench, rogue},
-    },
-    protocol::{encode, parse},
-};
+const JOIN: &str = r#"{"type":"join","game":"rogue","options":{"round_ticks":400}}"#;
+const GRACE_TICKS: u32 = 8;
+/// The break between rounds, and a little more.
+const TICKS_TO_BE_SEATED: u32 = 15;
 
 /// Walks straight out of town, so that windows slide and monsters come and go, and takes what it can.
-struct Rambler {
+struct Walker {
     rng: ChaCha8Rng,
     heading: Dir,
 }
 
-impl Strategy for Rambler {
+impl Strategy for Walker {
     fn act(&mut self, world: &World, _: &mut Context) -> Option<Action> {
         if let Some(item) = world.view().items.iter().find(|item| world.can_reach(item)) {
             return Some(Action::PickUp { item: item.id });
@@ -46,14 +52,59 @@ impl Strategy for Rambler {
     }
 }
 
+/// The server without its thread and its sockets.
+struct Server {
+    bench: Bench,
+    hub: Arc<Hub>,
+    router: Router,
+    commands: mpsc::Receiver<Command>,
+    /// The id under which each identity has joined and not left, as the engine has heard it.
+    joined: HashMap<String, PlayerId>,
+}
+
+impl Server {
+    fn new(seed: u64) -> Self {
+        let (inbox, commands) = Inbox::new();
+        let limits = Limits { grace: TICK * GRACE_TICKS, ..Limits::standard() };
+        let hub = Hub::new(inbox, ResultWriter::new(1000).0, Pace::Realtime, &limits);
+        let router = Router::new(hub.clone(), None, mpsc::unbounded_channel().0);
+        let bench = Bench::new(|settings| settings.key = [seed as u8; 32]);
+        Self { bench, hub, router, commands, joined: HashMap::new() }
+    }
+
+    async fn tick(&mut self, case: &str) {
+        while let Ok(command) = self.commands.try_recv() {
+            match &command {
+                Command::Join(member, _) => {
+                    let id = self.joined.entry(member.who.key.clone()).or_insert(member.id);
+                    assert_eq!(*id, member.id, "{case}: it joined before its earlier id left");
+                }
+                Command::Leave(player) => self.joined.retain(|_, id| id != player),
+                _ => {}
+            }
+            self.bench.engine.handle(command);
+        }
+        self.bench.now += TICK;
+        self.bench.engine.advance(self.bench.now);
+        for event in self.bench.engine.take_events() {
+            assert!(!matches!(event, Event::Failed { .. }), "{case}");
+            self.router.route(event);
+        }
+        tokio::time::advance(TICK).await;
+        self.hub.remove_absent().await;
+    }
+}
+
 struct Peer {
-    id: PlayerId,
-    mailbox: Mailbox,
-    client: Client<Pilot<Rambler>>,
-    connected: bool,
+    who: Identity,
+    games: Games,
+    client: Client<Pilot<Walker>>,
+    session: Option<(PlayerConnection, SeatDriver)>,
+    seat: Seat,
     stalled: u32,
-    seated: Option<Seated>,
-    sent: Option<Tick>,
+    /// Ticks since it sent `join` without a seat, until it gets one.
+    waiting: Option<u32>,
+    seated: bool,
 }
 
 #[derive(Default, Debug)]
@@ -62,87 +113,111 @@ struct Seen {
     whole_views: u32,
     events: usize,
     inventories: usize,
+    /// Connections that took over a player, and those that came too late and made a new one.
+    resumed: u32,
+    renewed: u32,
 }
 
 impl Peer {
-    fn new(id: u64, bench: &Bench, seed: u64) -> Self {
-        let map: Arc<str> = bench.games.get("rogue").unwrap().map().unwrap().json.as_str().into();
-        let rambler =
-            Rambler { rng: ChaCha8Rng::seed_from_u64(seed << 8 | id), heading: Dir::East };
+    fn new(account: u64, games: &Games, seed: u64) -> Self {
+        let map: Arc<str> = games.get("rogue").unwrap().map().unwrap().json.as_str().into();
+        let walker =
+            Walker { rng: ChaCha8Rng::seed_from_u64(seed << 8 | account), heading: Dir::East };
         Self {
-            id: PlayerId(id),
-            mailbox: Mailbox::default(),
-            client: Client::new(Pilot::new(rambler), move |_| Ok(map.clone())),
-            connected: true,
+            who: Identity::of_account(account as i64, format!("p{account}")),
+            games: games.clone(),
+            client: Client::new(Pilot::new(walker), move |_| Ok(map.clone())),
+            session: None,
+            seat: Seat(0),
             stalled: 0,
-            seated: None,
-            sent: None,
+            waiting: None,
+            seated: false,
         }
     }
 
-    fn misbehave(&mut self, bench: &mut Bench, rng: &mut ChaCha8Rng) {
-        let mut join = rogue();
-        join["options"] = serde_json::json!({ "round_ticks": 400 });
-        match rng.random_range(0..200) {
-            0..8 => bench.join(self.id.0, join),
-            8 if self.id.0 > 0 => bench.engine.handle(Command::Leave(self.id)),
-            9 | 10 => self.stalled = rng.random_range(1..30),
-            11 => {
-                self.connected = false;
-                bench.engine.handle(Command::Connected(self.id, false));
+    async fn misbehave(&mut self, hub: &Arc<Hub>, rng: &mut ChaCha8Rng, seen: &mut Seen) {
+        match (rng.random_range(0..400), &self.session) {
+            (0..40, None) | (40, _) => {
+                let is_known = hub.players().find(&self.who.key).is_some();
+                *(if is_known { &mut seen.resumed } else { &mut seen.renewed }) += 1;
+                let connection = hub.connect(self.who.clone()).await.unwrap();
+                let driver = SeatDriver::new(connection.player().id, true);
+                (self.session, self.seated) = (Some((connection, driver)), false);
+                self.join().await;
             }
-            12..20 if !self.connected || rng.random_ratio(1, 8) => {
-                (self.connected, self.seated) = (true, None);
-                self.mailbox.start_over();
-                bench.engine.handle(Command::Connected(self.id, true));
+            (0..16, Some(_)) => self.join().await,
+            (41, Some(_)) if self.who.account > Some(1) => {
+                self.send(r#"{"type":"leave"}"#).await;
+                self.waiting = None;
             }
+            (42, Some((connection, _))) if self.who.account > Some(1) => {
+                hub.remove(connection.player(), ErrorCode::Kicked.because("")).await;
+                self.session = None;
+            }
+            (43..47, _) => self.session = None,
+            (47..51, _) => self.stalled = rng.random_range(1..30),
             _ => self.stalled = self.stalled.saturating_sub(1),
         }
     }
 
-    fn read(&mut self, seen: &mut Seen, case: &str) {
-        while let Some(mail) = self.mailbox.take() {
-            match mail {
-                Mail::Start(seated) => {
-                    self.client.receive(str::from_utf8(&encode::start(&seated)).unwrap()).unwrap();
-                    (self.seated, self.sent) = (Some(seated), None);
-                }
-                Mail::Tick(snapshot, results) => self.see(&snapshot, &results, seen, case),
-                _ => {}
-            }
+    async fn join(&mut self) {
+        self.send(JOIN).await;
+        self.waiting = (!self.seated).then_some(self.waiting.unwrap_or(0));
+    }
+
+    async fn send(&mut self, text: &str) {
+        let Some((connection, driver)) = &self.session else { return };
+        if let (Some(command), _) =
+            driver.on_request(parse::request(text, 32).unwrap(), &self.games)
+        {
+            connection.submit(command).await;
         }
     }
 
-    fn see(&mut self, snapshot: &Snapshot, results: &[ActResult], seen: &mut Seen, case: &str) {
-        let seat = self.seated.as_ref().expect("`start` comes first").seat;
-        let (held, mut text) = (self.sent.replace(snapshot.tick), Vec::new());
-        encode::tick(snapshot, Audience::Player(seat), held, results, &mut text);
-        let text = String::from_utf8(text).unwrap();
-        self.client.receive(&text).expect(case);
+    /// Reads all that is waiting, and answers it.
+    async fn play(&mut self, seen: &mut Seen, case: &str) {
+        let Some((connection, mut driver)) = self.session.take() else {
+            return self.waiting = None;
+        };
+        while let Some(mail) = connection.next().now_or_never() {
+            let (mail, mut shown) = (mail.unwrap(), None);
+            match &mail {
+                Mail::Start(seated) => {
+                    (self.seat, self.seated, self.waiting) = (seated.seat, true, None)
+                }
+                Mail::Tick(snapshot, _) => shown = Some(snapshot.clone()),
+                Mail::End(_) | Mail::Left => self.seated = false,
+                _ => {}
+            }
+            let Some(text) = driver.on_mail(mail).map(|json| String::from_utf8(json).unwrap())
+            else {
+                continue;
+            };
+            self.client.receive(&text).expect(case);
+            shown.inspect(|snapshot| self.check_view(snapshot, &text, seen, case));
+        }
+        self.waiting = self.waiting.map(|ticks| ticks + 1);
+        assert!(self.waiting < Some(TICKS_TO_BE_SEATED), "{case}: it never got `start`");
+        self.session = Some((connection, driver));
+        for text in self.client.respond() {
+            self.send(&text).await;
+        }
+    }
 
+    fn check_view(&self, snapshot: &Snapshot, text: &str, seen: &mut Seen, case: &str) {
         let frame: &RogueFrame = (&*snapshot.frame as &dyn Any).downcast_ref().unwrap();
         let view = self.client.bot().view().unwrap();
-        assert_eq!(Some(view), frame.view(seat).as_ref(), "{case}");
+        assert_eq!(Some(view), frame.view(self.seat).as_ref(), "{case}");
         assert_in_window(view, &snapshot.info.setup, case);
-        let message: Value = serde_json::from_str(&text).unwrap();
+        let message: Value = serde_json::from_str(text).unwrap();
         assert_nothing_private(message.get("delta").unwrap_or(&message["view"]), case);
+        let seats = snapshot.roster.iter().filter(|occupant| occupant.who.key == self.who.key);
+        assert_eq!(seats.count(), 1, "{case}");
 
         seen.deltas += u32::from(message.get("delta").is_some());
         seen.whole_views += u32::from(message.get("view").is_some());
         seen.events += view.events.len();
         seen.inventories += view.you.inventory.len();
-    }
-
-    fn answer(&mut self, bench: &mut Bench) {
-        for text in self.client.respond() {
-            let Some(Seated { snapshot, .. }) = &self.seated else { return };
-            let Ok(parse::Request::Act { tick, action }) = parse::request(&text, 32) else {
-                continue;
-            };
-            let action = Ok(snapshot.info.rules.parse_action(action).unwrap());
-            let (match_number, tick) = (snapshot.info.number, tick.unwrap());
-            bench.engine.handle(Command::Act(Act { player: self.id, match_number, tick, action }));
-        }
     }
 }
 
@@ -166,28 +241,31 @@ fn assert_nothing_private(view: &Value, case: &str) {
     }
 }
 
-#[test]
-fn a_view_rebuilt_from_deltas_is_the_servers_on_every_tick() {
+#[tokio::test(start_paused = true)]
+async fn players_who_come_and_go_are_seated_see_the_servers_view_and_leave_nothing_behind() {
     let mut seen = Seen::default();
     for seed in 0..4 {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let mut bench = Bench::new(|settings| settings.key = [seed as u8; 32]);
-        let mut peers: Vec<_> = (0..6).map(|id| Peer::new(id, &bench, seed)).collect();
+        let (mut rng, mut server) = (ChaCha8Rng::seed_from_u64(seed), Server::new(seed));
+        let mut peers: Vec<_> = (1..=6).map(|n| Peer::new(n, &server.bench.games, seed)).collect();
         for tick in 0..600 {
-            peers.iter_mut().for_each(|peer| peer.misbehave(&mut bench, &mut rng));
-            bench.now += TICK;
-            bench.engine.advance(bench.now);
-            for event in bench.engine.take_events() {
-                if let Event::Player(id, notice) = event {
-                    peers[id.0 as usize].mailbox.post(notice);
-                }
+            for peer in &mut peers {
+                peer.misbehave(&server.hub, &mut rng, &mut seen).await;
             }
-            for peer in peers.iter_mut().filter(|peer| peer.connected && peer.stalled == 0) {
-                peer.read(&mut seen, &format!("seed {seed}, tick {tick}, {:?}", peer.id));
-                peer.answer(&mut bench);
+            let case = format!("seed {seed}, tick {tick}");
+            server.tick(&case).await;
+            for peer in peers.iter_mut().filter(|peer| peer.stalled == 0) {
+                peer.play(&mut seen, &format!("{case}, {}", peer.who.name)).await;
             }
         }
+        drop(peers);
+        for _ in 0..GRACE_TICKS + 4 {
+            server.tick("after all have dropped").await;
+        }
+        let Server { hub, bench, .. } = server;
+        assert_eq!((hub.players().count(), bench.engine.room_count()), (0, 0), "seed {seed}");
+        assert!(hub.feeds().rooms().is_empty(), "seed {seed}");
     }
-    let Seen { deltas, whole_views, events, inventories } = seen;
+    let Seen { deltas, whole_views, events, inventories, resumed, renewed } = seen;
     assert!(deltas > 5000 && whole_views > 100 && events > 100 && inventories > 0, "{seen:?}");
+    assert!(resumed > 50 && renewed > 50, "{seen:?}");
 }

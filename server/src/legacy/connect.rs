@@ -5,7 +5,6 @@
 
 use std::{net::IpAddr, time::Duration};
 
-use parking_lot::Mutex;
 use tenhertz_shared::{
     game::Tick,
     wire::{ErrorCode, ErrorMessage, Join},
@@ -15,17 +14,17 @@ use tokio_tungstenite::tungstenite::Message;
 
 use super::{
     framing,
-    session::Memory,
+    memory::ClientState,
     wire::{ClientMessage, Connect, ConnectResult, ServerMessage, VERSION},
 };
 use crate::{
-    app::App,
     base::{Identity, telemetry},
-    cluster::Purpose,
+    cluster::PeerCall,
     engine::Seated,
-    hub::{Link, Mail},
+    hub::PlayerConnection,
     net::{CloseReason, Incoming, Socket},
-    protocol::parse,
+    protocol::{Mail, parse},
+    sessions::Services,
 };
 
 const GAME: &str = "rogue";
@@ -35,20 +34,11 @@ const LONGEST_UUID: usize = 256;
 const SOON: Tick = 10;
 
 /// How long a seat may take. Only a lockstep room that waits for someone else takes long.
-const PATIENCE: Duration = Duration::from_secs(60);
-
-/// What the hub keeps for an old client between its sockets.
-#[derive(Default)]
-pub(super) struct Kept {
-    /// The round that it last entered, and the uuid that it gave.
-    claim: Mutex<Option<(u64, String)>>,
-    /// A session holds this for as long as it plays, so its successor waits for it to finish.
-    pub memory: tokio::sync::Mutex<Memory>,
-}
+const SEAT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A client with a seat, which has been told so.
 pub(super) struct Admitted {
-    pub link: Link,
+    pub connection: PlayerConnection,
     pub seated: Seated,
     /// Whether it remembers nothing.
     pub afresh: bool,
@@ -77,70 +67,70 @@ impl From<ErrorMessage> for Refusal {
 }
 
 pub(super) async fn admit(
-    app: &App,
+    services: &Services,
     socket: &mut Socket,
     first: Incoming,
     peer: IpAddr,
 ) -> Result<Admitted, CloseReason> {
-    let patience = app.config.limits.hello_timeout;
-    let greeting = timeout(patience, read_connect(app, socket, first)).await;
+    let limit = services.limits.hello_timeout;
+    let greeting = timeout(limit, read_connect(services, socket, first)).await;
     let connect =
         greeting.map_err(|_| ErrorCode::Timeout.because("send `ClientConnect` first"))??;
-    let who = match sign_in(app, &connect, peer).await {
+    let who = match sign_in(services, &connect, peer).await {
         Ok(who) => who,
-        Err(refusal) => return Err(refuse(app, socket, refusal).await),
+        Err(refusal) => return Err(refuse(services, socket, refusal).await),
     };
-    if let Some(cluster) = &app.cluster
-        && let Some(host) = cluster.host_of(&app.hub, &who).await
+    if let Some(cluster) = &services.cluster
+        && let Some(host) = cluster.host_of(&services.hub, &who).await
     {
         let connect = serde_json::json!(Connect { password: None, ..connect });
-        let Some(relay) = cluster.dial(&host, &Purpose::PlayLegacy { who, connect }).await else {
-            return Err(refuse(app, socket, Refusal::Plain(ConnectResult::FailOther)).await);
+        let Some(relay) = cluster.dial(&host, &PeerCall::PlayLegacy { who, connect }).await else {
+            return Err(refuse(services, socket, Refusal::Plain(ConnectResult::FailOther)).await);
         };
-        let Err(reason) = relay.splice(&app.hub, socket).await;
+        let Err(reason) = relay.splice(&services.stopped, socket).await;
         return Err(reason);
     }
-    seat(app, socket, who, &connect).await
+    seat(services, socket, who, &connect).await
 }
 
 /// Finds a seat on this server for a client who has signed in, and tells it the outcome.
 pub(super) async fn seat(
-    app: &App,
+    services: &Services,
     socket: &mut Socket,
     who: Identity,
     connect: &Connect,
 ) -> Result<Admitted, CloseReason> {
-    match enter(app, who, connect).await {
-        Ok((link, seated)) => {
+    match enter(services, who, connect).await {
+        Ok((connection, seated)) => {
             answer(socket, ConnectResult::Success, Some(seated.snapshot.info.number)).await?;
             let (afresh, last_reply) =
                 (connect.initial_connect, connect.last_action_response_received);
-            Ok(Admitted { link, seated, afresh, last_reply })
+            Ok(Admitted { connection, seated, afresh, last_reply })
         }
-        Err(refusal) => Err(refuse(app, socket, refusal).await),
+        Err(refusal) => Err(refuse(services, socket, refusal).await),
     }
 }
 
-async fn refuse(app: &App, socket: &mut Socket, refusal: Refusal) -> CloseReason {
+async fn refuse(services: &Services, socket: &mut Socket, refusal: Refusal) -> CloseReason {
     let told = match refusal {
         Refusal::Plain(result) => answer(socket, result, None).await,
         Refusal::Claimed(round) => answer(socket, ConnectResult::FailOther, Some(round)).await,
     };
     if told.is_ok() && matches!(refusal, Refusal::Claimed(_)) {
         // After this one refusal the original leaves it to the client to close.
-        let patience = app.config.limits.hello_timeout;
-        let _ = timeout(patience, async { while socket.recv().await.is_ok() {} }).await;
+        let limit = services.limits.hello_timeout;
+        let _ = timeout(limit, async { while socket.recv().await.is_ok() {} }).await;
     }
     told.err().unwrap_or(CloseReason::Normal)
 }
 
 async fn read_connect(
-    app: &App,
+    services: &Services,
     socket: &mut Socket,
     mut next: Incoming,
 ) -> Result<Connect, CloseReason> {
     loop {
-        if let Some(ClientMessage::Connect(connect)) = super::read(app, next)? {
+        if let Some(ClientMessage::Connect(connect)) = framing::read(&services.limits, next)? {
             return Ok(connect);
         }
         next = socket.recv().await?;
@@ -158,7 +148,11 @@ async fn answer(
 }
 
 /// The checks here and in [`enter`] are in the original's order.
-async fn sign_in(app: &App, connect: &Connect, peer: IpAddr) -> Result<Identity, Refusal> {
+async fn sign_in(
+    services: &Services,
+    connect: &Connect,
+    peer: IpAddr,
+) -> Result<Identity, Refusal> {
     if connect.client_version.as_deref() != Some(VERSION) {
         return Err(ErrorCode::BadProtocol.because("not this version").into());
     }
@@ -166,45 +160,56 @@ async fn sign_in(app: &App, connect: &Connect, peer: IpAddr) -> Result<Identity,
     uuid.ok_or_else(|| ErrorCode::BadMessage.because("no uuid"))?;
     let [name, password] =
         [&connect.username, &connect.password].map(|field| field.as_deref().unwrap_or(""));
-    Ok(app.accounts.sign_in_legacy(name, password, false, peer).await?)
+    Ok(services.accounts.sign_in_legacy(name, password, false, peer).await?)
 }
 
-async fn enter(app: &App, who: Identity, connect: &Connect) -> Result<(Link, Seated), Refusal> {
+async fn enter(
+    services: &Services,
+    who: Identity,
+    connect: &Connect,
+) -> Result<(PlayerConnection, Seated), Refusal> {
     let uuid = connect.uuid.as_deref().unwrap_or_default();
     let wanted = connect.round_to_enter.map(i64::cast_unsigned);
-    if wanted.is_some_and(|round| !app.hub.feeds.is_in_play(round)) {
+    if wanted.is_some_and(|round| !services.hub.feeds().is_in_play(round)) {
         return Err(Refusal::Plain(ConnectResult::FailRoundOver));
     }
-    if let Some(round) = claimed_by_another(app, &who, uuid) {
+    if let Some(round) = claimed_by_another(services, &who, uuid) {
         return Err(Refusal::Claimed(round));
     }
 
-    let link = app.hub.connect(who).await?;
-    link.join(parse::join(Join::new(GAME), &app.games)?).await;
-    let seat = timeout(PATIENCE, find_seat(app, &link)).await;
+    let connection = services.hub.connect(who).await?;
+    connection.join(parse::join(Join::new(GAME), &services.games)?).await;
+    let seat = timeout(SEAT_TIMEOUT, find_seat(services, &connection)).await;
     let seated = seat.unwrap_or(Err(Refusal::Plain(ConnectResult::FailRoundNotStarted)))?;
     let round = seated.snapshot.info.number;
     if wanted.is_some_and(|wanted| wanted != round) {
         return Err(Refusal::Plain(ConnectResult::FailRoundOver));
     }
-    *link.player().codec_state::<Kept>().claim.lock() = Some((round, uuid.to_owned()));
-    Ok((link, seated))
+    *connection.player().protocol_state::<ClientState>().claim.lock() =
+        Some((round, uuid.to_owned()));
+    Ok((connection, seated))
 }
 
 /// Two copies of one bot would otherwise take its seat from each other for ever.
-fn claimed_by_another(app: &App, who: &Identity, uuid: &str) -> Option<u64> {
-    let (round, holder) =
-        app.hub.players.find(&who.key)?.codec_state::<Kept>().claim.lock().clone()?;
-    (holder != uuid && app.hub.feeds.is_in_play(round)).then_some(round)
+fn claimed_by_another(services: &Services, who: &Identity, uuid: &str) -> Option<u64> {
+    let (round, holder) = services
+        .hub
+        .players()
+        .find(&who.key)?
+        .protocol_state::<ClientState>()
+        .claim
+        .lock()
+        .clone()?;
+    (holder != uuid && services.hub.feeds().is_in_play(round)).then_some(round)
 }
 
 /// Reads past what is left from earlier rounds, up to the start of one that is in play.
-async fn find_seat(app: &App, link: &Link) -> Result<Seated, Refusal> {
+async fn find_seat(services: &Services, connection: &PlayerConnection) -> Result<Seated, Refusal> {
     loop {
-        match link.next().await? {
+        match connection.next().await? {
             Mail::Start(seated) => {
                 let info = &seated.snapshot.info;
-                if info.game() == GAME && app.hub.feeds.is_in_play(info.number) {
+                if info.game() == GAME && services.hub.feeds().is_in_play(info.number) {
                     return Ok(seated);
                 }
             }

@@ -7,8 +7,17 @@ use std::{cell::RefCell, io::Write};
 
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 use tenhertz_shared::game::write_json;
+use tenhertz_shared::wire::ErrorCode;
 
 use super::wire::{ClientMessage, ServerMessage};
+use crate::{
+    base::{Limits, telemetry},
+    net::{CloseReason, Incoming},
+};
+
+/// What a message may inflate to, unless the size limit is lower still. A real one is under 2 KiB,
+/// and a larger cap would let a few bytes sent buy much parsing.
+const INFLATED_MAX: usize = 8 << 10;
 
 thread_local! {
     static DEFLATER: RefCell<(Compress, Vec<u8>)> =
@@ -94,6 +103,33 @@ fn escape_non_ascii(json: &str) -> Vec<u8> {
         }
     }
     ascii
+}
+
+/// The protocol has no error message. As in the original, JSON that is not understood is dropped.
+pub(super) fn read(
+    limits: &Limits,
+    incoming: Incoming,
+) -> Result<Option<ClientMessage>, CloseReason> {
+    let limit = limits.max_message_bytes.min(INFLATED_MAX);
+    let message = match incoming {
+        Incoming::Binary(payload) => decode(&payload, limit),
+        Incoming::Text(text) => parse(text.as_bytes()),
+        Incoming::TooFast(warning) => {
+            telemetry::count_refusal(warning.code);
+            return Ok(None);
+        }
+    };
+    match message {
+        Ok(message) => Ok(Some(message)),
+        Err(Unreadable::Unknown) => {
+            telemetry::count_refusal(ErrorCode::BadMessage);
+            Ok(None)
+        }
+        Err(why @ Unreadable::NotZlib) => {
+            Err(ErrorCode::BadMessage.because(why.to_string()).into())
+        }
+        Err(why @ Unreadable::TooLarge) => Err(ErrorCode::TooLarge.because(why.to_string()).into()),
+    }
 }
 
 #[cfg(test)]

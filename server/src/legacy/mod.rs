@@ -13,8 +13,9 @@ mod captures;
 mod connect;
 mod definitions;
 mod framing;
-mod http;
+mod memory;
 mod round;
+mod round_info;
 mod scene;
 mod scenery;
 mod session;
@@ -23,21 +24,33 @@ mod sprites;
 mod ui;
 mod wire;
 
-use std::net::IpAddr;
+use std::{net::IpAddr, sync::Arc, time::Duration};
 
-use tenhertz_shared::wire::ErrorCode;
-
-use self::{framing::Unreadable, wire::ClientMessage};
-pub(crate) use self::{http::routes, round::Rounds};
+pub(crate) use self::wire::VERSION;
+use self::{round::Rounds, wire::ClientMessage};
 use crate::{
-    app::App,
-    base::{Identity, telemetry},
+    base::Identity,
+    engine::Pace,
     net::{CloseReason, Incoming, Socket},
+    sessions::Services,
+    storage::Store,
 };
 
-/// What a message may inflate to, unless the size limit is lower still. A real one is under 2 KiB,
-/// and a larger cap would let a few bytes sent buy much parsing.
-const INFLATED_MAX: usize = 8 << 10;
+/// What this protocol's sessions need.
+pub(crate) struct Legacy {
+    services: Arc<Services>,
+    store: Store,
+    pace: Pace,
+    /// The break between rounds.
+    pause: Duration,
+    rounds: Rounds,
+}
+
+impl Legacy {
+    pub fn new(services: Arc<Services>, store: Store, pace: Pace, pause: Duration) -> Self {
+        Self { services, store, pace, pause, rounds: Rounds::default() }
+    }
+}
 
 /// Whether a socket whose first message is `first` speaks this protocol.
 pub(crate) fn is_spoken_by(first: &Incoming) -> bool {
@@ -53,29 +66,29 @@ pub(crate) fn is_spoken_by(first: &Incoming) -> bool {
 
 /// Signs in the sender of `first`, and serves it until the connection ends.
 pub(crate) async fn serve(
-    app: &App,
+    legacy: &Legacy,
     socket: &mut Socket,
     first: Incoming,
     peer: IpAddr,
 ) -> CloseReason {
     socket.keep_errors_to_close_frames();
-    match connect::admit(app, socket, first, peer).await {
-        Ok(admitted) => session::play(app, socket, admitted).await,
+    match connect::admit(&legacy.services, socket, first, peer).await {
+        Ok(admitted) => session::play(legacy, socket, admitted).await,
         Err(reason) => reason,
     }
 }
 
 /// Serves a client that another pod has signed in, and relays. `connect` is its `ClientConnect`.
 pub(crate) async fn serve_relayed(
-    app: &App,
+    legacy: &Legacy,
     socket: &mut Socket,
     who: Identity,
     connect: serde_json::Value,
 ) -> CloseReason {
     socket.keep_errors_to_close_frames();
     let Ok(connect) = serde_json::from_value(connect) else { return CloseReason::Normal };
-    match connect::seat(app, socket, who, &connect).await {
-        Ok(admitted) => session::play(app, socket, admitted).await,
+    match connect::seat(&legacy.services, socket, who, &connect).await {
+        Ok(admitted) => session::play(legacy, socket, admitted).await,
         Err(reason) => reason,
     }
 }
@@ -83,28 +96,4 @@ pub(crate) async fn serve_relayed(
 /// Whether `payload` is a client's message, if it may inflate to `limit` bytes. It is for fuzzing.
 pub fn decodes(payload: &[u8], limit: usize) -> bool {
     framing::decode(payload, limit).is_ok()
-}
-
-/// The protocol has no error message. As in the original, JSON that is not understood is dropped.
-fn read(app: &App, incoming: Incoming) -> Result<Option<ClientMessage>, CloseReason> {
-    let limit = app.config.limits.max_message_bytes.min(INFLATED_MAX);
-    let message = match incoming {
-        Incoming::Binary(payload) => framing::decode(&payload, limit),
-        Incoming::Text(text) => framing::parse(text.as_bytes()),
-        Incoming::TooFast(warning) => {
-            telemetry::count_refusal(warning.code);
-            return Ok(None);
-        }
-    };
-    match message {
-        Ok(message) => Ok(Some(message)),
-        Err(Unreadable::Unknown) => {
-            telemetry::count_refusal(ErrorCode::BadMessage);
-            Ok(None)
-        }
-        Err(why @ Unreadable::NotZlib) => {
-            Err(ErrorCode::BadMessage.because(why.to_string()).into())
-        }
-        Err(why @ Unreadable::TooLarge) => Err(ErrorCode::TooLarge.because(why.to_string()).into()),
-    }
 }

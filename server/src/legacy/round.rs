@@ -7,19 +7,16 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use serde::Deserialize;
-use tenhertz_shared::{game::Tick, rogue::Setup};
+use tenhertz_shared::game::Tick;
 use tokio::{sync::OnceCell, time::timeout};
 
 use super::{
-    definitions::Definitions,
+    round_info::RoundInfo,
     scene::{Happening, Scene},
-    scenery::Scenery,
 };
 use crate::{
-    app::App,
     engine::{MatchInfo, Snapshot},
-    storage::{Board, Entry, Window},
+    storage::{Board, Entry, Store, Window},
 };
 
 /// How many ticks' events a full frame repeats.
@@ -27,7 +24,7 @@ const HISTORY: Tick = 101;
 
 /// The part of the leaderboard in which players are told their place, and how long it may take.
 const RANKED: u32 = 1000;
-const PATIENCE: Duration = Duration::from_millis(500);
+const LEADERBOARD_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The rounds that old clients are playing. A round lasts as long as one of them holds it.
 #[derive(Default)]
@@ -47,10 +44,7 @@ impl Rounds {
 }
 
 pub(super) struct Round {
-    pub info: Arc<MatchInfo>,
-    pub setup: Setup,
-    pub definitions: Definitions,
-    pub scenery: Scenery,
+    fixed: RoundInfo,
     recent: Mutex<Recent>,
     leaderboard: OnceCell<Vec<Entry>>,
 }
@@ -62,29 +56,17 @@ struct Recent {
     events: VecDeque<(Tick, Arc<[Happening]>)>,
 }
 
+impl std::ops::Deref for Round {
+    type Target = RoundInfo;
+
+    fn deref(&self) -> &RoundInfo {
+        &self.fixed
+    }
+}
+
 impl Round {
     fn new(info: Arc<MatchInfo>) -> Self {
-        let setup = Setup::deserialize(&info.setup).expect("rogue reads its own setup");
-        let map = info.rules.map().expect("rogue has a map");
-        let terrain = serde_json::from_str(&map.json).expect("rogue reads its own map");
-        Self {
-            definitions: Definitions::new(&setup),
-            scenery: Scenery::new(&terrain),
-            recent: Mutex::default(),
-            leaderboard: OnceCell::new(),
-            setup,
-            info,
-        }
-    }
-
-    /// The round's id in the protocol: its match number.
-    pub fn id(&self) -> i64 {
-        self.info.number as i64
-    }
-
-    /// A tick as the protocol counts them: from 1 in each round.
-    pub fn game_ticks(&self, tick: Tick) -> i64 {
-        (tick - self.info.opening.tick + 1) as i64
+        Self { fixed: RoundInfo::new(info), recent: Mutex::default(), leaderboard: OnceCell::new() }
     }
 
     /// The scene of `snapshot`, which the first session to ask makes for all the others.
@@ -116,13 +98,17 @@ impl Round {
     }
 
     /// The top of the leaderboard, read once. Ask after the round has ended.
-    pub async fn leaderboard(&self, app: &App) -> &[Entry] {
+    pub async fn leaderboard(&self, store: &Store) -> &[Entry] {
         let read = || async {
             let (game, variant) = (self.info.game(), &self.info.plan.variant);
             let board =
                 Board { game, season: &self.info.terms.season, variant, all_variants: true };
-            let entries = app.store.leaderboard(board, Window::first(RANKED));
-            timeout(PATIENCE, entries).await.ok().and_then(Result::ok).unwrap_or_default()
+            let entries = store.leaderboard(board, Window::first(RANKED));
+            timeout(LEADERBOARD_TIMEOUT, entries)
+                .await
+                .ok()
+                .and_then(Result::ok)
+                .unwrap_or_default()
         };
         self.leaderboard.get_or_init(read).await
     }

@@ -13,9 +13,9 @@ use tenhertz_shared::{
 
 use super::{
     definitions,
-    round::Round,
-    sprites, ui,
-    wire::{Creature, Encoded, Event, GroundItem, Score},
+    round_info::RoundInfo,
+    sprites,
+    wire::{Creature, Encoded, Event, GroundItem, Score, escape},
 };
 use crate::engine::Snapshot;
 
@@ -60,7 +60,7 @@ impl Happening {
 
 impl Scene {
     /// `previous` is the scene of the tick before, without which no one is seen to step.
-    pub fn new(round: &Round, snapshot: &Snapshot, previous: Option<&Self>) -> Self {
+    pub fn new(round: &RoundInfo, snapshot: &Snapshot, previous: Option<&Self>) -> Self {
         let frame = (&*snapshot.frame as &dyn Any).downcast_ref::<RogueFrame>();
         let world = frame.expect("old clients play only rogue").watch_view(Audience::Admin);
         Self {
@@ -94,7 +94,12 @@ impl Scene {
     }
 
     /// The creatures in `window`. Only `me` is shown with its effects, which are private.
-    pub fn creatures_in(&self, window: Window, me: Me, round: &Round) -> Vec<Encoded<Creature>> {
+    pub fn creatures_in(
+        &self,
+        window: Window,
+        me: Me,
+        round: &RoundInfo,
+    ) -> Vec<Encoded<Creature>> {
         let all = self.world.creatures.iter().zip(&self.creatures);
         let seen = all.filter(|(creature, _)| window.contains(creature.pos()));
         let encode = |creature, effects| Encoded::new(&self.describe(creature, effects, round));
@@ -105,7 +110,7 @@ impl Scene {
         .collect()
     }
 
-    pub fn items_in(&self, window: Window, round: &Round) -> Vec<Encoded<GroundItem>> {
+    pub fn items_in(&self, window: Window, round: &RoundInfo) -> Vec<Encoded<GroundItem>> {
         let all = self.world.items.iter().zip(&self.items);
         let seen = all.filter(|(item, _)| window.contains(item.pos()));
         let encode = |item: &rogue::Item| {
@@ -129,7 +134,7 @@ impl Scene {
             let mut standings: Vec<_> = self.world.standings.iter().collect();
             standings.sort_by_key(|standing| Reverse(standing.score));
             let encode = |&Standing { ref name, score, .. }| {
-                Encoded::new(&Score { username: ui::escape(name), score, rank: self.rank(score) })
+                Encoded::new(&Score { username: escape(name), score, rank: self.rank(score) })
             };
             standings.into_iter().take(SCORES).map(encode).collect()
         })
@@ -139,7 +144,7 @@ impl Scene {
         &self,
         creature: &rogue::Creature,
         effects: &[rogue::Effect],
-        round: &Round,
+        round: &RoundInfo,
     ) -> Creature {
         let player = creature.name.as_ref().and_then(|_| {
             self.player(self.world.standings.iter().find(|s| s.id == creature.id)?.seat)
@@ -177,7 +182,7 @@ pub(super) fn name_of(creature: &rogue::Creature) -> &str {
 
 /// Rogue's events, and then the steps, which it leaves to be read from positions.
 fn happenings(
-    round: &Round,
+    round: &RoundInfo,
     tick: Tick,
     world: &WatchView,
     previous: Option<&Scene>,
@@ -205,7 +210,7 @@ fn happenings(
 }
 
 /// `None` for a kill or a revival, which the protocol shows only by hit points.
-fn translate(round: &Round, deed: &rogue::Event, frame: i64, id: i64) -> Option<Event> {
+fn translate(round: &RoundInfo, deed: &rogue::Event, frame: i64, id: i64) -> Option<Event> {
     let by = deed.by.0.into();
     let item = deed.kind.as_deref().map(|kind| round.definitions.id(kind));
     Some(match deed.what {

@@ -3,7 +3,7 @@
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use tenhertz_shared::{
-    game::{AnyAction, Refusal, Seat, TICK_MS, Tick},
+    game::{AnyAction, Refusal, Seat, TICK_MS},
     rogue::Window,
     wire::ActResult,
 };
@@ -11,10 +11,11 @@ use tokio::time::{Instant, MissedTickBehavior};
 use tokio_tungstenite::tungstenite::Message;
 
 use super::{
+    Legacy,
     actions::{self, Move},
-    backlog::Backlog,
-    connect::{Admitted, Kept},
+    connect::Admitted,
     framing,
+    memory::{ClientState, InFlight, Memory},
     round::Round,
     scene::Scene,
     sight::Sight,
@@ -22,10 +23,10 @@ use super::{
     wire::{ClientMessage, ServerMessage},
 };
 use crate::{
-    app::App,
-    engine::{Pace, Snapshot},
-    hub::{Link, Mail},
+    engine::{Act, Pace, Snapshot},
+    hub::PlayerConnection,
     net::{CloseReason, Incoming, Socket},
+    protocol::{Mail, SeatCommand},
 };
 
 /// How many queued actions are looked at in one tick, in search of one that can be played.
@@ -34,46 +35,12 @@ const TRIES_PER_TICK: u8 = 3;
 /// Each client's health is checked once in this many ticks.
 const HEALTH_PERIOD: i64 = 100;
 
-/// What is remembered of a client within one round, however often its socket is replaced.
-#[derive(Default)]
-pub(super) struct Memory {
-    /// Held so that its recent events are still there after a reconnect.
-    round: Option<Arc<Round>>,
-    frames: i64,
-    /// Set once it has acted, and so has shown that a frame with the definitions reached it.
-    has_definitions: bool,
-    backlog: Backlog,
-    /// There is at most one, so each action is judged from where the last one left the player.
-    in_flight: Option<InFlight>,
-}
-
-/// A move that the loop has been given.
-#[derive(Clone, Copy)]
-struct InFlight {
-    /// `None` if no one is waiting for the reply.
-    message_id: Option<i64>,
-    tick: Tick,
-    made: Move,
-}
-
-impl Memory {
-    fn enter(&mut self, round: Arc<Round>, afresh: bool, last_reply: Option<i64>) {
-        if self.round.as_ref().is_none_or(|held| held.id() != round.id()) {
-            let backlog = Backlog::following(last_reply.filter(|_| !afresh));
-            *self = Self { round: Some(round), backlog, ..Self::default() };
-        } else if afresh {
-            let in_flight = self.in_flight.map(|flight| InFlight { message_id: None, ..flight });
-            *self = Self { round: Some(round), frames: self.frames, in_flight, ..Self::default() };
-        }
-    }
-}
-
 /// Serves a client until its connection ends.
-pub(super) async fn play(app: &App, socket: &mut Socket, admitted: Admitted) -> CloseReason {
-    let Admitted { link, seated, afresh, last_reply } = admitted;
-    let kept = link.player().codec_state::<Kept>();
-    let mut memory = kept.memory.lock().await;
-    let round = app.legacy_rounds.get(&seated.snapshot.info);
+pub(super) async fn play(legacy: &Legacy, socket: &mut Socket, admitted: Admitted) -> CloseReason {
+    let Admitted { connection, seated, afresh, last_reply } = admitted;
+    let state = connection.player().protocol_state::<ClientState>();
+    let mut memory = state.memory.lock().await;
+    let round = legacy.rounds.get(&seated.snapshot.info);
     memory.enter(round.clone(), afresh, last_reply);
     let mut session = Session {
         repeats: last_reply.map(|last| memory.backlog.sent_after(last)).unwrap_or_default(),
@@ -83,9 +50,9 @@ pub(super) async fn play(app: &App, socket: &mut Socket, admitted: Admitted) -> 
         shown: None,
         tries: 0,
         conduct: Conduct::default(),
-        app,
+        legacy,
         socket,
-        link: &link,
+        connection: &connection,
     };
     drop(seated);
     let Err(reason) = session.run().await;
@@ -93,9 +60,9 @@ pub(super) async fn play(app: &App, socket: &mut Socket, admitted: Admitted) -> 
 }
 
 struct Session<'a> {
-    app: &'a App,
+    legacy: &'a Legacy,
     socket: &'a mut Socket,
-    link: &'a Link,
+    connection: &'a PlayerConnection,
     memory: &'a mut Memory,
     round: Arc<Round>,
     seat: Seat,
@@ -117,20 +84,20 @@ impl Session<'_> {
         loop {
             tokio::select! {
                 biased;
-                mail = self.link.next() => match mail? {
+                mail = self.connection.next() => match mail? {
                     Mail::Tick(snapshot, results) => {
                         let messages = self.tick(&snapshot, &results).ok_or(CloseReason::Normal)?;
                         // The move goes first, so that a slow socket does not cost it the tick.
                         self.advance().await;
                         self.send(messages).await?;
                     }
-                    Mail::End(_) => return Box::pin(self.rest()).await,
+                    Mail::End(_) => return Box::pin(self.pause()).await,
                     Mail::Error(error) => return Err(error.into()),
                     Mail::Start(_) | Mail::Left => return Err(CloseReason::Normal),
                     Mail::Waiting(_) => {}
                 },
                 incoming = self.socket.recv() => {
-                    self.hear(incoming?)?;
+                    self.on_message(incoming?)?;
                     self.advance().await;
                 }
             }
@@ -164,7 +131,7 @@ impl Session<'_> {
             let interrupt_number = sight.me.standing.deaths as i32;
             messages.push(ServerMessage::Interrupt { round: round.id(), interrupt_number });
         }
-        let user_id = self.link.player().who.account.unwrap_or(0);
+        let user_id = self.connection.player().who.account.unwrap_or(0);
         if game_ticks % HEALTH_PERIOD == user_id % HEALTH_PERIOD {
             let id = *self.conduct.unanswered.insert(game_ticks / HEALTH_PERIOD);
             messages.push(ServerMessage::HealthCheck { id });
@@ -195,8 +162,8 @@ impl Session<'_> {
         }
     }
 
-    fn hear(&mut self, incoming: Incoming) -> Result<(), CloseReason> {
-        match super::read(self.app, incoming)? {
+    fn on_message(&mut self, incoming: Incoming) -> Result<(), CloseReason> {
+        match framing::read(&self.legacy.services.limits, incoming)? {
             Some(ClientMessage::Action { message_id, action }) => {
                 self.memory.has_definitions |= self.shown.is_some();
                 self.conduct.actions += u32::from(self.memory.backlog.push(message_id, action));
@@ -232,21 +199,23 @@ impl Session<'_> {
             }
         }
         // A lockstep room waits for every player, even one whose answer came to nothing.
-        let has_passed = self.app.config.pace == Pace::Lockstep && self.tries < TRIES_PER_TICK;
+        let has_passed = self.legacy.pace == Pace::Lockstep && self.tries < TRIES_PER_TICK;
         has_passed.then_some(InFlight { message_id: None, tick: scene.tick, made: Move::WAIT })
     }
 
     async fn submit(&self, InFlight { tick, made, .. }: InFlight) {
-        self.link.act(self.round.info.number, tick, Ok(AnyAction::new(made.action))).await;
+        let (player, match_number) = (self.connection.player().id, self.round.info.number);
+        let act = Act { player, match_number, tick, action: Ok(AnyAction::new(made.action)) };
+        self.connection.submit(SeatCommand::Act(act)).await;
     }
 
     /// Counts down the pause. The client then needs a new socket, so this one closes.
-    async fn rest(&mut self) -> Result<Infallible, CloseReason> {
-        let (round, next_round) = (self.round.clone(), Instant::now() + self.app.config.pause);
+    async fn pause(&mut self) -> Result<Infallible, CloseReason> {
+        let (round, next_round) = (self.round.clone(), Instant::now() + self.legacy.pause);
         *self.memory = Memory::default();
         let (scene, _) = self.shown.take().ok_or(CloseReason::Normal)?;
         let sight = Sight::new(&round, &scene, scene.player(self.seat).ok_or(CloseReason::Normal)?);
-        let leaderboard = round.leaderboard(self.app).await;
+        let leaderboard = round.leaderboard(&self.legacy.store).await;
         let overall = leaderboard.iter().find(|entry| entry.name == sight.me.standing.name);
 
         let mut ticks = tokio::time::interval(Duration::from_millis(TICK_MS));
@@ -267,7 +236,7 @@ impl Session<'_> {
                 tokio::select! {
                     _ = ticks.tick() => break,
                     incoming = self.socket.recv() => drop(incoming?),
-                    mail = self.link.next() => match mail? {
+                    mail = self.connection.next() => match mail? {
                         Mail::Waiting(_) => {}
                         Mail::Error(error) => return Err(error.into()),
                         _ => return Err(CloseReason::Normal),
@@ -284,7 +253,7 @@ impl Session<'_> {
         tokio::select! {
             biased;
             sent = self.socket.send_all(encoded) => sent,
-            reason = self.link.cut() => Err(reason.into()),
+            reason = self.connection.closed() => Err(reason.into()),
         }
     }
 }

@@ -7,7 +7,7 @@ use tenhertz_shared::{game::TICK_MS, rogue::Slot};
 use super::{
     scene::{Happening, name_of},
     sight::Sight,
-    wire::{Blow, Event, RoundState, Stack, Stats, UiUpdate},
+    wire::{Blow, Event, RoundState, Stack, Stats, UiUpdate, escape},
 };
 use crate::storage::Entry;
 
@@ -113,20 +113,4 @@ fn log_line(sight: Sight, happening: &Happening) -> Option<String> {
 
 fn unless_empty<T>(list: Vec<T>) -> Option<Vec<T>> {
     (!list.is_empty()).then_some(list)
-}
-
-/// The page pastes every name into its markup, between tags and never inside one.
-pub(super) fn escape(text: &str) -> String {
-    if !text.contains(['&', '<', '>']) {
-        return text.to_owned();
-    }
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_name_cannot_become_markup() {
-        assert_eq!(super::escape("<i>Tom & co"), "&lt;i&gt;Tom &amp; co");
-    }
 }

@@ -1,10 +1,15 @@
 //! The native protocol, with no I/O: messages become commands, and frames become bytes.
 
+mod driver;
 pub(crate) mod encode;
+mod mail;
 pub(crate) mod parse;
 
 use serde::{Deserialize, Serialize};
 use tenhertz_shared::wire::Role;
+
+pub(crate) use driver::{SeatCommand, SeatDriver};
+pub(crate) use mail::{Ending, Mail};
 
 /// What a watcher asked for when it connected.
 #[derive(Serialize, Deserialize)]

@@ -18,34 +18,34 @@ use tokio::{
 use tokio_util::task::TaskTracker;
 use tracing::warn;
 
-use super::scribe::{Scribe, count_lost};
+use super::encoder::{ReplayEncoder, count_lost};
 use crate::{
     base::now_ms,
     engine::{Event, Pace},
     storage::{ReplayChunk, Store, StoreError},
 };
 
-/// Turns of the loop that may wait for the replay thread: 6.4 s on the clock. Each holds frames.
-const TURNS_QUEUED: usize = 64;
+/// Passes of the loop that may wait for the replay thread: 6.4 s on the clock. Each holds frames.
+const BATCHES_QUEUED: usize = 64;
 /// Compressed bytes that may wait for the database.
 const BYTES_QUEUED: usize = 64 << 20;
 
 /// Each write is a transaction, so chunks gather for this long, unless one finishes a file.
-const GATHER: Duration = Duration::from_secs(1);
+const WRITE_DELAY: Duration = Duration::from_secs(1);
 const CHUNKS_PER_WRITE: usize = 256;
 /// The least time between writes, so that a rush of short matches leaves the database to results.
-const REST: Duration = Duration::from_millis(20);
+const WRITE_INTERVAL: Duration = Duration::from_millis(20);
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 
-const TIDY_EVERY: Duration = Duration::from_secs(10);
+const PRUNE_INTERVAL: Duration = Duration::from_secs(10);
 /// An unfinished replay with no new chunk for this long was left by a crash or a closed room.
 const ABANDONED_AFTER: Duration = Duration::from_secs(2 * 60 * 60);
 
 /// How long after its match a replay may still be on its way, and how often to look for it.
 const DUE_WITHIN: Duration = Duration::from_secs(10);
-const LOOK_EVERY: Duration = Duration::from_millis(25);
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
-struct Turn {
+struct EventBatch {
     events: Vec<Event>,
     /// Whether events before these were dropped.
     after_gap: bool,
@@ -54,61 +54,53 @@ struct Turn {
 /// A chunk, with its share of [`BYTES_QUEUED`].
 type Queued = (ReplayChunk, OwnedSemaphorePermit);
 
-/// The way in. Once it is dropped, what is queued is stored and the thread and task end.
+/// The router's end of the queue. Once it is dropped, what is queued is stored and the thread and task end.
 pub(crate) struct Archive {
-    /// `None` if nothing is to be recorded.
-    turns: Option<mpsc::Sender<Turn>>,
-    next: Turn,
+    batches: mpsc::Sender<EventBatch>,
+    next: EventBatch,
     pace: Pace,
 }
 
 impl Archive {
-    /// Keeps the newest `max_bytes` of replays; with 0 it records and deletes none. `writing` is
-    /// given the task that shutdown should wait for.
+    /// Keeps the newest `max_bytes` of replays. `writing` is given the task that shutdown should
+    /// wait for.
     pub fn start(
         store: &Store,
         max_bytes: u64,
         pace: Pace,
         writing: &TaskTracker,
     ) -> io::Result<Self> {
-        let mut archive =
-            Self { turns: None, next: Turn { events: vec![], after_gap: false }, pace };
-        if max_bytes > 0 {
-            let (turns, turn_queue) = mpsc::channel(TURNS_QUEUED);
-            let (chunks, chunk_queue) = mpsc::unbounded_channel();
-            thread::Builder::new()
-                .name("replay".into())
-                .spawn(move || transcribe(turn_queue, &chunks))?;
-            let store = store.clone();
-            writing.spawn(async move {
-                tokio::select! {
-                    () = store_all(&store, chunk_queue) => {}
-                    () = tidy(&store, max_bytes) => {}
-                }
-            });
-            archive.turns = Some(turns);
-        }
-        Ok(archive)
+        let (batches, batch_queue) = mpsc::channel(BATCHES_QUEUED);
+        let (chunks, chunk_queue) = mpsc::unbounded_channel();
+        thread::Builder::new()
+            .name("replay".into())
+            .spawn(move || encode_all(batch_queue, &chunks))?;
+        let store = store.clone();
+        writing.spawn(async move {
+            tokio::select! {
+                () = store_all(&store, chunk_queue) => {}
+                () = prune(&store, max_bytes) => {}
+            }
+        });
+        Ok(Self { batches, next: EventBatch { events: vec![], after_gap: false }, pace })
     }
 
     /// Notes a step, a finish or the closing of a room.
     pub fn note(&mut self, event: Event) {
-        if self.turns.is_some() {
-            self.next.events.push(event);
-        }
+        self.next.events.push(event);
     }
 
-    /// Hands over one turn's events. In lockstep it waits for the thread, as there is no clock to
+    /// Hands over the events noted so far. In lockstep it waits for the thread, as there is no clock to
     /// keep; on the clock it never waits.
-    pub async fn end_turn(&mut self) {
-        let Some(turns) = self.turns.as_ref().filter(|_| !self.next.events.is_empty()) else {
+    pub async fn end_batch(&mut self) {
+        if self.next.events.is_empty() {
             return;
-        };
-        let turn =
-            Turn { events: mem::take(&mut self.next.events), after_gap: self.next.after_gap };
+        }
+        let batch =
+            EventBatch { events: mem::take(&mut self.next.events), after_gap: self.next.after_gap };
         let dropped = match self.pace {
-            Pace::Lockstep => turns.send(turn).await.is_err(),
-            Pace::Realtime => turns.try_send(turn).is_err(),
+            Pace::Lockstep => self.batches.send(batch).await.is_err(),
+            Pace::Realtime => self.batches.try_send(batch).is_err(),
         };
         if dropped && !self.next.after_gap {
             warn!("recording has fallen behind; the matches in play will have no replay");
@@ -116,28 +108,28 @@ impl Archive {
         self.next.after_gap = dropped;
     }
 
-    /// Takes up all the room in the thread's queue, until the result is dropped.
+    /// Takes up all the space in the thread's queue, until the result is dropped.
     #[cfg(test)]
     pub(super) async fn fill_queue(&self) -> impl Sized + use<> {
-        let reserve = || self.turns.clone().unwrap().reserve_owned();
-        futures::future::join_all(std::iter::repeat_with(reserve).take(TURNS_QUEUED)).await
+        let reserve = || self.batches.clone().reserve_owned();
+        futures::future::join_all(std::iter::repeat_with(reserve).take(BATCHES_QUEUED)).await
     }
 }
 
-fn transcribe(mut turns: mpsc::Receiver<Turn>, chunks: &mpsc::UnboundedSender<Queued>) {
-    let room = Arc::new(Semaphore::new(BYTES_QUEUED));
-    let mut scribe = Scribe::default();
-    while let Some(turn) = turns.blocking_recv() {
-        if turn.after_gap {
-            scribe.give_up_all();
+fn encode_all(mut batches: mpsc::Receiver<EventBatch>, chunks: &mpsc::UnboundedSender<Queued>) {
+    let space = Arc::new(Semaphore::new(BYTES_QUEUED));
+    let mut encoder = ReplayEncoder::default();
+    while let Some(batch) = batches.blocking_recv() {
+        if batch.after_gap {
+            encoder.give_up_all();
         }
-        for event in turn.events {
-            let Some(chunk) = scribe.take(&event) else { continue };
-            if let Ok(share) = room.clone().try_acquire_many_owned(chunk.data.len() as u32) {
+        for event in batch.events {
+            let Some(chunk) = encoder.take(&event) else { continue };
+            if let Ok(share) = space.clone().try_acquire_many_owned(chunk.data.len() as u32) {
                 let _ = chunks.send((chunk, share));
             } else {
                 count_lost(1, "storage");
-                scribe.give_up(chunk.number);
+                encoder.give_up(chunk.number);
             }
         }
     }
@@ -146,10 +138,10 @@ fn transcribe(mut turns: mpsc::Receiver<Turn>, chunks: &mpsc::UnboundedSender<Qu
 async fn store_all(store: &Store, mut queue: mpsc::UnboundedReceiver<Queued>) {
     let mut batch: Vec<Queued> = Vec::new();
     while queue.recv_many(&mut batch, CHUNKS_PER_WRITE).await > 0 {
-        let deadline = Instant::now() + GATHER;
+        let deadline = Instant::now() + WRITE_DELAY;
         while !batch.iter().any(|(chunk, _)| chunk.last) {
-            let room = CHUNKS_PER_WRITE - batch.len();
-            if timeout_at(deadline, queue.recv_many(&mut batch, room)).await.unwrap_or(0) == 0 {
+            let space = CHUNKS_PER_WRITE - batch.len();
+            if timeout_at(deadline, queue.recv_many(&mut batch, space)).await.unwrap_or(0) == 0 {
                 break;
             }
         }
@@ -162,12 +154,12 @@ async fn store_all(store: &Store, mut queue: mpsc::UnboundedReceiver<Queued>) {
             }
             sleep(RETRY_AFTER).await;
         }
-        sleep(REST).await;
+        sleep(WRITE_INTERVAL).await;
     }
 }
 
-/// Never ends. A round that fails is made up for by the next.
-async fn tidy(store: &Store, max_bytes: u64) {
+/// Never ends. After a failure, the next pass deletes what this one did not.
+async fn prune(store: &Store, max_bytes: u64) {
     loop {
         let dropped = store.drop_unfinished_replays(ABANDONED_AFTER).await;
         if let Err(error) = dropped.and(store.prune_replays(max_bytes).await)
@@ -175,7 +167,7 @@ async fn tidy(store: &Store, max_bytes: u64) {
         {
             warn!(%error, "cannot delete old replays");
         }
-        sleep(TIDY_EVERY).await;
+        sleep(PRUNE_INTERVAL).await;
     }
 }
 
@@ -193,7 +185,7 @@ pub(crate) async fn fetch(
     let age = Duration::from_millis(now_ms().saturating_sub(ended.ended_ms.cast_unsigned()));
     let deadline = Instant::now() + DUE_WITHIN.saturating_sub(age);
     while Instant::now() < deadline && store.replay_size(number).await?.is_none() {
-        sleep(LOOK_EVERY).await;
+        sleep(POLL_INTERVAL).await;
     }
     store.replay(number).await
 }

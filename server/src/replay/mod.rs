@@ -5,18 +5,18 @@
 //! `docs/replays.md` describes the format.
 
 mod archive;
+mod encoder;
 mod format;
 mod gzip;
 mod reader;
-mod scribe;
 #[cfg(test)]
 mod tests;
 mod verify;
 
 pub(crate) use archive::{Archive, fetch};
+pub(crate) use encoder::ReplayCollector;
 pub(crate) use format::EXTENSION;
 pub(crate) use reader::{ReadError, Reader};
-pub(crate) use scribe::Collector;
 pub(crate) use verify::verify;
 
 /// Whether `file` is a replay that its seed and inputs reproduce. It is for fuzzing.

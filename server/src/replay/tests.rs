@@ -25,8 +25,8 @@ use crate::{
 static GAMES: LazyLock<Games> =
     LazyLock::new(|| Games::bundled(&Default::default(), Duration::from_secs(300)).unwrap());
 
-/// The events of each turn of match `number`, in which two players do what `script` says.
-fn turns(number: u64, game: &str, options: Value, script: fn(u64) -> Value) -> Vec<Vec<Event>> {
+/// The events of each tick of match `number`, in which two players do what `script` says.
+fn batches(number: u64, game: &str, options: Value, script: fn(u64) -> Value) -> Vec<Vec<Event>> {
     let mut engine = Engine::new(Settings {
         pace: Pace::Realtime,
         lockstep_deadline: None,
@@ -54,9 +54,9 @@ fn turns(number: u64, game: &str, options: Value, script: fn(u64) -> Value) -> V
         seed: u64::MAX,
         members,
     })));
-    let mut turns = Vec::new();
+    let mut batches = Vec::new();
     for tick in 0.. {
-        turns.push(engine.take_events());
+        batches.push(engine.take_events());
         if engine.room_count() == 0 {
             break;
         }
@@ -66,22 +66,27 @@ fn turns(number: u64, game: &str, options: Value, script: fn(u64) -> Value) -> V
         }
         engine.advance(TICK * tick as u32);
     }
-    turns
+    batches
 }
 
 fn tictactoe(number: u64) -> Vec<Vec<Event>> {
-    turns(number, "tictactoe", Value::Null, |n| json!({ "do": "mark", "row": n / 3, "col": n % 3 }))
+    batches(
+        number,
+        "tictactoe",
+        Value::Null,
+        |n| json!({ "do": "mark", "row": n / 3, "col": n % 3 }),
+    )
 }
 
-fn record(turns: Vec<Vec<Event>>) -> Vec<u8> {
-    let mut collector = Collector::default();
-    turns.iter().flatten().find_map(|event| collector.take(event)).unwrap().1
+fn record(batches: Vec<Vec<Event>>) -> Vec<u8> {
+    let mut collector = ReplayCollector::default();
+    batches.iter().flatten().find_map(|event| collector.take(event)).unwrap().1
 }
 
 static SMALL: LazyLock<Vec<u8>> = LazyLock::new(|| record(tictactoe(1)));
 static ROUND: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let pace = |tick| json!({ "do": "step", "dir": if tick % 8 < 4 { "east" } else { "west" } });
-    record(turns(1, "rogue", json!({ "round_ticks": 210 }), pace))
+    record(batches(1, "rogue", json!({ "round_ticks": 210 }), pace))
 });
 
 /// Reads one gzip member and no more, as a browser does.
@@ -220,10 +225,10 @@ proptest! {
 async fn falling_behind_gives_up_the_matches_in_play_and_no_later_one() {
     let (store, writing) = (Store::open(":memory:").await.unwrap(), TaskTracker::new());
     let mut archive = Archive::start(&store, 1 << 20, Pace::Realtime, &writing).unwrap();
-    for (index, turn) in tictactoe(1).into_iter().chain(tictactoe(2)).enumerate() {
-        turn.into_iter().for_each(|event| archive.note(event));
+    for (index, batch) in tictactoe(1).into_iter().chain(tictactoe(2)).enumerate() {
+        batch.into_iter().for_each(|event| archive.note(event));
         let queue_is_full = if index == 3 { Some(archive.fill_queue().await) } else { None };
-        archive.end_turn().await;
+        archive.end_batch().await;
         drop(queue_is_full);
     }
     drop(archive);

@@ -127,7 +127,7 @@ impl Simulation {
         if self.game.is_over() {
             return differs(tick, "the match was over already");
         }
-        // A game of turns may sleep, but never past its deadline.
+        // A turn-based game may skip ticks, but never past its deadline.
         let latest = self.game.turn().map_or(0, |turn| turn.deadline).max(self.tick + 1);
         if !(self.tick + 1..=latest).contains(&tick) {
             return differs(tick, format!("it cannot follow tick {}", self.tick));

@@ -1,42 +1,38 @@
 //! A player's session in the native protocol.
 
-use std::{convert::Infallible, net::IpAddr, sync::Arc};
+use std::{convert::Infallible, net::IpAddr};
 
-use tenhertz_shared::{
-    game::{Audience, Refusal, Seat, Tick},
-    wire::{ActResult, ErrorCode, ErrorMessage, ServerMessage, Welcome},
-};
+use tenhertz_shared::wire::{ErrorCode, ErrorMessage, ServerMessage, Welcome};
 
+use super::{Services, edge};
 use crate::{
     accounts::SignedIn,
-    app::App,
-    cluster,
-    engine::{self, MatchInfo, Seated, Snapshot},
-    hub::{Link, Mail},
+    base::telemetry,
+    hub::PlayerConnection,
     net::{CloseReason, Incoming, Socket},
     protocol::{
-        encode,
+        Mail, SeatDriver, encode,
         parse::{self, Request, bad_message},
     },
 };
 
 /// Signs in the sender of `first`, and serves it until the connection ends.
-pub(super) async fn serve(
-    app: &App,
+pub(crate) async fn serve(
+    services: &Services,
     socket: &mut Socket,
     first: Incoming,
     peer: IpAddr,
 ) -> CloseReason {
-    // Each part is boxed, so that a task does not keep room for it for as long as it plays.
+    // Each part is boxed, so that a task does not keep space for it for as long as it plays.
     let outcome = async {
-        let (signed_in, delta) = Box::pin(sign_in(app, first, peer)).await?;
-        if let Some(cluster) = &app.cluster {
+        let (signed_in, delta) = Box::pin(sign_in(services, first, peer)).await?;
+        if let Some(cluster) = &services.cluster {
             return Err(
-                Box::pin(cluster::serve_player(app, cluster, socket, signed_in, delta)).await
+                Box::pin(edge::serve_player(services, cluster, socket, signed_in, delta)).await
             );
         }
-        let link = Box::pin(enter(app, socket, signed_in)).await?;
-        Session::new(app, socket, link, delta).run().await
+        let connection = Box::pin(enter(services, socket, signed_in)).await?;
+        Session::new(services, socket, connection, delta).run().await
     };
     let Err(reason) = outcome.await;
     reason
@@ -44,69 +40,78 @@ pub(super) async fn serve(
 
 /// Returns who the player is, and whether it wants deltas.
 async fn sign_in(
-    app: &App,
+    services: &Services,
     first: Incoming,
     peer: IpAddr,
 ) -> Result<(SignedIn, bool), ErrorMessage> {
     let text = first.into_text()?;
-    let Request::Hello(hello) = read(app, &text)? else {
+    let Request::Hello(hello) = read(services, &text)? else {
         return Err(bad_message(r#"begin with {"type":"hello","protocol":1,"name":"…"}"#));
     };
-    Ok((app.accounts.sign_in(&hello, peer).await?, hello.delta))
+    Ok((services.accounts.sign_in(&hello, peer).await?, hello.delta))
 }
 
-async fn enter(app: &App, socket: &mut Socket, signed_in: SignedIn) -> Result<Link, CloseReason> {
-    let link = app.hub.connect(signed_in.identity).await?;
-    welcome(app, socket, link.player().who.name.clone(), signed_in.token).await?;
-    Ok(link)
+async fn enter(
+    services: &Services,
+    socket: &mut Socket,
+    signed_in: SignedIn,
+) -> Result<PlayerConnection, CloseReason> {
+    let connection = services.hub.connect(signed_in.identity).await?;
+    welcome(services, socket, connection.player().who.name.clone(), signed_in.token).await?;
+    Ok(connection)
 }
 
-pub(crate) async fn welcome(
-    app: &App,
+pub(super) async fn welcome(
+    services: &Services,
     socket: &mut Socket,
     name: String,
     token: String,
 ) -> Result<(), CloseReason> {
-    let welcome = Welcome::new(name, token, app.games.names());
+    let welcome = Welcome::new(name, token, services.games.names());
     socket.send_json(encode::json(&ServerMessage::Welcome(welcome))).await
 }
 
 /// Serves a player who has signed in, until the connection ends.
-pub(crate) async fn play(app: &App, socket: &mut Socket, link: Link, delta: bool) -> CloseReason {
-    let Err(reason) = Session::new(app, socket, link, delta).run().await;
+pub(crate) async fn play(
+    services: &Services,
+    socket: &mut Socket,
+    connection: PlayerConnection,
+    delta: bool,
+) -> CloseReason {
+    let Err(reason) = Session::new(services, socket, connection, delta).run().await;
     reason
 }
 
-pub(crate) struct Session<'a> {
-    app: &'a App,
+/// Carries a [`SeatDriver`]'s bytes over a socket, and its commands to the hub.
+pub(super) struct Session<'a> {
+    services: &'a Services,
     pub socket: &'a mut Socket,
-    pub link: Link,
-    delta: bool,
-    playing: Option<Playing>,
-    /// Of the last tick, as a guess at the next.
-    last_length: usize,
-}
-
-/// The match that this connection has been told of.
-struct Playing {
-    info: Arc<MatchInfo>,
-    seat: Seat,
-    /// The last tick sent on this connection.
-    sent: Option<Tick>,
+    pub connection: PlayerConnection,
+    driver: SeatDriver,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(app: &'a App, socket: &'a mut Socket, link: Link, delta: bool) -> Self {
-        Self { app, socket, link, delta, playing: None, last_length: 0 }
+    pub fn new(
+        services: &'a Services,
+        socket: &'a mut Socket,
+        connection: PlayerConnection,
+        delta: bool,
+    ) -> Self {
+        Self {
+            services,
+            socket,
+            driver: SeatDriver::new(connection.player().id, delta),
+            connection,
+        }
     }
 
     async fn run(&mut self) -> Result<Infallible, CloseReason> {
         loop {
             tokio::select! {
                 biased;
-                mail = self.link.next() => self.deliver(mail?).await?,
+                mail = self.connection.next() => self.deliver(mail?).await?,
                 incoming = self.socket.recv() => {
-                    if let Err(error) = self.hear(incoming?).await {
+                    if let Err(error) = self.on_message(incoming?).await {
                         self.socket.refuse(error).await?;
                     }
                 }
@@ -115,83 +120,38 @@ impl<'a> Session<'a> {
     }
 
     pub async fn deliver(&mut self, mail: Mail) -> Result<(), CloseReason> {
-        let json = match mail {
-            Mail::Tick(snapshot, results) => self.tick(&snapshot, &results),
-            Mail::Start(seated) => {
-                // A note is about one match.
-                self.link.player().note.lock().take();
-                let Seated { seat, snapshot } = &seated;
-                self.playing =
-                    Some(Playing { info: snapshot.info.clone(), seat: *seat, sent: None });
-                encode::start(&seated)
+        match &mail {
+            Mail::Tick(..) => self.socket.allow_answer(),
+            // A note is about one match.
+            Mail::Start(_) => *self.connection.player().note.lock() = None,
+            Mail::Error(error) if error.code == ErrorCode::ShuttingDown => {
+                return Err(error.clone().into());
             }
-            Mail::Waiting(waiting) => encode::json(&ServerMessage::Waiting(waiting)),
-            Mail::End(ending) => {
-                // A world's player stays, so its answer to the last tick still gets a result.
-                self.playing.take_if(|playing| !playing.info.is_round());
-                encode::json(&ServerMessage::End(ending.message()))
-            }
-            Mail::Left => {
-                self.playing = None;
-                return Ok(());
-            }
-            Mail::Error(error) if error.code == ErrorCode::ShuttingDown => return Err(error.into()),
-            Mail::Error(error) => return self.socket.refuse(error).await,
-        };
+            Mail::Error(error) => telemetry::count_refusal(error.code),
+            _ => {}
+        }
+        let Some(json) = self.driver.on_mail(mail) else { return Ok(()) };
         tokio::select! {
             biased;
             sent = self.socket.send_json(json) => sent,
-            reason = self.link.cut() => Err(reason.into()),
+            reason = self.connection.closed() => Err(reason.into()),
         }
     }
 
-    fn tick(&mut self, snapshot: &Snapshot, results: &[ActResult]) -> Vec<u8> {
-        let playing = self.playing.as_mut().expect("a mailbox gives `start` before any tick");
-        let held = playing.sent.replace(snapshot.tick).filter(|_| self.delta);
-        let mut out = Vec::with_capacity(self.last_length + self.last_length / 2 + 128);
-        encode::tick(snapshot, Audience::Player(playing.seat), held, results, &mut out);
-        self.last_length = out.len();
-        self.socket.allow_answer();
-        out
+    async fn on_message(&mut self, incoming: Incoming) -> Result<(), ErrorMessage> {
+        self.handle_request(read(self.services, &incoming.into_text()?)?).await
     }
 
-    async fn hear(&mut self, incoming: Incoming) -> Result<(), ErrorMessage> {
-        self.obey(read(self.app, &incoming.into_text()?)?).await
-    }
-
-    /// Acts on a message. An error here is the player's to hear, and leaves the connection open.
-    pub async fn obey(&mut self, request: Request<'_>) -> Result<(), ErrorMessage> {
-        match request {
-            Request::Act { tick, action } => self.act(tick, action).await?,
-            Request::Join(join) => {
-                let request = parse::join(*join, &self.app.games)?;
-                Box::pin(self.link.join(request)).await;
-            }
-            Request::Debug(note) => *self.link.player().note.lock() = Some(Arc::new(note)),
-            Request::Leave => self.link.leave().await,
-            Request::Hello(_) => return Err(bad_message("you have said `hello` already")),
+    /// An error here is for the player, and leaves the connection open.
+    pub async fn handle_request(&mut self, request: Request<'_>) -> Result<(), ErrorMessage> {
+        let (command, error) = self.driver.on_request(request, &self.services.games);
+        if let Some(command) = command {
+            self.connection.submit(command).await;
         }
-        Ok(())
-    }
-
-    async fn act(&self, tick: Option<Tick>, json: &str) -> Result<(), ErrorMessage> {
-        let Some(Playing { info, sent: Some(sent), .. }) = &self.playing else {
-            return Err(engine::not_playing());
-        };
-        let tick = tick.unwrap_or(*sent);
-        let (action, told) = match info.rules.parse_action(json) {
-            Ok(_) if tick > *sent => (Err(Refusal::FUTURE_TICK), Ok(())),
-            Ok(action) => (Ok(action), Ok(())),
-            Err(error) => {
-                let why = format!("not an action of {}: {}", info.game(), parse::brief(&error));
-                (Err(Refusal::BAD_ACTION), Err(bad_message(why)))
-            }
-        };
-        self.link.act(info.number, tick, action).await;
-        told
+        error.map_or(Ok(()), Err)
     }
 }
 
-pub(crate) fn read<'t>(app: &App, text: &'t str) -> Result<Request<'t>, ErrorMessage> {
-    parse::request(text, app.config.limits.max_nesting)
+pub(super) fn read<'t>(services: &Services, text: &'t str) -> Result<Request<'t>, ErrorMessage> {
+    parse::request(text, services.limits.max_nesting)
 }

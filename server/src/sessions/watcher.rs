@@ -9,11 +9,11 @@ use tenhertz_shared::{
 use tokio::time::MissedTickBehavior;
 use tokio_tungstenite::tungstenite::Message;
 
+use super::Services;
 use crate::{
-    app::App,
-    cluster::{Relay, everywhere},
+    cluster::Relay,
     engine::{self, Snapshot},
-    hub::{Feed, Scene},
+    hub::{Feed, SharedFrame},
     net::{CloseReason, Incoming, Socket},
     protocol::{WatchOptions, encode, parse::bad_message},
 };
@@ -21,27 +21,27 @@ use crate::{
 /// How many rooms a watcher is told of.
 const LISTED: usize = 100;
 
-pub(crate) async fn serve(app: Arc<App>, mut socket: Socket, options: WatchOptions) {
-    let Err(reason) = Watcher::new(&app, &mut socket, options).run().await;
+pub(crate) async fn serve(services: Arc<Services>, mut socket: Socket, options: WatchOptions) {
+    let Err(reason) = Watcher::new(&services, &mut socket, options).run().await;
     socket.close(reason).await;
 }
 
 /// Shows one room to another pod's watcher, until it closes. That pod sends the lists.
 pub(crate) async fn serve_relayed(
-    app: &App,
+    services: &Services,
     socket: &mut Socket,
     options: WatchOptions,
 ) -> CloseReason {
     let Some(room) = options.room.clone() else { return CloseReason::Normal };
-    let Some(feed) = app.hub.feeds.subscribe(&room) else { return CloseReason::Normal };
+    let Some(feed) = services.hub.feeds().subscribe(&room) else { return CloseReason::Normal };
     let mut watcher =
-        Watcher { watching: Some((room, feed)), ..Watcher::new(app, socket, options) };
-    let _ = app.hub.stopped.run_until_cancelled(watcher.follow()).await;
+        Watcher { watching: Some((room, feed)), ..Watcher::new(services, socket, options) };
+    let _ = services.stopped.run_until_cancelled(watcher.follow()).await;
     CloseReason::Normal
 }
 
 struct Watcher<'a> {
-    app: &'a App,
+    services: &'a Services,
     socket: &'a mut Socket,
     options: WatchOptions,
     /// The list last sent, without its ticks.
@@ -61,8 +61,8 @@ struct Shown {
 }
 
 impl<'a> Watcher<'a> {
-    fn new(app: &'a App, socket: &'a mut Socket, options: WatchOptions) -> Self {
-        Self { app, socket, options, listed: None, watching: None, relayed: None, shown: None }
+    fn new(services: &'a Services, socket: &'a mut Socket, options: WatchOptions) -> Self {
+        Self { services, socket, options, listed: None, watching: None, relayed: None, shown: None }
     }
 
     async fn run(&mut self) -> Result<Infallible, CloseReason> {
@@ -89,9 +89,9 @@ impl<'a> Watcher<'a> {
             tokio::select! {
                 open = changed => self.catch_up(open).await?,
                 message = relayed => self.pass_on(message).await?,
-                incoming = self.socket.recv() => self.obey(incoming?).await?,
+                incoming = self.socket.recv() => self.on_message(incoming?).await?,
                 _ = seconds.tick() => self.list_rooms().await?,
-                () = self.app.hub.stopped.cancelled() => return Err(engine::shutting_down().into()),
+                () = self.services.stopped.cancelled() => return Err(engine::shutting_down().into()),
             }
         }
     }
@@ -126,7 +126,7 @@ impl<'a> Watcher<'a> {
         self.socket.send_json(encode::json(message)).await
     }
 
-    async fn obey(&mut self, incoming: Incoming) -> Result<(), CloseReason> {
+    async fn on_message(&mut self, incoming: Incoming) -> Result<(), CloseReason> {
         let request = match incoming {
             Incoming::Text(text) => serde_json::from_str(&text).ok(),
             Incoming::Binary(_) => None,
@@ -134,7 +134,7 @@ impl<'a> Watcher<'a> {
         };
         if let Some(WatchRequest::Watch { room }) = request {
             self.options.room = Some(room.clone());
-            if !self.turn_to(&room).await? {
+            if !self.switch_to(&room).await? {
                 self.send(&WatchMessage::Closed { room }).await?;
             }
             return Ok(());
@@ -144,7 +144,7 @@ impl<'a> Watcher<'a> {
 
     /// Sends the list if it has changed, and finds a room for a watcher who has none.
     async fn list_rooms(&mut self) -> Result<(), CloseReason> {
-        let (rooms, total) = everywhere::rooms(self.app, LISTED).await;
+        let (rooms, total) = self.services.fanout().rooms(LISTED).await;
         let mut listing = (rooms.clone(), total);
         listing.0.iter_mut().for_each(|room| room.tick = 0);
         let wanted = self.options.room.clone().or_else(|| Some(rooms.first()?.room.clone()));
@@ -153,31 +153,32 @@ impl<'a> Watcher<'a> {
             self.send(&WatchMessage::Rooms { role: self.options.role, rooms, total }).await?;
         }
         if let Some(room) = wanted.filter(|_| self.is_idle()) {
-            self.turn_to(&room).await?;
+            self.switch_to(&room).await?;
         }
         Ok(())
     }
 
     /// Returns whether there is such a room.
-    async fn turn_to(&mut self, room: &str) -> Result<bool, CloseReason> {
+    async fn switch_to(&mut self, room: &str) -> Result<bool, CloseReason> {
         (self.shown, self.relayed) = (None, None);
-        self.watching = self.app.hub.feeds.subscribe(room).map(|feed| (room.into(), feed));
+        self.watching = self.services.hub.feeds().subscribe(room).map(|feed| (room.into(), feed));
         if self.watching.is_some() {
             return self.catch_up(true).await.map(|()| true);
         }
         let options = WatchOptions { room: Some(room.into()), ..self.options };
-        self.relayed = everywhere::watch(self.app, options).await.map(|relay| (room.into(), relay));
+        self.relayed =
+            self.services.fanout().watch(options).await.map(|relay| (room.into(), relay));
         Ok(self.relayed.is_some())
     }
 
     /// Sends what the room shows now. Frames in between are skipped, but no ending is.
     async fn catch_up(&mut self, open: bool) -> Result<(), CloseReason> {
         let Some((_, feed)) = &mut self.watching else { return Ok(()) };
-        let showing = feed.borrow_and_update().clone();
-        if let Some((last, ending)) = &showing.ended {
+        let state = feed.borrow_and_update().clone();
+        if let Some((last, ending)) = &state.ended {
             let owed = match &self.shown {
                 Some(shown) if shown.number == ending.number => !shown.ended,
-                _ => showing.scene.snapshot.info.number == ending.number,
+                _ => state.frame.snapshot.info.number == ending.number,
             };
             if owed {
                 self.show(last).await?;
@@ -186,15 +187,15 @@ impl<'a> Watcher<'a> {
                 self.shown.iter_mut().for_each(|shown| shown.ended = true);
             }
         }
-        self.show(&showing.scene).await?;
+        self.show(&state.frame).await?;
         match self.watching.take_if(|_| !open) {
             Some((room, _)) => self.send(&WatchMessage::Closed { room }).await,
             None => Ok(()),
         }
     }
 
-    async fn show(&mut self, scene: &Scene) -> Result<(), CloseReason> {
-        let snapshot = &*scene.snapshot;
+    async fn show(&mut self, frame: &SharedFrame) -> Result<(), CloseReason> {
+        let snapshot = &*frame.snapshot;
         let number = snapshot.info.number;
         if self.shown.as_ref().is_none_or(|shown| shown.number != number) {
             self.shown = Some(Shown { number, tick: None, ended: false, notes: HashMap::new() });
@@ -206,7 +207,7 @@ impl<'a> Watcher<'a> {
         }
         let admin = self.options.role == Role::Admin;
         let held = sent.filter(|_| self.options.delta && sent == snapshot.base);
-        let json = scene.encoded(admin, held.is_some(), || {
+        let json = frame.encoded(admin, held.is_some(), || {
             let mut out = Vec::new();
             let audience = if admin { Audience::Admin } else { Audience::Public };
             encode::tick(snapshot, audience, held, &[], &mut out);
@@ -224,7 +225,7 @@ impl<'a> Watcher<'a> {
     fn new_notes(&mut self, snapshot: &Snapshot) -> Vec<WatchMessage> {
         let Some(Shown { notes, .. }) = &mut self.shown else { return Vec::new() };
         let fresh = snapshot.roster.iter().enumerate().filter_map(|(index, occupant)| {
-            let note = self.app.hub.players.get(occupant.player?)?.note.lock().clone()?;
+            let note = self.services.hub.players().get(occupant.player?)?.note.lock().clone()?;
             let (seat, name) = (Seat::at(index), &occupant.who.name);
             let is_new =
                 notes.insert(seat, note.clone()).is_none_or(|old| !Arc::ptr_eq(&old, &note));

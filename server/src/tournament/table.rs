@@ -15,7 +15,7 @@ use crate::{
         Arrangement, Command, Engine, Event, Finished, Member, Pace, PlayerId, Settings, Snapshot,
         TICK,
     },
-    replay::{self, Collector},
+    replay::{self, ReplayCollector},
 };
 
 /// Plays `fixture`, and returns each contender's placing.
@@ -27,7 +27,7 @@ pub(super) async fn play(
 ) -> anyhow::Result<Vec<(usize, Placing)>> {
     let mut engine = Engine::new(settings(fixture));
     engine.handle(arrangement(tournament, fixture));
-    let replay = replay_path(tournament, fixture).map(|path| (Collector::default(), path));
+    let replay = replay_path(tournament, fixture).map(|path| (ReplayCollector::default(), path));
     let mut table =
         Table { fixture, players, progress, engine, replay, last: None, out: Vec::new() };
     table.gather().await;
@@ -50,7 +50,7 @@ struct Table<'a, 't> {
     players: &'a mut BTreeMap<usize, Player<'t>>,
     progress: &'a dyn Progress,
     engine: Engine,
-    replay: Option<(Collector, PathBuf)>,
+    replay: Option<(ReplayCollector, PathBuf)>,
     last: Option<Arc<Snapshot>>,
     /// The contenders that have forfeited, and whether the loop has been told.
     out: Vec<(usize, bool)>,

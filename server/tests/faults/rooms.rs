@@ -52,7 +52,7 @@ enum Fault {
     Hang,
     /// In the admin's view, which a replay holds.
     PanicInEncoder,
-    /// Ends the match, and then panics as its room is dropped.
+    /// Panics, and then panics again as its room is closed.
     KillTheLoop,
 }
 
@@ -98,6 +98,7 @@ impl Game for Faulty {
             }
             Some(Input::Act(seat, fault)) => {
                 self.fault = Some(fault.clone());
+                assert!(!matches!(fault, Fault::KillTheLoop), "a fault in the rules, on purpose");
                 outcomes.push((*seat, Ok(())));
             }
             _ => {}
@@ -130,22 +131,27 @@ impl Frame for FaultyFrame {
 
 /// Serves until the test process ends, logging to `log`.
 fn serve(log: &Path) -> SocketAddr {
-    let flags = "--listen 127.0.0.1:0 --database :memory: --house-bots 0 --max-load 100";
-    let config = Config::from_flags(flags.split(' ')).unwrap();
+    serve_on(":memory:", log).0
+}
+
+/// The same on `database`. The thread ends if the server stops by itself.
+fn serve_on(database: &str, log: &Path) -> (SocketAddr, thread::JoinHandle<anyhow::Result<()>>) {
+    let flags = "--listen 127.0.0.1:0 --house-bots 0 --max-load 100";
+    let config = Config::from_flags(flags.split(' ').chain(["--database", database])).unwrap();
     let bundled = config.games().unwrap();
     let games = Games::new(bundled.iter().cloned().chain([Arc::new(Faulty::new(0)) as _]));
     let log = tracing_subscriber::fmt().with_ansi(false).with_writer(File::create(log).unwrap());
     let (started, address) = mpsc::channel();
-    thread::spawn(move || {
+    let thread = thread::spawn(move || {
         let _log = tracing::subscriber::set_default(log.finish());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         runtime.block_on(async {
             let server = Server::start(config, games).await.unwrap();
             started.send(server.address()).unwrap();
-            std::future::pending::<()>().await;
-        });
+            server.run(std::future::pending::<std::future::Ready<()>>()).await
+        })
     });
-    address.recv().unwrap()
+    (address.recv().unwrap(), thread)
 }
 
 fn guest(address: SocketAddr, name: &str) -> Client {
@@ -183,6 +189,7 @@ fn a_stalled_loop_fails_the_health_check_until_it_ticks_again() {
     let hang = HANG.lock().unwrap();
     unlucky.act(&tick, json!("Hang"));
     eventually("503", || (health().status == 503).then_some(()));
+    assert_eq!(request("GET", &format!("http://{address}/ready"), &[], &[]).status, 503);
     drop(hang);
     eventually("200", || (health().status == 200).then_some(()));
     good.was_unharmed();
@@ -203,4 +210,28 @@ fn a_panic_in_one_frames_encoder_loses_only_that_replay() {
         format!("http://{address}/api/matches/{}", unlucky.until("end")["match"].as_str().unwrap());
     eventually("the result", || (request("GET", &result, &[], &[]).status == 200).then_some(()));
     assert_eq!(request("GET", &format!("{result}/replay"), &[], &[]).status, 200);
+}
+
+#[test]
+fn if_the_game_thread_dies_clients_are_told_results_are_stored_and_the_server_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let database = folder.path().join("kept.db").display().to_string();
+    let (address, server) = serve_on(&database, &folder.path().join("log"));
+    let (mut bystander, mut unlucky) = (guest(address, "bystander"), guest(address, "unlucky"));
+    bystander.join(json!({ "game": "minesweeper", "options": { "turn_ticks": 1 } }));
+    let end = bystander.until("end");
+    bystander.join(json!({ "game": "rogue" }));
+    unlucky.join(json!({ "game": "faulty" }));
+    let tick = unlucky.until("tick");
+    unlucky.act(&tick, json!("KillTheLoop"));
+
+    for client in [&mut bystander, &mut unlucky] {
+        client.closed_with("shutting_down");
+    }
+    assert_eq!(server.join().unwrap().unwrap_err().to_string(), "the game thread died");
+    let restarted = crate::harness::Server::start(&["--database", &database]);
+    assert_eq!(
+        restarted.get(&format!("/api/matches/{}", end["match"].as_str().unwrap())).status,
+        200
+    );
 }

@@ -9,7 +9,7 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use crate::{app::App, net::HttpError, storage};
+use crate::{http::App, net::HttpError, storage};
 
 const PIECE_BYTES: usize = 64 << 10;
 

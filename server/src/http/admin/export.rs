@@ -10,8 +10,7 @@ use super::{
     query,
 };
 use crate::{
-    app::App,
-    http::leaderboard::timestamp,
+    http::{App, leaderboard::timestamp},
     net::HttpError,
     storage::{Played, Store},
 };
@@ -91,8 +90,8 @@ impl<'a> Row<'a> {
 
 pub(super) async fn results(app: &App, query: &str) -> Result<Response, HttpError> {
     let request: Request = query::parse(query)?;
-    if request.game.as_deref().is_some_and(|game| app.games.get(game).is_none()) {
-        return Err(query::unknown_game(&app.games));
+    if request.game.as_deref().is_some_and(|game| app.services.games.get(game).is_none()) {
+        return Err(query::unknown_game(&app.services.games));
     }
     // Once the body has begun, it is too late for a status that explains.
     app.store.ping().await?;

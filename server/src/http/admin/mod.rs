@@ -19,12 +19,8 @@ use warp::{
     reply::{Reply, Response},
 };
 
-use super::{query, with};
-use crate::{
-    app::App,
-    cluster::everywhere,
-    net::{HttpError, Route, reply},
-};
+use super::{App, query, with};
+use crate::net::{HttpError, Route, reply};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     warp::path!("api" / "admin" / String)
@@ -111,7 +107,7 @@ fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, HttpError> {
 }
 
 async fn end_round(app: &App, Where { room }: Where) -> Result<serde_json::Value, HttpError> {
-    if !everywhere::end_round(app, room.clone()).await {
+    if !app.services.fanout().end_round(room.clone()).await {
         return Err(HttpError::not_found("nothing is being played in a room of that name"));
     }
     tracing::info!(room, "the admin ended a round");

@@ -4,22 +4,17 @@ use serde_json::{Value, json};
 use tenhertz_shared::wire::ErrorCode;
 use tracing::info;
 
-use crate::{
-    app::App,
-    cluster::everywhere::{self, Whom, remove},
-    net::HttpError,
-    storage::Account,
-};
+use crate::{cluster::PlayerFilter, http::App, net::HttpError, storage::Account};
 
 pub(super) async fn list(app: &App) -> Value {
-    json!({ "players": everywhere::players(app).await })
+    json!({ "players": app.services.fanout().players().await })
 }
 
 /// Closes one player's connection and frees its seat. It may sign in again.
 pub(super) async fn kick(app: &App, name: &str) -> Result<Value, HttpError> {
     let wanted = name.trim().to_lowercase();
     let reason = ErrorCode::Kicked.because("the organiser has removed you");
-    match remove(app, Whom::Named(wanted), reason).await {
+    match app.services.fanout().remove(PlayerFilter::Named(wanted), reason).await {
         0 => Err(HttpError::not_found(
             "no player of that name is here; a guest's name starts with ~",
         )),
@@ -33,15 +28,19 @@ pub(super) async fn kick(app: &App, name: &str) -> Result<Value, HttpError> {
 /// Bans the account that a player belongs to, with all its bots.
 pub(super) async fn ban(app: &App, name: &str) -> Result<Value, HttpError> {
     let account = owner(app, name).await?;
-    app.accounts.set_banned(account.id, true).await?;
-    let removed = remove(app, Whom::Account(account.id), crate::accounts::banned()).await;
+    app.services.accounts.set_banned(account.id, true).await?;
+    let removed = app
+        .services
+        .fanout()
+        .remove(PlayerFilter::Account(account.id), crate::accounts::banned())
+        .await;
     info!(name = account.name, "the admin banned an account");
     Ok(json!({ "name": account.name, "removed": removed }))
 }
 
 pub(super) async fn unban(app: &App, name: &str) -> Result<Value, HttpError> {
     let account = owner(app, name).await?;
-    app.accounts.set_banned(account.id, false).await?;
+    app.services.accounts.set_banned(account.id, false).await?;
     info!(name = account.name, "the admin lifted a ban");
     Ok(json!({ "name": account.name }))
 }
@@ -49,16 +48,16 @@ pub(super) async fn unban(app: &App, name: &str) -> Result<Value, HttpError> {
 /// Also closes the account's connections, since whoever knew the old password may hold them.
 pub(super) async fn reset_password(app: &App, name: &str) -> Result<Value, HttpError> {
     let account = owner(app, name).await?;
-    let password = app.accounts.reset_password(&account).await?;
+    let password = app.services.accounts.reset_password(&account).await?;
     let reason =
         ErrorCode::Kicked.because("the organiser has reset your password; ask for the new one");
-    let removed = remove(app, Whom::Account(account.id), reason).await;
+    let removed = app.services.fanout().remove(PlayerFilter::Account(account.id), reason).await;
     info!(name = account.name, "the admin reset a password");
     Ok(json!({ "name": account.name, "password": password, "removed": removed }))
 }
 
 async fn owner(app: &App, name: &str) -> Result<Account, HttpError> {
-    match app.accounts.owner(name).await? {
+    match app.services.accounts.owner(name).await? {
         Some(account) => Ok(account),
         None if name.starts_with('~') => Err(HttpError::bad_request(
             "a guest has no account: kick it, and keep guests out with --guests false or --join-code",

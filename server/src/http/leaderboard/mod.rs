@@ -20,9 +20,8 @@ use warp::{
     reply::{self, Response},
 };
 
-use super::query;
+use super::{App, query};
 use crate::{
-    app::App,
     net::{HttpError, Route},
     storage::Store,
 };
@@ -68,11 +67,11 @@ struct Header<'a> {
 }
 
 async fn serve(app: Arc<App>, path: FullPath, query: String) -> Response {
-    let links = Links::from(path.as_str(), &app.config.season);
+    let links = Links::from(path.as_str(), &app.season);
     let page = async {
         let params: Params = query::parse(&query)?;
-        let season = params.season.as_deref().unwrap_or(&app.config.season);
-        let games = app.games.iter().map(|rules| rules.info()).collect();
+        let season = params.season.as_deref().unwrap_or(&app.season);
+        let games = app.services.games.iter().map(|rules| rules.info()).collect();
         let links = links.in_season(season);
         Visit { store: &app.store, games, season, params: &params, links }.page(path.as_str()).await
     };

@@ -11,8 +11,7 @@ use warp::{
 };
 
 use crate::{
-    app::App,
-    cluster::everywhere,
+    http::App,
     net::{HttpError, files::has_play_page},
 };
 
@@ -54,12 +53,12 @@ impl<'a> GameCard<'a> {
 }
 
 pub(super) async fn show(headers: HeaderMap, app: Arc<App>) -> Response {
-    let (rooms, _) = everywhere::rooms(&app, usize::MAX).await;
+    let (rooms, _) = app.services.fanout().rooms(usize::MAX).await;
     let home = Home {
         url: public_url(&headers),
-        games: app.games.iter().map(|rules| GameCard::new(rules.info(), &rooms)).collect(),
-        guests: app.config.policy.guests,
-        needs_code: app.accounts.needs_code(),
+        games: app.services.games.iter().map(|rules| GameCard::new(rules.info(), &rooms)).collect(),
+        guests: app.services.accounts.allows_guests(),
+        needs_code: app.services.accounts.needs_code(),
     };
     match home.render() {
         Ok(html) => warp::reply::html(html).into_response(),

@@ -12,15 +12,11 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::with;
-use crate::{
-    app::App,
-    config::Watch,
-    net::{
-        Route, any_of,
-        files::{self, PageRequest, page},
-        reply,
-    },
+use super::{App, with};
+use crate::net::{
+    Route, any_of,
+    files::{self, PageRequest, page},
+    reply,
 };
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
@@ -40,7 +36,7 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
 /// WebSocket from scripts, so the viewer could not otherwise tell a wrong token from an outage.
 fn access(headers: HeaderMap, app: Arc<App>) -> Response {
     let earned = app.keys.bearer_role(&headers);
-    let anyone = (app.config.watch == Watch::Public).then_some(Role::Watcher);
+    let anyone = app.anyone_may_watch.then_some(Role::Watcher);
     let answer = json!({ "role": earned.or(anyone), "token_accepted": earned.is_some() });
     with_header(reply::json(&answer), header::CACHE_CONTROL, "no-store").into_response()
 }

@@ -16,9 +16,8 @@ use warp::{
     reply::{Reply, Response},
 };
 
-use super::with;
+use super::{App, with};
 use crate::{
-    app::App,
     base::random_bytes,
     net::{HttpError, Route, reply},
 };

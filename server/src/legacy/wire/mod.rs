@@ -16,7 +16,7 @@ use tenhertz_shared::rogue::Pos;
 pub(super) use self::{client::*, frame::*, server::*, ui::*};
 
 /// The only `clientVersion` there is a server for.
-pub(super) const VERSION: &str = "19.4";
+pub(crate) const VERSION: &str = "19.4";
 
 /// A tile of the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -72,3 +72,19 @@ pub(in crate::legacy) struct Blow {
     pub frame: i64,
     pub damage: i32,
 }
+
+/// The page pastes every name into its markup, between tags and never inside one.
+pub fn escape(text: &str) -> String {
+    if !text.contains(['&', '<', '>']) {
+        return text.to_owned();
+    }
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_cannot_become_markup() {
+        assert_eq!(super::escape("<i>Tom & co"), "&lt;i&gt;Tom &amp; co");
+    }
+}

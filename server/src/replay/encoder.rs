@@ -29,12 +29,12 @@ const CHUNK_BYTES: usize = 64 << 10;
 const KEYFRAME_TICKS: Tick = 100;
 
 #[derive(Default)]
-pub(super) struct Scribe {
+pub(super) struct ReplayEncoder {
     by_room: HashMap<RoomName, Recording>,
     compressor: Compressor,
 }
 
-impl Scribe {
+impl ReplayEncoder {
     /// Takes in the next event. Returns a chunk if that has filled one or finished a file.
     pub fn take(&mut self, event: &Event) -> Option<ReplayChunk> {
         match event {
@@ -162,15 +162,15 @@ fn header(info: &MatchInfo) -> Header {
 
 /// Gathers whole files in memory, for a caller that runs an engine itself.
 #[derive(Default)]
-pub(crate) struct Collector {
-    scribe: Scribe,
+pub(crate) struct ReplayCollector {
+    encoder: ReplayEncoder,
     files: HashMap<u64, Vec<u8>>,
 }
 
-impl Collector {
+impl ReplayCollector {
     /// Takes in the next event. If that finishes a match, returns its number and its replay.
     pub fn take(&mut self, event: &Event) -> Option<(u64, Vec<u8>)> {
-        let chunk = self.scribe.take(event)?;
+        let chunk = self.encoder.take(event)?;
         self.files.entry(chunk.number).or_default().extend(&chunk.data);
         chunk.last.then(|| self.files.remove_entry(&chunk.number))?
     }

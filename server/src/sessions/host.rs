@@ -1,25 +1,24 @@
 //! A native player's session on the pod that has its seat, and the decision to send it to another.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{convert::Infallible, time::Duration};
 
 use tenhertz_shared::{game::Seating, wire::ErrorMessage};
 use tokio::time::{Instant, sleep_until};
 use tokio_tungstenite::tungstenite::Utf8Bytes;
 
-use super::{Cluster, Purpose, directory::Key, everywhere, relay::Signal};
+use super::{
+    Services,
+    native::{self, Session},
+};
 use crate::{
-    app::App,
     base::Identity,
+    cluster::{Cluster, LeaseKey, RelayControl},
     engine::{self, JoinRequest},
-    hub::{Link, Mail},
+    hub::PlayerConnection,
     net::{CloseReason, Incoming, Socket},
     protocol::{
-        encode,
+        Mail,
         parse::{self, Request},
-    },
-    sessions::{
-        native::{self, Session},
-        watcher,
     },
     storage::Pod,
 };
@@ -27,7 +26,7 @@ use crate::{
 /// How often a waiting player makes sure that it waits where newcomers are being sent.
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 
-/// Why a player's stay on a host is over.
+/// Why a player's session on a host has ended.
 pub(super) enum Exit {
     Closed(CloseReason),
     /// It belongs on that pod, where it is to send this `join`.
@@ -40,88 +39,89 @@ impl<T: Into<CloseReason>> From<T> for Exit {
     }
 }
 
-/// Serves a call from another pod.
-pub(crate) async fn serve_peer(app: Arc<App>, mut socket: Socket, purpose: Purpose) {
-    let Some(cluster) = &app.cluster else { return };
-    let reason = match purpose {
-        Purpose::Play { who, delta, is_moving, edge } => {
-            let Err(exit) = async {
-                let link = admit(&app, cluster, who, is_moving).await?;
-                socket.send(Signal::Admitted(link.player().who.name.clone()).into()).await?;
-                let session = Session::new(&app, &mut socket, link, delta);
-                Host::new(&app, cluster, session, Some(edge)).run(None).await
-            }
-            .await;
-            match exit {
-                Exit::Closed(reason) => reason,
-                Exit::Moved(pod, join) => {
-                    let moved = Signal::Moved(pod, join.map(|text| text.to_string()));
-                    socket.send(moved.into()).await.err().unwrap_or(CloseReason::Normal)
-                }
-            }
-        }
-        Purpose::PlayLegacy { who, connect } => {
-            crate::legacy::serve_relayed(&app, &mut socket, who, connect).await
-        }
-        Purpose::Watch(options) => watcher::serve_relayed(&app, &mut socket, options).await,
-        Purpose::Ask(question) => {
-            let answer = everywhere::answer(&app, question).await;
-            socket.send_json(encode::json(&answer)).await.err().unwrap_or(CloseReason::Normal)
-        }
+/// Serves a player whom the pod `edge` relays, until it closes or moves on.
+pub(crate) async fn serve_relayed(
+    services: &Services,
+    socket: &mut Socket,
+    who: Identity,
+    delta: bool,
+    is_moving: bool,
+    edge: Pod,
+) -> CloseReason {
+    let Some(cluster) = &services.cluster else { return CloseReason::Normal };
+    let serve = async {
+        let connection = admit(services, cluster, who, is_moving).await?;
+        socket.send(RelayControl::Admitted(connection.player().who.name.clone()).into()).await?;
+        let session = Session::new(services, socket, connection, delta);
+        Host::new(services, cluster, session, Some(edge)).run(None).await
     };
-    socket.close(reason).await;
+    match serve.await {
+        Err(Exit::Closed(reason)) => reason,
+        Err(Exit::Moved(pod, join)) => {
+            let moved = RelayControl::Moved(pod, join.map(|text| text.to_string()));
+            socket.send(moved.into()).await.err().unwrap_or(CloseReason::Normal)
+        }
+    }
 }
 
 /// Connects a player to this pod's hub, unless it has just signed in and is on another pod.
 pub(super) async fn admit(
-    app: &App,
+    services: &Services,
     cluster: &Cluster,
     mut who: Identity,
     is_moving: bool,
-) -> Result<Link, Exit> {
+) -> Result<PlayerConnection, Exit> {
     if is_moving {
-        let link = app.hub.connect(who).await?;
-        cluster.take_over(&link.player().who).await;
-        return Ok(link);
+        let connection = services.hub.connect(who).await?;
+        cluster.take_over(&connection.player().who).await;
+        return Ok(connection);
     }
-    if let Some(pod) = cluster.host_of(&app.hub, &who).await {
+    if let Some(pod) = cluster.host_of(&services.hub, &who).await {
         return Err(Exit::Moved(pod, None));
     }
-    if who.is_guest() && app.hub.players.find(&who.key).is_none() {
-        app.hub.check_room_for_more()?;
+    if who.is_guest() && services.hub.players().find(&who.key).is_none() {
+        services.hub.check_capacity()?;
         who.name = cluster.free_guest_name(&who.name).await;
     }
-    Ok(app.hub.connect(who).await?)
+    Ok(services.hub.connect(who).await?)
 }
 
 /// An ordinary session, but for what it does before a `join`.
 pub(super) struct Host<'a> {
-    app: &'a App,
+    services: &'a Services,
     cluster: &'a Cluster,
     session: Session<'a>,
     /// The pod that relays the player, if one does.
     edge: Option<Pod>,
     edge_is_draining: bool,
     /// The room or queue that the player last asked for, and the message in which it did.
-    asked: Option<(Key, Utf8Bytes)>,
+    asked: Option<(LeaseKey, Utf8Bytes)>,
     /// Set while the player is waiting.
     next_check: Option<Instant>,
 }
 
 impl<'a> Host<'a> {
     pub fn new(
-        app: &'a App,
+        services: &'a Services,
         cluster: &'a Cluster,
         session: Session<'a>,
         edge: Option<Pod>,
     ) -> Self {
-        Self { app, cluster, session, edge, edge_is_draining: false, asked: None, next_check: None }
+        Self {
+            services,
+            cluster,
+            session,
+            edge,
+            edge_is_draining: false,
+            asked: None,
+            next_check: None,
+        }
     }
 
-    /// Obeys `first`, and then serves the player for as long as it is here.
+    /// Handles `first`, and then serves the player for as long as it is here.
     pub async fn run(mut self, first: Option<Utf8Bytes>) -> Result<Infallible, Exit> {
         if let Some(text) = first {
-            self.hear(Incoming::Text(text)).await?;
+            self.on_message(Incoming::Text(text)).await?;
         }
         loop {
             let next_check = self.next_check;
@@ -133,8 +133,8 @@ impl<'a> Host<'a> {
             };
             tokio::select! {
                 biased;
-                mail = self.session.link.next() => self.deliver(mail?).await?,
-                incoming = self.session.socket.recv() => self.hear(incoming?).await?,
+                mail = self.session.connection.next() => self.deliver(mail?).await?,
+                incoming = self.session.socket.recv() => self.on_message(incoming?).await?,
                 () = check_is_due => self.check_place().await?,
             }
             if self.edge_is_draining && !self.is_in_a_match() {
@@ -145,7 +145,7 @@ impl<'a> Host<'a> {
 
     /// A world's round does not count: a player may leave one at any time, and come back to it.
     fn is_in_a_match(&self) -> bool {
-        self.session.link.player().playing().is_some_and(|info| !info.is_round())
+        self.session.connection.player().playing().is_some_and(|info| !info.is_round())
     }
 
     async fn deliver(&mut self, mail: Mail) -> Result<(), CloseReason> {
@@ -157,13 +157,14 @@ impl<'a> Host<'a> {
         self.session.deliver(mail).await
     }
 
-    async fn hear(&mut self, incoming: Incoming) -> Result<(), Exit> {
+    async fn on_message(&mut self, incoming: Incoming) -> Result<(), Exit> {
         if let (Incoming::Binary(json), Some(_)) = (&incoming, &self.edge) {
-            self.edge_is_draining |= matches!(serde_json::from_slice(json), Ok(Signal::Draining));
+            self.edge_is_draining |=
+                matches!(serde_json::from_slice(json), Ok(RelayControl::Draining));
             return Ok(());
         }
         let outcome = match incoming.into_text() {
-            Ok(text) => self.obey(&text).await?,
+            Ok(text) => self.handle_request(&text).await?,
             Err(error) => Err(error),
         };
         if let Err(error) = outcome {
@@ -172,12 +173,12 @@ impl<'a> Host<'a> {
         Ok(())
     }
 
-    /// The inner error is the player's to hear, and leaves it here.
-    async fn obey(&mut self, text: &Utf8Bytes) -> Result<Result<(), ErrorMessage>, Exit> {
-        let request = native::read(self.app, text);
+    /// The inner error is sent to the player, who stays here.
+    async fn handle_request(&mut self, text: &Utf8Bytes) -> Result<Result<(), ErrorMessage>, Exit> {
+        let request = native::read(self.services, text);
         match &request {
             Ok(Request::Join(join)) => {
-                if let Ok(request) = parse::join((**join).clone(), &self.app.games) {
+                if let Ok(request) = parse::join((**join).clone(), &self.services.games) {
                     Box::pin(self.route(&request, text)).await?;
                 }
             }
@@ -185,9 +186,9 @@ impl<'a> Host<'a> {
             _ => {}
         }
         if self.edge.is_some() && request.as_ref().ok().is_none_or(is_about_place) {
-            self.session.socket.send(Signal::Stayed.into()).await?;
+            self.session.socket.send(RelayControl::Stayed.into()).await?;
         }
-        Ok(async { self.session.obey(request?).await }.await)
+        Ok(async { self.session.handle_request(request?).await }.await)
     }
 
     /// Sends the player to the pod that `request` leads to, if that is another.
@@ -195,9 +196,9 @@ impl<'a> Host<'a> {
         self.asked = meeting_place(request).map(|key| (key, text.clone()));
         self.follow_lease().await?;
         // With no reason to be here, the player goes to the pod that it reached, which saves a hop.
-        let player = self.session.link.player();
+        let player = self.session.connection.player();
         let is_wanted = self.asked.is_some() || player.is_in_a_world();
-        let stays = player.playing().is_some() || (is_wanted && !self.app.hub.is_draining());
+        let stays = player.playing().is_some() || (is_wanted && !self.services.hub.is_draining());
         match self.edge.clone().filter(|_| !stays) {
             Some(edge) => self.move_to(edge, text.clone()).await,
             None => Ok(()),
@@ -215,28 +216,32 @@ impl<'a> Host<'a> {
         let Some((key, join)) = self.asked.clone().filter(|_| !self.is_in_a_match()) else {
             return Ok(());
         };
-        match self.cluster.elsewhere(&self.app.hub, &key).await {
+        match self.cluster.elsewhere(&self.services.hub, &key).await {
             Some(pod) => self.move_to(pod, join).await,
             None => Ok(()),
         }
     }
 
     async fn move_to(&mut self, pod: Pod, join: Utf8Bytes) -> Result<(), Exit> {
-        if self.session.link.depart().await { Err(Exit::Moved(pod, Some(join))) } else { Ok(()) }
+        if self.session.connection.depart().await {
+            Err(Exit::Moved(pod, Some(join)))
+        } else {
+            Ok(())
+        }
     }
 }
 
-/// Whether the edge waits to hear where the player is after this request.
+/// Whether the edge waits to on_message where the player is after this request.
 pub(super) fn is_about_place(request: &Request) -> bool {
     matches!(request, Request::Join(_) | Request::Leave)
 }
 
 /// Where those who make this request must meet. A world or a solo game can open on any pod.
-fn meeting_place(request: &JoinRequest) -> Option<Key> {
+fn meeting_place(request: &JoinRequest) -> Option<LeaseKey> {
     match (&request.room, request.plan.seating) {
-        (Some(name), _) => Some(Key::Room(name.to_string())),
+        (Some(name), _) => Some(LeaseKey::Room(name.to_string())),
         (None, Seating::Fixed(2..)) if request.opponents.is_empty() => {
-            Some(Key::Queue(format!("{} {}", request.rules.info().name, request.plan.options)))
+            Some(LeaseKey::Queue(format!("{} {}", request.rules.info().name, request.plan.options)))
         }
         _ => None,
     }

@@ -5,27 +5,24 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::{runtime::Handle, sync::watch, time::Instant};
 
-use crate::{
-    config::Config,
-    engine::{Batch, Pace},
-};
+use crate::engine::{Batch, Pace};
 
 /// A loop that has not ticked for this long has stalled.
-const STALL: Duration = Duration::from_secs(3);
+const STALL_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The weight of the newest second in the load. One busy second, such as a class signing in, is
 /// not overload; five in a row are.
 const SMOOTHING: f64 = 0.4;
 
-pub(crate) struct Pulse {
-    vitals: Mutex<Vitals>,
+pub(crate) struct LoopHealth {
+    measured: Mutex<Measurements>,
     rooms: watch::Sender<usize>,
-    /// A lockstep server always runs flat out, so it has no such limit.
+    /// A lockstep server always runs at full speed, so it has no such limit.
     max_load: Option<f64>,
 }
 
-struct Vitals {
-    last_beat: Instant,
+struct Measurements {
+    last_batch: Instant,
     /// The share of the time that the busier of the game thread and the async threads has worked.
     load: f64,
     /// Since the load was last updated.
@@ -35,30 +32,30 @@ struct Vitals {
     workers_busy: Duration,
 }
 
-impl Pulse {
-    pub(super) fn new(config: &Config) -> Self {
+impl LoopHealth {
+    pub(super) fn new(pace: Pace, max_load_percent: u8) -> Self {
         let now = Instant::now();
-        let max_load = f64::from(config.limits.max_load) / 100.0;
-        let vitals = Vitals {
-            last_beat: now,
+        let max_load = f64::from(max_load_percent) / 100.0;
+        let measured = Measurements {
+            last_batch: now,
             load: 0.0,
             window: now,
             game_busy: Duration::ZERO,
             workers_busy: workers_busy(),
         };
         Self {
-            vitals: Mutex::new(vitals),
+            measured: Mutex::new(measured),
             rooms: watch::Sender::new(0),
-            max_load: (config.pace == Pace::Realtime && max_load < 1.0).then_some(max_load),
+            max_load: (pace == Pace::Realtime && max_load < 1.0).then_some(max_load),
         }
     }
 
     pub fn is_ticking(&self) -> bool {
-        self.vitals.lock().last_beat.elapsed() < STALL
+        self.measured.lock().last_batch.elapsed() < STALL_TIMEOUT
     }
 
     pub fn is_overloaded(&self) -> bool {
-        self.max_load.is_some_and(|max| self.vitals.lock().load > max)
+        self.max_load.is_some_and(|max| self.measured.lock().load > max)
     }
 
     /// Waits for a tick after which no room is open.
@@ -68,7 +65,7 @@ impl Pulse {
     }
 
     /// Notes a batch that has been delivered, which took `routing`.
-    pub(super) fn beat(&self, batch: &Batch, routing: Duration) {
+    pub(super) fn record_batch(&self, batch: &Batch, routing: Duration) {
         let phase = |name| metrics::histogram!("tenhertz_tick_phase_seconds", "phase" => name);
         phase("read").record(batch.reading);
         phase("step").record(batch.stepping);
@@ -78,20 +75,21 @@ impl Pulse {
         metrics::gauge!("tenhertz_rooms").set(batch.rooms as f64);
         self.rooms.send_replace(batch.rooms);
 
-        let mut vitals = self.vitals.lock();
-        vitals.last_beat = Instant::now();
-        vitals.game_busy += batch.reading + batch.stepping;
+        let mut measured = self.measured.lock();
+        measured.last_batch = Instant::now();
+        measured.game_busy += batch.reading + batch.stepping;
     }
 
     /// Updates the load. It is called about once a second.
-    pub(super) fn weigh(&self) {
+    pub(super) fn update_load(&self) {
         let (now, workers) = (Instant::now(), workers_busy());
-        let mut vitals = self.vitals.lock();
-        let busy = vitals.game_busy.max(workers.saturating_sub(vitals.workers_busy));
-        let share = busy.div_duration_f64((now - vitals.window).max(Duration::from_millis(1)));
-        vitals.load += SMOOTHING * (share.min(1.0) - vitals.load);
-        (vitals.window, vitals.game_busy, vitals.workers_busy) = (now, Duration::ZERO, workers);
-        metrics::gauge!("tenhertz_load").set(vitals.load);
+        let mut measured = self.measured.lock();
+        let busy = measured.game_busy.max(workers.saturating_sub(measured.workers_busy));
+        let share = busy.div_duration_f64((now - measured.window).max(Duration::from_millis(1)));
+        measured.load += SMOOTHING * (share.min(1.0) - measured.load);
+        (measured.window, measured.game_busy, measured.workers_busy) =
+            (now, Duration::ZERO, workers);
+        metrics::gauge!("tenhertz_load").set(measured.load);
     }
 }
 

@@ -7,63 +7,68 @@ use tokio::time::{Instant, sleep};
 use tokio_tungstenite::tungstenite::{Message, Utf8Bytes};
 
 use super::{
-    Cluster, Purpose, Relay,
+    Services,
     host::{self, Exit, Host},
-    relay::{Signal, lost},
-    upkeep::TERM,
+    native,
 };
 use crate::{
     accounts::SignedIn,
-    app::App,
     base::Identity,
+    cluster::{Cluster, LEASE_TERM, PeerCall, Relay, RelayControl, host_lost},
     engine,
     net::{CloseReason, Incoming, Socket},
-    sessions::native,
 };
 
-/// The rest between calls to a pod that does not answer.
+/// The wait between calls to a pod that does not answer.
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 
 /// Serves a player who has signed in, wherever it plays, until the connection ends.
 pub(crate) async fn serve_player(
-    app: &App,
+    services: &Services,
     cluster: &Cluster,
     socket: &mut Socket,
     SignedIn { identity, token }: SignedIn,
     delta: bool,
 ) -> CloseReason {
-    let mut edge =
-        Edge { app, cluster, socket, who: identity, delta, token: Some(token), unsettled: None };
-    let mut host = cluster.me.clone();
+    let mut edge = Edge {
+        services,
+        cluster,
+        socket,
+        who: identity,
+        delta,
+        token: Some(token),
+        pending_join: None,
+    };
+    let mut host = cluster.me().clone();
     let mut silent = None;
     loop {
-        let Err(exit) = if host == cluster.me {
+        let Err(exit) = if host == *cluster.me() {
             edge.play_here().await
-        } else if let Some(relay) = cluster.dial(&host, &edge.purpose()).await {
+        } else if let Some(relay) = cluster.dial(&host, &edge.call()).await {
             silent = None;
             edge.play_through(relay).await
         } else {
             // If the pod is dead its leases will lapse, and asking again will lead somewhere else.
             let (_, since) = silent.filter(|(id, _)| *id == host.id).unwrap_or((0, Instant::now()));
-            if since.elapsed() > TERM * 3 {
-                return lost().into();
+            if since.elapsed() > LEASE_TERM * 3 {
+                return host_lost().into();
             }
             silent = Some((host.id, since));
             sleep(RETRY_AFTER).await;
-            Err(Exit::Moved(cluster.me.clone(), None))
+            Err(Exit::Moved(cluster.me().clone(), None))
         };
         match exit {
             Exit::Closed(reason) => return reason,
             Exit::Moved(pod, join) => {
                 host = pod;
-                edge.unsettled = edge.unsettled.take().or(join);
+                edge.pending_join = edge.pending_join.take().or(join);
             }
         }
     }
 }
 
 struct Edge<'a> {
-    app: &'a App,
+    services: &'a Services,
     cluster: &'a Cluster,
     socket: &'a mut Socket,
     who: Identity,
@@ -72,52 +77,53 @@ struct Edge<'a> {
     token: Option<String>,
     /// A `join` or `leave` that no host has dealt with yet. Nothing more is read from the player
     /// meanwhile, so no message goes to a host that it has left.
-    unsettled: Option<Utf8Bytes>,
+    pending_join: Option<Utf8Bytes>,
 }
 
 impl Edge<'_> {
-    fn purpose(&self) -> Purpose {
-        let (who, edge) = (self.who.clone(), self.cluster.me.clone());
-        Purpose::Play { who, delta: self.delta, is_moving: self.token.is_none(), edge }
+    fn call(&self) -> PeerCall {
+        let (who, edge) = (self.who.clone(), self.cluster.me().clone());
+        PeerCall::Play { who, delta: self.delta, is_moving: self.token.is_none(), edge }
     }
 
-    /// Only the first host's welcome is the player's to hear.
+    /// The player gets only one `welcome`, from its first host.
     async fn admitted_as(&mut self, name: String) -> Result<(), CloseReason> {
         self.who.name = name;
         let Some(token) = self.token.take() else { return Ok(()) };
-        native::welcome(self.app, self.socket, self.who.name.clone(), token).await
+        native::welcome(self.services, self.socket, self.who.name.clone(), token).await
     }
 
     async fn play_here(&mut self) -> Result<Infallible, Exit> {
-        let (app, cluster) = (self.app, self.cluster);
-        let link = host::admit(app, cluster, self.who.clone(), self.token.is_none()).await?;
-        self.admitted_as(link.player().who.name.clone()).await?;
-        let session = native::Session::new(app, self.socket, link, self.delta);
-        Host::new(app, cluster, session, None).run(self.unsettled.take()).await
+        let (services, cluster) = (self.services, self.cluster);
+        let connection =
+            host::admit(services, cluster, self.who.clone(), self.token.is_none()).await?;
+        self.admitted_as(connection.player().who.name.clone()).await?;
+        let session = native::Session::new(services, self.socket, connection, self.delta);
+        Host::new(services, cluster, session, None).run(self.pending_join.take()).await
     }
 
     async fn play_through(&mut self, mut relay: Relay) -> Result<Infallible, Exit> {
-        let _waited_for = self.cluster.relayed.token();
+        let _tracked = self.cluster.track_relayed();
         let (mut admitted, mut draining) = (false, false);
         loop {
             tokio::select! {
-                message = relay.recv() => admitted |= self.hear_host(message?, &mut relay).await?,
-                incoming = self.socket.recv(), if admitted && self.unsettled.is_none() => {
+                message = relay.recv() => admitted |= self.on_host_message(message?, &mut relay).await?,
+                incoming = self.socket.recv(), if admitted && self.pending_join.is_none() => {
                     if let Err(error) = self.forward(incoming?, &mut relay).await {
                         self.socket.refuse(error).await?;
                     }
                 }
-                () = self.cluster.draining.cancelled(), if admitted && !draining => {
+                () = self.cluster.draining(), if admitted && !draining => {
                     draining = true;
-                    relay.send(Signal::Draining).await;
+                    relay.send(RelayControl::Draining).await;
                 }
-                () = self.app.hub.stopped.cancelled() => return self.hand_back(relay).await,
+                () = self.services.stopped.cancelled() => return self.hand_back(relay).await,
             }
         }
     }
 
     /// Returns whether `message` admits the player.
-    async fn hear_host(&mut self, message: Message, relay: &mut Relay) -> Result<bool, Exit> {
+    async fn on_host_message(&mut self, message: Message, relay: &mut Relay) -> Result<bool, Exit> {
         let Message::Binary(json) = &message else {
             if message.to_text().is_ok_and(|text| text.starts_with(r#"{"type":"tick","#)) {
                 self.socket.allow_answer();
@@ -126,25 +132,27 @@ impl Edge<'_> {
             return Ok(false);
         };
         match serde_json::from_slice(json) {
-            Ok(Signal::Admitted(name)) => {
+            Ok(RelayControl::Admitted(name)) => {
                 self.admitted_as(name).await?;
-                if let Some(text) = self.unsettled.clone() {
+                if let Some(text) = self.pending_join.clone() {
                     relay.send(Message::Text(text)).await;
                 }
                 return Ok(true);
             }
-            Ok(Signal::Stayed) => self.unsettled = None,
-            Ok(Signal::Moved(pod, join)) => return Err(Exit::Moved(pod, join.map(Into::into))),
+            Ok(RelayControl::Stayed) => self.pending_join = None,
+            Ok(RelayControl::Moved(pod, join)) => {
+                return Err(Exit::Moved(pod, join.map(Into::into)));
+            }
             // A newer release may have more to say.
-            Ok(Signal::Draining) | Err(_) => {}
+            Ok(RelayControl::Draining) | Err(_) => {}
         }
         Ok(false)
     }
 
     async fn forward(&mut self, incoming: Incoming, relay: &mut Relay) -> Result<(), ErrorMessage> {
         let text = incoming.into_text()?;
-        if host::is_about_place(&native::read(self.app, &text)?) {
-            self.unsettled = Some(text.clone());
+        if host::is_about_place(&native::read(self.services, &text)?) {
+            self.pending_join = Some(text.clone());
         }
         relay.send(Message::Text(text)).await;
         Ok(())

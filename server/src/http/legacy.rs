@@ -12,15 +12,14 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::wire::VERSION;
+use super::{App, with};
 use crate::{
-    app::App,
     base::telemetry,
-    http::with,
+    legacy::VERSION,
     net::{Route, any_of, peer, reply},
 };
 
-pub(crate) fn routes(app: &Arc<App>) -> Route {
+pub(super) fn routes(app: &Arc<App>) -> Route {
     // The name in the path is ignored, as in the original. It may even hold slashes.
     let user = warp::path!("database" / "user" / "name" / ..).and(warp::put());
     any_of([
@@ -56,7 +55,7 @@ async fn register(app: Arc<App>, peer: IpAddr, body: Bytes) -> Response {
     if password.trim().is_empty() {
         return reply::text(StatusCode::INTERNAL_SERVER_ERROR, "the password is empty");
     }
-    let error = match app.accounts.sign_in_legacy(&username, &password, true, peer).await {
+    let error = match app.services.accounts.sign_in_legacy(&username, &password, true, peer).await {
         Ok(who) => return reply::json(&json!({ "userId": who.account })),
         Err(error) => error,
     };

@@ -11,14 +11,14 @@ use crate::storage::{MatchRecord, Store};
 /// Results in one transaction.
 const BATCH: usize = 256;
 
-/// Room beyond the limit, for the matches that were in play when it was reached.
+/// Space beyond the limit, for the matches that were in play when it was reached.
 const OVERFLOW: usize = 50_000;
 
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 
-type Entry = (MatchRecord, oneshot::Sender<()>);
+pub(super) type Entry = (MatchRecord, oneshot::Sender<()>);
 
-pub(crate) struct Recorder {
+pub(crate) struct ResultWriter {
     queue: mpsc::UnboundedSender<Entry>,
     backlog: Arc<watch::Sender<Backlog>>,
     /// Past this backlog no match is begun.
@@ -32,12 +32,16 @@ struct Backlog {
     failing: bool,
 }
 
-impl Recorder {
-    pub(super) fn start(store: Store, limit: usize) -> Self {
+impl ResultWriter {
+    /// A writer, and the queue that [`Self::store_all`] takes.
+    pub(super) fn new(limit: usize) -> (Self, mpsc::UnboundedReceiver<Entry>) {
         let (queue, entries) = mpsc::unbounded_channel();
-        let backlog = Arc::new(watch::Sender::new(Backlog::default()));
-        tokio::spawn(store_all(store, entries, backlog.clone()));
-        Self { queue, backlog, limit }
+        (Self { queue, backlog: Arc::default(), limit }, entries)
+    }
+
+    /// Starts the task that stores what is queued.
+    pub(super) fn store_all(&self, store: Store, entries: mpsc::UnboundedReceiver<Entry>) {
+        tokio::spawn(store_all(store, entries, self.backlog.clone()));
     }
 
     /// Queues a result. The receipt is answered once it is stored, and dropped if it never will be.
@@ -61,7 +65,7 @@ impl Recorder {
         self.backlog.borrow().failing
     }
 
-    pub(super) fn check_room(&self) -> Result<(), ErrorMessage> {
+    pub(super) fn check_capacity(&self) -> Result<(), ErrorMessage> {
         if self.waiting() < self.limit {
             return Ok(());
         }

@@ -1,0 +1,178 @@
+//! Lists and commands that cover the whole server: this pod, and the others if there are any.
+//!
+//! A pod that does not answer is left out, and the log says so.
+
+use std::{cmp::Reverse, sync::Arc, time::Duration};
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tenhertz_shared::wire::{ErrorMessage, RoomSummary};
+use tokio::time::{Instant, timeout};
+
+use super::{Cluster, PeerCall, PeerRequest, PlayerFilter, PlayerSummary, Relay};
+use crate::{
+    accounts::Accounts,
+    base::Identity,
+    engine::{Command, RoomName, TICK},
+    hub::Hub,
+    protocol::WatchOptions,
+    storage::Pod,
+};
+
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// The other pods' rooms, and when they were asked for.
+#[derive(Default)]
+pub(super) struct Listing {
+    asked: Option<Instant>,
+    rooms: Arc<Vec<(Pod, Vec<RoomSummary>)>>,
+}
+
+/// The whole server, as seen from this pod.
+#[derive(Clone, Copy)]
+pub(crate) struct Fanout<'a> {
+    pub hub: &'a Hub,
+    pub accounts: &'a Accounts,
+    pub cluster: Option<&'a Cluster>,
+}
+
+impl Fanout<'_> {
+    /// Up to `limit` rooms, the fullest first, and how many there are in all.
+    pub async fn rooms(&self, limit: usize) -> (Vec<RoomSummary>, usize) {
+        let Some(cluster) = self.cluster else { return self.hub.feeds().fullest(limit) };
+        let elsewhere = cluster.rooms_elsewhere(TICK).await;
+        let (mut rooms, mut total) = self.hub.feeds().fullest(limit);
+        for (_, theirs) in elsewhere.iter() {
+            rooms.extend(theirs.iter().take(limit).cloned());
+            total += theirs.len();
+        }
+        rooms.sort_by_key(|room| Reverse(room.players.len()));
+        rooms.truncate(limit);
+        (rooms, total)
+    }
+
+    /// A relay of the room that `options` names, if another pod has it.
+    pub async fn watch(&self, options: WatchOptions) -> Option<Relay> {
+        let (cluster, name) = (self.cluster?, RoomName::new(options.room.as_ref()?));
+        let elsewhere = cluster.rooms_elsewhere(Duration::ZERO).await;
+        let (pod, _) = elsewhere
+            .iter()
+            .find(|(_, rooms)| rooms.iter().any(|r| RoomName::new(&r.room) == name))?;
+        cluster.dial(pod, &PeerCall::Watch(options)).await
+    }
+
+    /// Every player by name, house bots last.
+    pub async fn players(&self) -> Vec<PlayerSummary> {
+        let mut players = self.players_here();
+        players.extend(self.ask_others::<Vec<_>>(PeerRequest::Players).await.flatten());
+        players.sort_by_cached_key(|player| (player.house, player.name.to_lowercase()));
+        players
+    }
+
+    /// Closes players' connections with `reason` and frees their seats. Returns how many there were.
+    pub async fn remove(&self, filter: PlayerFilter, reason: ErrorMessage) -> usize {
+        let here = self.remove_here(&filter, &reason).await;
+        here + self.ask_others::<usize>(PeerRequest::Remove(filter, reason)).await.sum::<usize>()
+    }
+
+    /// Ends the match in `room`, or every world's round. Returns `false` if there is no such room.
+    pub async fn end_round(&self, room: Option<String>) -> bool {
+        let here = self.end_round_here(room.clone()).await;
+        self.ask_others(PeerRequest::EndRound(room)).await.any(|found: bool| found) || here
+    }
+
+    /// This pod's answer to another's request.
+    pub async fn answer(&self, request: PeerRequest) -> Value {
+        match request {
+            PeerRequest::Has(key) => json!(key.is_in(self.hub)),
+            PeerRequest::Rooms => json!(self.hub.feeds().fullest(usize::MAX).0),
+            PeerRequest::Players => json!(self.players_here()),
+            PeerRequest::Remove(filter, reason) => json!(self.remove_here(&filter, &reason).await),
+            PeerRequest::EndRound(room) => json!(self.end_round_here(room).await),
+        }
+    }
+
+    fn players_here(&self) -> Vec<PlayerSummary> {
+        let players = self.hub.players().all().into_iter().map(|player| {
+            let playing = player.playing();
+            PlayerSummary {
+                name: player.who.name.clone(),
+                room: playing.as_ref().map(|info| info.room.to_string()),
+                game: playing.map(|info| info.game().into()),
+                connected: player.is_connected(),
+                guest: player.who.is_guest(),
+                house: player.who.house,
+            }
+        });
+        players.collect()
+    }
+
+    async fn remove_here(&self, filter: &PlayerFilter, reason: &ErrorMessage) -> usize {
+        if let PlayerFilter::Account(account) = filter {
+            self.accounts.forget(*account);
+        }
+        let is_meant = |who: &Identity| match filter {
+            PlayerFilter::Named(name) => who.name.to_lowercase() == *name,
+            PlayerFilter::Account(account) => who.account == Some(*account),
+        };
+        let mut players = self.hub.players().all();
+        players.retain(|player| is_meant(&player.who));
+        for player in &players {
+            self.hub.remove(player, reason.clone()).await;
+        }
+        players.len()
+    }
+
+    async fn end_round_here(&self, room: Option<String>) -> bool {
+        let found = room.as_deref().is_none_or(|room| self.hub.feeds().subscribe(room).is_some());
+        if found {
+            self.hub.command(Command::EndRound(room.as_deref().map(RoomName::new))).await;
+        }
+        found
+    }
+
+    async fn ask_others<T: DeserializeOwned>(
+        &self,
+        request: PeerRequest,
+    ) -> impl Iterator<Item = T> + use<T> {
+        let answers = match self.cluster {
+            Some(cluster) => cluster.ask_all(&request).await,
+            None => Vec::new(),
+        };
+        answers.into_iter().map(|(_, answer)| answer)
+    }
+}
+
+impl Cluster {
+    pub(super) async fn ask<T: DeserializeOwned>(
+        &self,
+        pod: &Pod,
+        what: &PeerRequest,
+    ) -> Option<T> {
+        let mut relay = self.dial(pod, &PeerCall::Ask(what.clone())).await?;
+        let message = timeout(ANSWER_TIMEOUT, relay.recv()).await.ok().and_then(Result::ok);
+        let answer = message.and_then(|message| serde_json::from_slice(&message.into_data()).ok());
+        if answer.is_none() {
+            self.log_failure(pod, "it gave no answer");
+        }
+        answer
+    }
+
+    pub(super) async fn ask_all<T: DeserializeOwned>(&self, what: &PeerRequest) -> Vec<(Pod, T)> {
+        let mut peers = self.peers().await;
+        peers.sort_by_key(|pod| pod.id);
+        let answers = futures::future::join_all(peers.iter().map(|pod| self.ask(pod, what))).await;
+        peers.into_iter().zip(answers).filter_map(|(pod, answer)| Some((pod, answer?))).collect()
+    }
+
+    /// Callers share one round of questions, so a crowd of readers costs the others no more than one.
+    async fn rooms_elsewhere(&self, max_age: Duration) -> Arc<Vec<(Pod, Vec<RoomSummary>)>> {
+        let wanted = Instant::now();
+        let mut listing = self.rooms_elsewhere.lock().await;
+        if listing.asked.is_none_or(|asked| asked + max_age < wanted) {
+            let asked = Some(Instant::now());
+            *listing = Listing { asked, rooms: Arc::new(self.ask_all(&PeerRequest::Rooms).await) };
+        }
+        listing.rooms.clone()
+    }
+}

@@ -1,0 +1,117 @@
+//! The seat driver: one connection of one player, as a state machine.
+//!
+//! Live and relayed sessions, the match runner and the simulation all speak the protocol through
+//! it. They differ only in how they carry its bytes and its commands.
+
+use std::sync::Arc;
+
+use tenhertz_shared::{
+    game::{Audience, Refusal, Seat, Tick},
+    wire::{ActResult, DebugNote, ErrorMessage, ServerMessage},
+};
+
+use super::{
+    Mail, encode,
+    parse::{self, Request, bad_message},
+};
+use crate::{
+    engine::{self, Act, JoinRequest, MatchInfo, PlayerId, Seated, Snapshot},
+    games::Games,
+};
+
+pub(crate) struct SeatDriver {
+    player: PlayerId,
+    /// Whether the connection asked for deltas in its `hello`.
+    deltas: bool,
+    playing: Option<Playing>,
+    /// The length of the last tick, as a guess at the next.
+    last_length: usize,
+}
+
+/// The match that this connection has been told of.
+struct Playing {
+    info: Arc<MatchInfo>,
+    seat: Seat,
+    /// The last tick sent on this connection.
+    sent: Option<Tick>,
+}
+
+/// What a player's message asks of the server, once it has been checked.
+pub(crate) enum SeatCommand {
+    Join(Box<JoinRequest>),
+    Act(Act),
+    Debug(DebugNote),
+    Leave,
+}
+
+impl SeatDriver {
+    pub fn new(player: PlayerId, deltas: bool) -> Self {
+        Self { player, deltas, playing: None, last_length: 0 }
+    }
+
+    /// The message that tells the player of `mail`, if there is one.
+    pub fn on_mail(&mut self, mail: Mail) -> Option<Vec<u8>> {
+        Some(match mail {
+            Mail::Tick(snapshot, results) => self.tick(&snapshot, &results),
+            Mail::Start(seated) => {
+                let Seated { seat, snapshot } = &seated;
+                self.playing =
+                    Some(Playing { info: snapshot.info.clone(), seat: *seat, sent: None });
+                encode::start(&seated)
+            }
+            Mail::Waiting(waiting) => encode::json(&ServerMessage::Waiting(waiting)),
+            Mail::End(ending) => {
+                // A world's player stays, so its answer to the last tick still gets a result.
+                self.playing.take_if(|playing| !playing.info.is_round());
+                encode::json(&ServerMessage::End(ending.message()))
+            }
+            Mail::Left => return self.playing.take().and(None),
+            Mail::Error(error) => encode::json(&ServerMessage::Error(error)),
+        })
+    }
+
+    /// The command that `request` stands for, and the error to send back. A malformed action has
+    /// both, because every action must get a result.
+    pub fn on_request(
+        &self,
+        request: Request,
+        games: &Games,
+    ) -> (Option<SeatCommand>, Option<ErrorMessage>) {
+        match request {
+            Request::Act { tick, action } => self.act(tick, action),
+            Request::Join(join) => match parse::join(*join, games) {
+                Ok(request) => (Some(SeatCommand::Join(Box::new(request))), None),
+                Err(error) => (None, Some(error)),
+            },
+            Request::Debug(note) => (Some(SeatCommand::Debug(note)), None),
+            Request::Leave => (Some(SeatCommand::Leave), None),
+            Request::Hello(_) => (None, Some(bad_message("you have said `hello` already"))),
+        }
+    }
+
+    fn tick(&mut self, snapshot: &Snapshot, results: &[ActResult]) -> Vec<u8> {
+        let playing = self.playing.as_mut().expect("a mailbox gives `start` before any tick");
+        let held = playing.sent.replace(snapshot.tick).filter(|_| self.deltas);
+        let mut out = Vec::with_capacity(self.last_length + self.last_length / 2 + 128);
+        encode::tick(snapshot, Audience::Player(playing.seat), held, results, &mut out);
+        self.last_length = out.len();
+        out
+    }
+
+    fn act(&self, tick: Option<Tick>, json: &str) -> (Option<SeatCommand>, Option<ErrorMessage>) {
+        let Some(Playing { info, sent: Some(sent), .. }) = &self.playing else {
+            return (None, Some(engine::not_playing()));
+        };
+        let tick = tick.unwrap_or(*sent);
+        let (action, error) = match info.rules.parse_action(json) {
+            Ok(_) if tick > *sent => (Err(Refusal::FUTURE_TICK), None),
+            Ok(action) => (Ok(action), None),
+            Err(error) => {
+                let why = format!("not an action of {}: {}", info.game(), parse::brief(&error));
+                (Err(Refusal::BAD_ACTION), Some(bad_message(why)))
+            }
+        };
+        let act = Act { player: self.player, match_number: info.number, tick, action };
+        (Some(SeatCommand::Act(act)), error)
+    }
+}
