@@ -15,13 +15,12 @@ mod games;
 mod http;
 mod hub;
 mod legacy;
+mod matches;
 mod net;
-mod process;
 mod protocol;
 mod replay;
 mod sessions;
 mod storage;
-mod tournament;
 
 pub use cli::main;
 

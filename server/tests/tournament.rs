@@ -4,7 +4,10 @@ use std::process::{Command, Output};
 
 use serde_json::{Value, json};
 
-use crate::harness::tenhertz;
+use crate::{
+    harness::{Server, tenhertz},
+    replays::{download, lines},
+};
 
 const SHORT_ROUND: &str = r#"{"round_ticks":150}"#;
 
@@ -114,6 +117,26 @@ fn each_game_is_saved_as_a_replay_that_verifies() {
     }
 }
 
+/// The rules pay for a kill only if the victim has an account.
+#[test]
+fn a_bundled_bot_has_no_account_here_or_on_a_server() {
+    let accounts = |replay: &[u8]| -> Vec<_> {
+        let entrants = lines(replay)[0]["entrants"].as_array().unwrap().clone();
+        entrants.iter().map(|entrant| entrant["account"].is_i64()).collect()
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let flags =
+        ["--games", "1", "--options", SHORT_ROUND, "--replays", folder.path().to_str().unwrap()];
+    play(&[&["rogue", &external("simple"), "simple"], &flags[..]].concat());
+    let file = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
+    assert_eq!(accounts(&std::fs::read(file).unwrap()), [true, false]);
+
+    let server = Server::start(&["--round", "100ms"]);
+    let mut ada = server.account("ada");
+    ada.join(json!({ "game": "rogue", "opponents": ["simple"] }));
+    assert_eq!(accounts(&download(&server, &ada.until("end"))), [true, false]);
+}
+
 #[test]
 fn bad_arguments_say_what_to_change() {
     for (words, advice) in [
@@ -153,9 +176,13 @@ mod puppets {
 
     impl Show {
         fn begin(game: &str, flags: &[&str]) -> Self {
+            Self::against("random", game, flags)
+        }
+
+        fn against(other: &str, game: &str, flags: &[&str]) -> Self {
             let folder = tempfile::tempdir().unwrap();
             let mut command =
-                command(&[game, SCRIPT, "random", "--json", "--seed", "1", "--jobs", "1"]);
+                command(&[game, SCRIPT, other, "--json", "--seed", "1", "--jobs", "1"]);
             command.args(flags).current_dir(&folder).stdout(Stdio::piped()).stderr(Stdio::piped());
             Self { tenhertz: command.spawn().unwrap(), folder, starts: 0 }
         }
@@ -224,6 +251,34 @@ mod puppets {
         assert_eq!(records(&results(&output)), json!([[0, 0, 1, 1], [1, 0, 0, 0]]));
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(said.contains("sent no `act`") && said.contains("| last words"), "{said}");
+    }
+
+    #[test]
+    fn a_later_seat_gets_no_more_time_than_the_first() {
+        let flags = ["--games", "1", "--deadline", "300ms", "--start-timeout", "0"];
+        let mut show = Show::against(SCRIPT, "rogue", &flags);
+        let mut bots = [(); 2].map(|()| show.join("rogue"));
+        if bots[0].expect("start")["seat"] == 1 {
+            bots.reverse();
+        }
+        // The second seat answers only once the first has run out of time.
+        while bots[0].try_recv().is_some() {}
+        let act = json!({"type": "act", "action": {"do": "wait"}});
+        let _ = bots[1].socket.send(act.to_string().into());
+        let said = String::from_utf8(show.finish().stderr).unwrap();
+        assert_eq!(said.matches("sent no `act` for tick 0 ").count(), 2, "{said}");
+    }
+
+    #[test]
+    fn an_answer_to_a_tick_that_was_not_sent_is_refused() {
+        let flags = [&PATIENT[..], &["--games", "1"]].concat();
+        let mut show = Show::begin("rogue", &flags);
+        let mut bot = show.join("rogue");
+        bot.until("tick");
+        bot.act(&json!({"tick": 1}), json!({"do": "wait"}));
+        assert_eq!(bot.expect("tick")["results"][0]["reason"], "future_tick");
+        kill_process(Pid::from_child(&show.tenhertz), Signal::INT).unwrap();
+        show.finish();
     }
 
     #[test]

@@ -19,10 +19,11 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     base::{flags, signals::Signals},
+    bots::{Fault, ProcessOptions},
     config::Config,
-    games::worlds,
+    games::{Games, worlds},
+    matches::{self, Progress, Schedule, Tournament},
     protocol::parse,
-    tournament::{self, Fault, Progress, Schedule, Tournament},
 };
 
 const BOTS_MAX: usize = 100;
@@ -99,14 +100,19 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 
 fn arrange(args: &Args) -> anyhow::Result<Tournament> {
     ensure!(args.bots.len() <= BOTS_MAX, "at most {BOTS_MAX} bots can play");
-    let mut config = Config::from_flags([])?;
-    config.world.clone_from(&args.world);
+    let games = Games::bundled(&args.world, Config::from_flags([])?.round)?;
     let mut join = Join::new(&args.game);
     let options = args.options.as_deref().map(serde_json::from_str::<Value>).transpose();
     join.options = options.context("--options is not JSON")?.unwrap_or_default();
-    let request = parse::join(join, &config.games()?)?;
+    let request = parse::join(join, &games)?;
 
-    let contenders = tournament::resolve(&args.game, &args.bots)?;
+    let limit = |limit: Duration| Some(limit).filter(|limit| !limit.is_zero() && !args.debug);
+    let options = ProcessOptions {
+        start_timeout: limit(args.start_timeout),
+        deadline: limit(args.deadline),
+        on_terminal: args.debug,
+    };
+    let contenders = matches::resolve(&args.game, &args.bots, options)?;
     // A short seed is easy to type again.
     let seed = args.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)?;
     let schedule = Schedule::new(request.plan.seating, contenders.len(), args.games, seed)?;
@@ -119,15 +125,12 @@ fn arrange(args: &Args) -> anyhow::Result<Tournament> {
         std::fs::create_dir_all(folder)
             .with_context(|| format!("cannot make the folder {}", folder.display()))?;
     }
-    let limit = |limit: Duration| Some(limit).filter(|limit| !limit.is_zero() && !args.debug);
     Ok(Tournament {
+        games,
         rules: request.rules,
         plan: request.plan,
         contenders,
         schedule,
-        start_timeout: limit(args.start_timeout),
-        deadline: limit(args.deadline),
-        on_terminal: args.debug,
         replays: args.replays.clone(),
     })
 }

@@ -18,9 +18,6 @@ use super::{
 };
 use crate::base::Terms;
 
-/// To the rules, house bots are the bots of one account. Real accounts are numbered from 1.
-const HOUSE_ACCOUNT: i64 = 0;
-
 /// What a match is started from.
 pub(super) struct MatchStart<'a> {
     pub number: u64,
@@ -235,7 +232,7 @@ impl Match {
 }
 
 fn entrant(member: &Member) -> Entrant {
-    Entrant::new(&member.who.name, member.who.house.then_some(HOUSE_ACCOUNT).or(member.who.account))
+    Entrant::new(&member.who.name, member.who.account)
 }
 
 fn occupant(member: &Member, rated: bool) -> Occupant {

@@ -78,7 +78,7 @@ impl SeatDriver {
         games: &Games,
     ) -> (Option<SeatCommand>, Option<ErrorMessage>) {
         match request {
-            Request::Act { tick, action } => self.act(tick, action),
+            Request::Act { tick, action } => self.on_act(tick, action),
             Request::Join(join) => match parse::join(*join, games) {
                 Ok(request) => (Some(SeatCommand::Join(Box::new(request))), None),
                 Err(error) => (None, Some(error)),
@@ -89,16 +89,12 @@ impl SeatDriver {
         }
     }
 
-    fn tick(&mut self, snapshot: &Snapshot, results: &[ActResult]) -> Vec<u8> {
-        let playing = self.playing.as_mut().expect("a mailbox gives `start` before any tick");
-        let held = playing.sent.replace(snapshot.tick).filter(|_| self.deltas);
-        let mut out = Vec::with_capacity(self.last_length + self.last_length / 2 + 128);
-        encode::tick(snapshot, Audience::Player(playing.seat), held, results, &mut out);
-        self.last_length = out.len();
-        out
-    }
-
-    fn act(&self, tick: Option<Tick>, json: &str) -> (Option<SeatCommand>, Option<ErrorMessage>) {
+    /// The same, for a request that is known to be an `act`.
+    pub fn on_act(
+        &self,
+        tick: Option<Tick>,
+        json: &str,
+    ) -> (Option<SeatCommand>, Option<ErrorMessage>) {
         let Some(Playing { info, sent: Some(sent), .. }) = &self.playing else {
             return (None, Some(engine::not_playing()));
         };
@@ -113,5 +109,14 @@ impl SeatDriver {
         };
         let act = Act { player: self.player, match_number: info.number, tick, action };
         (Some(SeatCommand::Act(act)), error)
+    }
+
+    fn tick(&mut self, snapshot: &Snapshot, results: &[ActResult]) -> Vec<u8> {
+        let playing = self.playing.as_mut().expect("a mailbox gives `start` before any tick");
+        let held = playing.sent.replace(snapshot.tick).filter(|_| self.deltas);
+        let mut out = Vec::with_capacity(self.last_length + self.last_length / 2 + 128);
+        encode::tick(snapshot, Audience::Player(playing.seat), held, results, &mut out);
+        self.last_length = out.len();
+        out
     }
 }

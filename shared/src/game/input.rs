@@ -10,12 +10,12 @@ use super::{Seat, Tick};
 pub struct Entrant {
     /// The name shown to others.
     pub name: String,
-    /// Equal for the bots of one account. A guest has none.
+    /// Equal for the bots of one account. A guest or a house bot has none.
     pub account: Option<i64>,
 }
 
 impl Entrant {
-    /// A player called `name`, of `account` unless it is a guest.
+    /// A player called `name`, of `account` if it has one.
     pub fn new(name: impl Into<String>, account: Option<i64>) -> Self {
         let name = name.into();
         Self { name, account }

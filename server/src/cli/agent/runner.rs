@@ -6,7 +6,7 @@ use serde_json::json;
 use tokio::sync::watch;
 
 use super::journal::{Journal, Lane};
-use crate::process::{Process, Stream};
+use crate::bots::process::{Process, Stream};
 
 /// The author's sign-in, which is the bot's to use, and whether each part is secret.
 const SIGN_IN: [(&str, bool); 5] = [

@@ -97,7 +97,7 @@ impl Round {
         let points = match victim {
             Fighter::Monster(_) => POINTS.monster_level * i64::from(self.body(victim).level),
             Fighter::Player(victim) => {
-                // Guests and one's own bots cost nothing to make, so they would be farmed.
+                // Guests, house bots and one's own bots cost nothing to get, so they would be farmed.
                 let account = self.players[victim.index()].account;
                 let killer = &mut self.players[killer.index()];
                 let fair = account.is_some() && account != killer.account;

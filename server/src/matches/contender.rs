@@ -1,28 +1,31 @@
 //! What a BOT on the command line stands for: a bundled bot, or a command.
 
-use std::{env, path::Path, sync::atomic::AtomicBool};
+use std::{env, path::Path, sync::Arc};
 
 use anyhow::{Context, bail};
 use tenhertz_sdk::bots;
+
+use crate::{
+    base::Identity,
+    bots::{BotCommand, BotKind, ProcessOptions},
+};
 
 const LABEL_CHARS_MAX: usize = 20;
 
 pub(crate) struct Contender {
     /// As it was given.
     pub name: String,
-    /// Its name inside the games and replays: short, plain, and unlike the others'.
-    pub label: String,
-    /// `None` for a bundled bot.
-    pub argv: Option<Vec<String>>,
-    /// Set once it has connected, at any table.
-    pub has_connected: AtomicBool,
-    /// Set once it has let the start-up time pass without ever having connected. It is not started
-    /// again, which would make every game wait as long.
-    pub never_connects: AtomicBool,
+    /// Inside the games and replays, its name is short, plain, and unlike the others'.
+    pub who: Identity,
+    pub kind: BotKind,
 }
 
 /// The contenders that `names` stand for in `game`. A bundled bot's name wins over a program's.
-pub(crate) fn resolve(game: &str, names: &[String]) -> anyhow::Result<Vec<Contender>> {
+pub(crate) fn resolve(
+    game: &str,
+    names: &[String],
+    options: ProcessOptions,
+) -> anyhow::Result<Vec<Contender>> {
     let bundled = bots::catalog().iter().filter(|bot| bot.game == game).map(|bot| bot.name);
     let bundled: Vec<_> = bundled.collect();
     let mut contenders: Vec<Contender> = Vec::new();
@@ -37,13 +40,20 @@ pub(crate) fn resolve(game: &str, names: &[String]) -> anyhow::Result<Vec<Conten
         let stem = argv.as_deref().map_or_else(|| name.clone(), stem);
         let numbered = (2..).map(|n| format!("{stem}-{n}"));
         let mut labels = std::iter::once(stem.clone()).chain(numbered);
-        let label = labels.find(|label| contenders.iter().all(|other| other.label != *label));
+        let label = labels.find(|label| contenders.iter().all(|other| other.who.name != *label));
+        let label = label.expect("the numbers do not run out");
+        // A kill scores as it does live: a command is an account's bot, and a bundled one the house's.
+        let (who, kind) = match argv {
+            Some(argv) => (
+                Identity::of_account(contenders.len() as i64 + 1, label.clone()),
+                BotKind::Command(Arc::new(BotCommand::new(argv, label.clone(), options))),
+            ),
+            None => (Identity::of_house(name, &label), BotKind::Bundled(name.clone())),
+        };
         contenders.push(Contender {
             name: name.clone(),
-            label: label.expect("the numbers do not run out"),
-            argv,
-            has_connected: false.into(),
-            never_connects: false.into(),
+            who: Identity { name: label, ..who },
+            kind,
         });
     }
     Ok(contenders)

@@ -1,13 +1,15 @@
-//! A contender that is a command: its process, its connection, and the ways in which it can fail.
+//! A bot that is a command: its process, its connection, and the ways in which it can fail.
 //!
 //! What it says is read in order, and only when an answer is due. So a crash is noticed at the
 //! same point of the game however the two processes were scheduled.
 
 use std::{
     collections::VecDeque,
-    fmt,
     future::pending,
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
@@ -20,12 +22,13 @@ use tenhertz_shared::{
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{
-    Contender, Tournament,
-    door::{self, Door, Line},
+    Fault, Received,
+    listener::{self, BotConnection, BotListener},
+    process::Process,
 };
 use crate::{
+    games::Games,
     net::Incoming,
-    process::Process,
     protocol::{
         encode,
         parse::{self, Request},
@@ -33,48 +36,61 @@ use crate::{
 };
 
 const OUTPUT_LINES_KEPT: usize = 20;
-/// The door takes any `hello`, but bots expect to be given a token.
+/// The listener takes any `hello`, but bots expect to be given a token.
 const TOKEN: &str = "match";
-/// After the last game: how long a bot has to show that it has read `end`, by joining again, and
-/// failing that, how long it has to exit once its socket is closed.
-const GRACE: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(2)];
+/// After the last game, how long a bot has to show that it has read `end`, by joining again.
+const REJOIN_TIMEOUT: Duration = Duration::from_millis(100);
+/// Failing that, how long it has to exit once its socket is closed.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Why a bot forfeits.
-pub(crate) struct Fault {
-    /// What it did, to follow its name in a sentence.
-    what: String,
-    /// The last error that it was sent.
-    refusal: Option<String>,
-    output: Vec<String>,
+/// A bot's command line and its time limits. Every process that is started from it shares this.
+pub(crate) struct BotCommand {
+    pub argv: Vec<String>,
+    /// The name in its `welcome`.
+    pub name: String,
+    pub options: ProcessOptions,
+    /// Set once any of its processes has connected.
+    has_connected: AtomicBool,
+    /// Set once it has let the start-up time pass without ever having connected. It is not started
+    /// again, which would make every game wait as long.
+    never_connects: AtomicBool,
 }
 
-/// What a bot in a match has to say.
-pub(super) enum Said {
-    Act {
-        tick: Option<Tick>,
-        action: String,
-    },
-    /// It is on a new connection, and needs `start` and a whole view.
-    Resumed,
+#[derive(Clone, Copy)]
+pub(crate) struct ProcessOptions {
+    /// How long it has to connect and join. `None` waits for ever.
+    pub start_timeout: Option<Duration>,
+    /// How long it has to answer a tick. `None` waits for ever.
+    pub deadline: Option<Duration>,
+    /// Whether it gets the terminal, for a debugger to use.
+    pub on_terminal: bool,
 }
 
-enum Heard {
+impl BotCommand {
+    pub fn new(argv: Vec<String>, name: String, options: ProcessOptions) -> Self {
+        Self { argv, name, options, has_connected: false.into(), never_connects: false.into() }
+    }
+}
+
+/// What has come from a bot's process.
+enum BotEvent {
     Hello,
     Join,
     Leave,
-    Act(Said),
+    /// For the seat driver.
+    Act(String),
     /// It can play no more, for this reason.
     Gone(String),
 }
 
-pub(super) struct Remote<'t> {
-    tournament: &'t Tournament,
-    contender: &'t Contender,
-    door: Door,
+pub(crate) struct BotProcess {
+    command: Arc<BotCommand>,
+    game: &'static str,
+    listener: BotListener,
     max_nesting: usize,
     run: Option<Run>,
     /// It neither joins again nor exits after a game, so there is no use in waiting for either.
-    lingers: bool,
+    idles_after_game: bool,
 }
 
 /// One start of the command.
@@ -84,7 +100,7 @@ struct Run {
     /// How it ended, once it has.
     exit: Option<String>,
     output: Arc<Mutex<VecDeque<String>>>,
-    line: Option<Line>,
+    connection: Option<BotConnection>,
     deltas: bool,
     refusal: Option<String>,
     /// The games that it has been readied for.
@@ -93,23 +109,29 @@ struct Run {
     acted: bool,
 }
 
-impl<'t> Remote<'t> {
-    pub async fn new(tournament: &'t Tournament, contender: &'t Contender) -> anyhow::Result<Self> {
-        let (door, max_nesting) =
-            (Door::open(&tournament.rules).await?, door::limits().max_nesting);
-        Ok(Self { tournament, contender, door, max_nesting, run: None, lingers: false })
+impl BotProcess {
+    pub async fn new(
+        command: Arc<BotCommand>,
+        games: &Games,
+        game: &'static str,
+    ) -> anyhow::Result<Self> {
+        let listener = BotListener::open(games.clone()).await?;
+        let max_nesting = listener::limits().max_nesting;
+        Ok(Self { command, game, listener, max_nesting, run: None, idles_after_game: false })
     }
 
     /// Starts the command, unless it is running and will play again.
     pub fn launch(&mut self) {
-        if (self.run.is_some() && !self.lingers) || self.contender.never_connects.load(Relaxed) {
+        if (self.run.is_some() && !self.idles_after_game)
+            || self.command.never_connects.load(Relaxed)
+        {
             return;
         }
         let mut run = Run::default();
-        let argv = self.contender.argv.as_deref().unwrap_or_default();
-        let env = [("TENHERTZ_URL", self.door.url.as_str()), ("TENHERTZ_TOKEN", TOKEN)];
+        let argv = &self.command.argv;
+        let env = [("TENHERTZ_URL", self.listener.url.as_str()), ("TENHERTZ_TOKEN", TOKEN)];
         let output = Arc::clone(&run.output);
-        let started = match self.tournament.on_terminal {
+        let started = match self.command.options.on_terminal {
             true => Process::spawn_on_terminal(argv, &env),
             false => Process::spawn(argv, &env, move |_, line| {
                 let mut output = output.lock();
@@ -129,82 +151,82 @@ impl<'t> Remote<'t> {
     /// Waits for its `join`. One that has played and does not ask for more is started again.
     pub async fn ready(&mut self) -> Result<(), Fault> {
         if self.run.as_ref().is_some_and(|run| run.games > 0) {
-            match within(self.tournament.deadline, Instant::now(), self.until_join()).await {
+            match within(self.command.options.deadline, Instant::now(), self.until_join()).await {
                 Some(Ok(())) => return Ok(()),
-                outcome => self.lingers = outcome.is_none(),
+                outcome => self.idles_after_game = outcome.is_none(),
             }
             self.stop().await;
         }
-        self.start_afresh().await
+        self.start_again().await
     }
 
-    async fn start_afresh(&mut self) -> Result<(), Fault> {
+    async fn start_again(&mut self) -> Result<(), Fault> {
         if self.run.is_none() {
             self.launch();
         }
         if self.run.is_none() {
             return Err(Fault::from("has never connected".to_owned()));
         }
-        let patience = self.tournament.start_timeout;
-        let what = match within(patience, Instant::now(), self.until_join()).await {
+        let limit = self.command.options.start_timeout;
+        let what = match within(limit, Instant::now(), self.until_join()).await {
             Some(Ok(())) => return Ok(()),
             Some(Err(what)) => what,
             None => {
-                let connects = self.contender.has_connected.load(Relaxed);
-                self.contender.never_connects.store(!connects, Relaxed);
-                let waited = format_duration(patience.unwrap_or_default());
+                let connects = self.command.has_connected.load(Relaxed);
+                self.command.never_connects.store(!connects, Relaxed);
+                let waited = format_duration(limit.unwrap_or_default());
                 format!(
                     "did not connect to TENHERTZ_URL and join within {waited} (--start-timeout)"
                 )
             }
         };
-        Err(self.give_up(what).await)
+        Err(self.stop_with_fault(what).await)
     }
 
-    /// Passes over all that is left of the last game, such as an answer to its final tick.
+    /// Skips all that is left of the last game, such as an answer to its final tick.
     async fn until_join(&mut self) -> Result<(), String> {
         loop {
             match self.next().await {
-                Heard::Join => break,
-                Heard::Gone(what) => return Err(what),
+                BotEvent::Join => break,
+                BotEvent::Gone(what) => return Err(what),
                 _ => {}
             }
         }
-        self.contender.has_connected.store(true, Relaxed);
+        self.command.has_connected.store(true, Relaxed);
         let run = self.run();
         (run.games, run.acted, run.refusal) = (run.games + 1, false, None);
         Ok(())
     }
 
-    /// Its next word in a match. The answer to `tick` has been awaited `since` then.
-    pub async fn hear(&mut self, tick: Tick, since: &mut Instant) -> Result<Said, Fault> {
-        let deadline = self.tournament.deadline;
+    /// Its next message in a match. The answer to `tick` has been awaited `since` then.
+    pub async fn recv(&mut self, tick: Tick, since: &mut Instant) -> Result<Received, Fault> {
+        let deadline = self.command.options.deadline;
         let what = loop {
             match within(deadline, *since, self.next()).await {
-                Some(Heard::Act(act)) => {
+                Some(BotEvent::Act(act)) => {
                     self.run().acted = true;
-                    return Ok(act);
+                    return Ok(Received::Act(act));
                 }
-                Some(Heard::Hello) => return Ok(Said::Resumed),
-                Some(Heard::Join) => {}
-                // It joined out of habit after its last game, and then went as it had meant to.
-                Some(Heard::Gone(_) | Heard::Leave)
+                Some(BotEvent::Hello) => return Ok(Received::Reconnected),
+                Some(BotEvent::Join) => {}
+                // It sent `join` after its last game, but then exited. That is no fault: start it again.
+                Some(BotEvent::Gone(_) | BotEvent::Leave)
                     if self.run().games > 1 && !self.run().acted =>
                 {
                     self.stop().await;
-                    self.start_afresh().await?;
+                    self.start_again().await?;
                     *since = Instant::now();
-                    return Ok(Said::Resumed);
+                    return Ok(Received::Reconnected);
                 }
-                Some(Heard::Gone(what)) => break format!("{what} at tick {tick}"),
-                Some(Heard::Leave) => break format!("left at tick {tick}"),
+                Some(BotEvent::Gone(what)) => break format!("{what} at tick {tick}"),
+                Some(BotEvent::Leave) => break format!("left at tick {tick}"),
                 None => {
                     let waited = format_duration(deadline.unwrap_or_default());
                     break format!("sent no `act` for tick {tick} within {waited} (--deadline)");
                 }
             }
         };
-        Err(self.give_up(what).await)
+        Err(self.stop_with_fault(what).await)
     }
 
     pub fn wants_deltas(&self) -> bool {
@@ -212,8 +234,8 @@ impl<'t> Remote<'t> {
     }
 
     pub fn send(&self, json: Vec<u8>) {
-        if let Some(line) = self.run.as_ref().and_then(|run| run.line.as_ref()) {
-            let _ = line.outgoing.send(json);
+        if let Some(connection) = self.run.as_ref().and_then(|run| run.connection.as_ref()) {
+            let _ = connection.outgoing.send(json);
         }
     }
 
@@ -228,15 +250,17 @@ impl<'t> Remote<'t> {
         Fault { what, refusal: run.refusal.clone(), output }
     }
 
-    pub async fn dismiss(mut self, gently: bool) {
-        if gently && self.run.is_some() && timeout(GRACE[0], self.until_join()).await.is_err() {
-            self.run().line = None;
-            let _ = timeout(GRACE[1], self.until_join()).await;
+    /// Ends the process. If `gently`, it first gets to act on the last `end`.
+    pub async fn shut_down(mut self, gently: bool) {
+        if gently && self.run.is_some() && timeout(REJOIN_TIMEOUT, self.until_join()).await.is_err()
+        {
+            self.run().connection = None;
+            let _ = timeout(EXIT_TIMEOUT, self.until_join()).await;
         }
         self.stop().await;
     }
 
-    async fn give_up(&mut self, what: String) -> Fault {
+    async fn stop_with_fault(&mut self, what: String) -> Fault {
         if let Some(process) = &mut self.run().process {
             process.stop().await;
         }
@@ -252,38 +276,35 @@ impl<'t> Remote<'t> {
     }
 
     fn run(&mut self) -> &mut Run {
-        self.run.as_mut().expect("a command is launched before it is listened to")
+        self.run.as_mut().expect("a command is launched before it is read from")
     }
 
     /// Cancelling it loses nothing.
-    async fn next(&mut self) -> Heard {
+    async fn next(&mut self) -> BotEvent {
         loop {
-            let text = match self.next_message().await {
-                Ok(Incoming::Text(text)) => text,
-                Ok(Incoming::Binary(_)) => {
-                    self.refuse(parse::bad_message("send JSON in text messages, not binary ones"));
+            let text = match self.next_message().await.map(Incoming::into_text) {
+                Ok(Ok(text)) => text,
+                Ok(Err(error)) => {
+                    self.refuse(error);
                     continue;
                 }
-                Ok(Incoming::TooFast(_)) => continue,
-                Err(exit) => return Heard::Gone(exit),
+                Err(exit) => return BotEvent::Gone(exit),
             };
-            let game = self.tournament.rules.info().name;
+            let game = self.game;
             match parse::request(&text, self.max_nesting) {
                 Ok(Request::Hello(hello)) => {
                     self.run().deltas = hello.delta;
-                    let name = self.contender.label.clone();
+                    let name = self.command.name.clone();
                     let welcome = Welcome::new(name, TOKEN.into(), vec![game.into()]);
                     self.send(encode::json(&ServerMessage::Welcome(welcome)));
-                    return Heard::Hello;
+                    return BotEvent::Hello;
                 }
-                Ok(Request::Join(join)) if join.game == game => return Heard::Join,
+                Ok(Request::Join(join)) if join.game == game => return BotEvent::Join,
                 Ok(Request::Join(join)) => {
-                    return Heard::Gone(format!("asked to play {:.40?}, not {game}", join.game));
+                    return BotEvent::Gone(format!("asked to play {:.40?}, not {game}", join.game));
                 }
-                Ok(Request::Act { tick, action }) => {
-                    return Heard::Act(Said::Act { tick, action: action.into() });
-                }
-                Ok(Request::Leave) => return Heard::Leave,
+                Ok(Request::Act { .. }) => return BotEvent::Act(text.to_string()),
+                Ok(Request::Leave) => return BotEvent::Leave,
                 Ok(Request::Debug(_)) => {}
                 Err(error) => self.refuse(error),
             }
@@ -292,21 +313,21 @@ impl<'t> Remote<'t> {
 
     /// The next message on its newest connection or, once there can be no more, how it ended.
     async fn next_message(&mut self) -> Result<Incoming, String> {
-        let (arrivals, Some(run)) = (&mut self.door.arrivals, &mut self.run) else {
+        let (connections, Some(run)) = (&mut self.listener.connections, &mut self.run) else {
             return Err("is not running".into());
         };
         loop {
-            let Run { line, process, exit, .. } = run;
-            if let (None, Some(exit)) = (&line, &exit) {
+            let Run { connection, process, exit, .. } = run;
+            if let (None, Some(exit)) = (&connection, &exit) {
                 return Err(exit.clone());
             }
             tokio::select! {
                 biased;
-                message = or_never(line.as_mut().map(|line| line.incoming.recv())) => match message {
+                message = or_never(connection.as_mut().map(|connection| connection.incoming.recv())) => match message {
                     Some(message) => return Ok(message),
-                    None => *line = None,
+                    None => *connection = None,
                 },
-                Some(newer) = arrivals.recv() => *line = Some(newer),
+                Some(newer) = connections.recv() => *connection = Some(newer),
                 status = or_never(process.as_mut().map(Process::wait)), if exit.is_none() => {
                     let status = status.map_or_else(|error| error.to_string(), |it| it.to_string());
                     *exit = Some(format!("ended ({status})"));
@@ -323,8 +344,8 @@ async fn or_never<T>(future: Option<impl Future<Output = T>>) -> T {
     }
 }
 
-/// `None` once `limit` has passed `since` then, even for a future that is ready: a bot may chatter
-/// without end.
+/// `None` once `limit` has passed `since` then, even for a future that is ready: a bot may send
+/// messages without end.
 async fn within<T>(
     limit: Option<Duration>,
     since: Instant,
@@ -334,23 +355,5 @@ async fn within<T>(
         Some(limit) if since.elapsed() > limit => None,
         Some(limit) => timeout_at(since + limit, future).await.ok(),
         None => Some(future.await),
-    }
-}
-
-impl From<String> for Fault {
-    fn from(what: String) -> Self {
-        Self { what, refusal: None, output: Vec::new() }
-    }
-}
-
-/// What the bot wrote stays text: it cannot steer the terminal.
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let plain = |text: &str| text.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}");
-        write!(f, "{}", plain(&self.what))?;
-        if let Some(refusal) = &self.refusal {
-            write!(f, "\n  it was told: {}", plain(refusal))?;
-        }
-        self.output.iter().try_for_each(|line| write!(f, "\n  | {}", plain(line)))
     }
 }

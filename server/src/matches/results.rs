@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, fmt};
 use serde::Serialize;
 use tenhertz_shared::game::Placing;
 
-use super::Tournament;
+use super::{Contender, Schedule};
 use crate::base::statistics::{Sample, proportion};
 
 /// What is counted as games finish. Their order makes no difference.
@@ -60,8 +60,12 @@ impl Tally {
         }
     }
 
-    pub fn results(&self, tournament: &Tournament) -> Results {
-        let Tournament { rules, contenders, schedule, .. } = tournament;
+    pub fn results(
+        &self,
+        game: &'static str,
+        contenders: &[Contender],
+        schedule: &Schedule,
+    ) -> Results {
         let bots = contenders.iter().zip(&self.records).map(|(contender, record)| BotResult {
             name: contender.name.clone(),
             wins: record.wins,
@@ -81,7 +85,7 @@ impl Tally {
             }
         });
         let (bots, comparisons) = (bots.collect(), comparisons.collect());
-        let (game, interrupted) = (rules.info().name, self.games < schedule.games);
+        let interrupted = self.games < schedule.games;
         Results { game, games: self.games, seed: schedule.seed, bots, comparisons, interrupted }
     }
 }

@@ -86,8 +86,8 @@ impl Schedule {
                 .map(|who| Fixture { game, seed, seats: vec![(who, own_seed)] })
                 .collect();
         }
-        let turns = game / self.groups.len() % group.len();
-        group.rotate_left(turns);
+        let rotation = game / self.groups.len() % group.len();
+        group.rotate_left(rotation);
         vec![Fixture {
             game,
             seed,

@@ -1,4 +1,4 @@
-//! A bot's own process, for `match` and `agent`: started, listened to, and ended with everything
+//! A bot's own process, for `match` and `agent`: started, read from, and ended with everything
 //! that it started in turn.
 
 use std::{
@@ -16,8 +16,8 @@ use tokio::{
 
 /// Output is cut into lines of at most this many bytes, so one without an end holds no memory.
 const LINE_BYTES_MAX: u64 = 2000;
-/// How long to wait for last words from a pipe that some escaped process may still hold open.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+/// How long to wait for the last output, from a pipe that an escaped process may still hold open.
+const OUTPUT_TIMEOUT: Duration = Duration::from_secs(1);
 /// The sign-in of whoever runs us, which must not compete with the one that we hand out.
 const INHERITED_SIGN_IN: [&str; 5] =
     ["TENHERTZ_TOKEN", "TENHERTZ_NAME", "TENHERTZ_PASSWORD", "TENHERTZ_BOT", "TENHERTZ_CODE"];
@@ -73,7 +73,7 @@ impl Process {
         let status = self.child.wait().await;
         self.kill_group();
         let drain = async { while self.readers.join_next().await.is_some() {} };
-        if tokio::time::timeout(LAST_WORDS, drain).await.is_err() {
+        if tokio::time::timeout(OUTPUT_TIMEOUT, drain).await.is_err() {
             self.readers.abort_all();
         }
         status

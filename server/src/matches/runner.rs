@@ -1,0 +1,253 @@
+//! The match runner: one match off the live loop, from its specification to its record.
+//!
+//! It runs the real engine, and lets it step only once every seat that owes an action has given
+//! one. So the result follows from the seed and from what the bots say, however busy the machine.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::bail;
+use futures::future::join_all;
+use tenhertz_shared::game::{AnyRules, Plan, Seat, Tick};
+use tokio::time::Instant;
+
+use crate::{
+    base::{Identity, Terms, now_ms},
+    bots::{Fault, Launcher, Received},
+    engine::{
+        Act, Arrangement, Command, Engine, Event, Finished, Member, Pace, PlayerId, Settings,
+        Snapshot, TICK,
+    },
+    hub::{Mailbox, match_record},
+    protocol::{
+        Ending, SeatCommand, SeatDriver,
+        parse::{self, Request},
+    },
+    replay::ReplayCollector,
+    storage::MatchRecord,
+};
+
+/// Answers to older ticks that are passed on while waiting for one to the newest.
+const LATE_ACTS_MAX: usize = 64;
+
+/// Everything that decides a match, except what its bots do.
+pub(crate) struct MatchSpec {
+    pub number: u64,
+    pub rules: Arc<dyn AnyRules>,
+    pub plan: Plan,
+    pub terms: Terms,
+    pub seed: u64,
+    /// By seat: who plays, and a seed for its own chance if it is a bundled bot.
+    pub seats: Vec<(Identity, u64)>,
+    pub wants_replay: bool,
+}
+
+pub(crate) struct MatchOutcome {
+    pub record: MatchRecord,
+    /// The file, if it was asked for and is within the limits on a replay.
+    pub replay: Option<Vec<u8>>,
+}
+
+/// Plays `spec` with one launcher for each seat. `on_forfeit` hears of each forfeit as it happens.
+pub(crate) async fn run_match(
+    spec: MatchSpec,
+    launchers: Vec<&mut Launcher>,
+    on_forfeit: &dyn Fn(Seat, &Fault),
+) -> anyhow::Result<MatchOutcome> {
+    let mut seats: Vec<_> = launchers.into_iter().enumerate().map(SeatedBot::new).collect();
+    // Every bot is started before any is waited for, so that they load side by side.
+    seats.iter_mut().zip(&spec.seats).for_each(|(seat, (_, seed))| seat.launcher.launch(*seed));
+    let readiness = join_all(seats.iter_mut().map(SeatedBot::ready)).await;
+
+    let started_ms = now_ms();
+    let mut game = OfflineMatch::start(spec, seats, on_forfeit);
+    for (index, ready) in readiness.into_iter().enumerate() {
+        if let Err(fault) = ready {
+            game.forfeit(index, &fault);
+        }
+    }
+    loop {
+        if let Some(finished) = game.deliver_events()? {
+            return Ok(game.finish(&finished, started_ms));
+        }
+        game.collect_actions().await;
+        game.step();
+        // Bundled bots never wait, and a request to stop must still be noticed.
+        tokio::task::coop::consume_budget().await;
+    }
+}
+
+struct OfflineMatch<'a> {
+    engine: Engine,
+    now: Duration,
+    seats: Vec<SeatedBot<'a>>,
+    on_forfeit: &'a dyn Fn(Seat, &Fault),
+    collector: Option<ReplayCollector>,
+    replay: Option<Vec<u8>>,
+    last: Option<Arc<Snapshot>>,
+}
+
+impl<'a> OfflineMatch<'a> {
+    fn start(
+        spec: MatchSpec,
+        seats: Vec<SeatedBot<'a>>,
+        on_forfeit: &'a dyn Fn(Seat, &Fault),
+    ) -> Self {
+        let MatchSpec { number, rules, plan, terms, seed, wants_replay, .. } = spec;
+        let mut engine = Engine::new(Settings {
+            pace: Pace::Lockstep,
+            // Each step is one tick later, so the engine steps even if an answer was no action.
+            lockstep_deadline: Some(TICK),
+            pause: Duration::ZERO,
+            world_seats: seats.len(),
+            house_wait: None,
+            max_rooms: 1,
+            max_rooms_per_player: 1,
+            // An arranged match brings its own seed.
+            key: [0; 32],
+            last_match: number - 1,
+            room_prefix: "r".into(),
+            season: terms.season.clone(),
+        });
+        let members = spec.seats.into_iter().zip(&seats);
+        let members = members.map(|((who, _), seat)| Member {
+            id: seat.id,
+            who: Arc::new(who),
+            hired: false,
+        });
+        let members = members.collect();
+        engine.handle(Command::Arrange(Box::new(Arrangement {
+            rules,
+            plan,
+            terms,
+            seed,
+            members,
+        })));
+        let collector = wants_replay.then(ReplayCollector::default);
+        Self { engine, now: Duration::ZERO, seats, on_forfeit, collector, replay: None, last: None }
+    }
+
+    fn forfeit(&mut self, index: usize, fault: &Fault) {
+        (self.on_forfeit)(Seat::at(index), fault);
+        self.seats[index].has_forfeited = true;
+        self.engine.handle(Command::Leave(self.seats[index].id));
+    }
+
+    /// Sends each seat what the last step has for it, unless that step ended the match.
+    fn deliver_events(&mut self) -> anyhow::Result<Option<Box<Finished>>> {
+        for event in self.engine.take_events() {
+            if let Some((_, file)) = self.collector.as_mut().and_then(|c| c.take(&event)) {
+                self.replay = Some(file);
+            }
+            match event {
+                Event::Player(PlayerId(index), notice) => {
+                    self.seats[index as usize].mailbox.post(notice)
+                }
+                Event::Stepped(snapshot, _) => self.last = Some(snapshot),
+                Event::Finished(finished) => return Ok(Some(finished)),
+                Event::Closed(_) => bail!("the rules failed"),
+                _ => {}
+            }
+        }
+        self.seats.iter_mut().for_each(SeatedBot::send_mail);
+        Ok(None)
+    }
+
+    /// Waits for all the seats that must act, with one start for their deadlines.
+    async fn collect_actions(&mut self) {
+        let Some(Snapshot { tick, turn, .. }) = self.last.as_deref() else { return };
+        let is_due = |(index, seat): &(usize, &mut SeatedBot)| {
+            !seat.has_forfeited && turn.is_none_or(|turn| turn.seat.index() == *index)
+        };
+        let asked = Instant::now();
+        let due = self.seats.iter_mut().enumerate().filter(is_due);
+        let answers =
+            due.map(|(index, seat)| async move { (index, seat.answer(*tick, asked).await) });
+        for (index, answer) in join_all(answers).await {
+            match answer {
+                Ok(acts) => acts.into_iter().for_each(|act| self.engine.handle(Command::Act(act))),
+                Err(fault) => self.forfeit(index, &fault),
+            }
+        }
+    }
+
+    fn step(&mut self) {
+        self.now += TICK;
+        self.engine.advance(self.now);
+    }
+
+    fn finish(mut self, finished: &Finished, started_ms: u64) -> MatchOutcome {
+        let (mut record, ending) =
+            (match_record(finished, started_ms), Arc::new(Ending::new(finished)));
+        for placing in record.seats.iter_mut().map(|seat| &mut seat.placing) {
+            let seat = &mut self.seats[placing.seat.index()];
+            if placing.forfeit && !seat.has_forfeited {
+                let fault = seat.launcher.describe("made no legal move in time".into());
+                (self.on_forfeit)(placing.seat, &fault);
+            }
+            // The rules miss a forfeit in the step that ends the match.
+            placing.forfeit |= seat.has_forfeited;
+            seat.mailbox.post_end(ending.clone());
+            seat.send_mail();
+        }
+        MatchOutcome { record, replay: self.replay }
+    }
+}
+
+/// A bot in its seat. It is served as a live player is, through a mailbox and a seat driver.
+struct SeatedBot<'a> {
+    id: PlayerId,
+    launcher: &'a mut Launcher,
+    mailbox: Mailbox,
+    driver: SeatDriver,
+    has_forfeited: bool,
+}
+
+impl<'a> SeatedBot<'a> {
+    fn new((index, launcher): (usize, &'a mut Launcher)) -> Self {
+        let id = PlayerId(index as u64);
+        let (mailbox, driver) = (Mailbox::default(), SeatDriver::new(id, false));
+        Self { id, launcher, mailbox, driver, has_forfeited: false }
+    }
+
+    async fn ready(&mut self) -> Result<(), Fault> {
+        self.launcher.ready().await.map(|()| self.on_connect())
+    }
+
+    fn on_connect(&mut self) {
+        self.driver = SeatDriver::new(self.id, self.launcher.wants_deltas());
+        self.mailbox.start_over();
+    }
+
+    fn send_mail(&mut self) {
+        if !self.has_forfeited {
+            let mail = std::iter::from_fn(|| self.mailbox.take());
+            self.launcher.send(mail.filter_map(|mail| self.driver.on_mail(mail)));
+        }
+    }
+
+    /// Its actions, up to the one that answers `tick`.
+    async fn answer(&mut self, tick: Tick, mut asked: Instant) -> Result<Vec<Act>, Fault> {
+        let mut acts = Vec::new();
+        loop {
+            let Received::Act(text) = self.launcher.recv(tick, &mut asked).await? else {
+                self.on_connect();
+                self.send_mail();
+                continue;
+            };
+            let Ok(Request::Act { tick: answered, action }) = parse::request(&text, usize::MAX)
+            else {
+                continue;
+            };
+            let (command, error) = self.driver.on_act(answered, action);
+            error.into_iter().for_each(|error| self.launcher.refuse(error));
+            if let Some(SeatCommand::Act(act)) = command {
+                let is_answer = act.tick >= tick;
+                acts.truncate(LATE_ACTS_MAX);
+                acts.push(act);
+                if is_answer {
+                    return Ok(acts);
+                }
+            }
+        }
+    }
+}
