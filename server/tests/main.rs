@@ -7,6 +7,7 @@ mod bots;
 #[cfg(unix)]
 mod cluster;
 mod faults;
+mod layers;
 mod legacy;
 mod matches;
 mod messages;
