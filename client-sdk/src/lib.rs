@@ -11,8 +11,8 @@
 mod bot;
 pub mod bots;
 mod client;
+mod connection;
 mod error;
-mod link;
 mod player;
 pub mod rogue;
 mod session;
@@ -24,8 +24,8 @@ mod url;
 
 pub use bot::{Bot, Context, Update};
 pub use client::{Client, Event};
+pub use connection::play_seated;
 pub use error::Error;
-pub use link::play_seated;
 pub use player::{Player, Typed};
 pub use session::{Session, run};
 pub use tenhertz_shared as shared;

@@ -14,8 +14,8 @@ use rand::{SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use support::{Process, Sample, brawlers, median, verdict};
-use tenhertz::internals::load::{Dialect, Heard, Swarm};
+use support::{Process, Sample, load_bots, median, verdict};
+use tenhertz::internals::load::{BotProtocol, MessageKind, Swarm};
 use tenhertz_sdk::{ServerUrl, Socket};
 use tenhertz_shared::rogue::{Dir, Pos};
 use tokio_tungstenite::tungstenite::Message;
@@ -80,7 +80,7 @@ async fn run(flags: Flags) -> Result<()> {
 async fn measure(kind: Kind, &Flags { bots, repeats, seconds }: &Flags) -> Result<Vec<Sample>> {
     let server = Process::tenhertz(&["--round", "1h"])?;
     let swarm = match kind {
-        Kind::Native { delta } => brawlers(&server, bots, delta).await?,
+        Kind::Native { delta } => load_bots(&server, bots, delta).await?,
         Kind::Old => {
             let registered = (0..bots).map(|index| OldBot::register(&server, index));
             Swarm::gather(registered.collect::<Result<_>>()?).await?
@@ -171,11 +171,11 @@ impl OldBot {
         json!({ "type": "JsonStepAction", "destination": self.pos.step(self.heading) })
     }
 
-    fn play(&mut self, frame: &Frame, replies: &mut Vec<Message>) -> Heard {
+    fn play(&mut self, frame: &Frame, replies: &mut Vec<Message>) -> MessageKind {
         let creatures = &frame.world_state.visible_creatures;
         let Some(me) = creatures.iter().find(|c| c.creature_id == frame.self_state.player_id)
         else {
-            return Heard::Refused("a frame lacks its own player".into());
+            return MessageKind::Refused("a frame lacks its own player".into());
         };
         let moved = std::mem::replace(&mut self.pos, me.position) != me.position;
         let action = self.choose(creatures);
@@ -183,11 +183,11 @@ impl OldBot {
             json!({ "type": "JsonActionMessage", "messageId": self.actions, "action": action }),
         ));
         self.actions += 1;
-        Heard::Tick { moved, fought: std::mem::take(&mut self.struck) }
+        MessageKind::Tick { moved, fought: std::mem::take(&mut self.struck) }
     }
 }
 
-impl Dialect for OldBot {
+impl BotProtocol for OldBot {
     async fn connect(&mut self) -> Result<Socket> {
         let mut socket = self.url.connect().await?;
         let connect = json!({
@@ -198,7 +198,7 @@ impl Dialect for OldBot {
         Ok(socket)
     }
 
-    fn hear(&mut self, message: &Message, replies: &mut Vec<Message>) -> Heard {
+    fn on_message(&mut self, message: &Message, replies: &mut Vec<Message>) -> MessageKind {
         let json = inflate(&message.clone().into_data());
         if json.starts_with(r#"{"type":"JsonFrameUpdate""#) {
             return self.play(&serde_json::from_str(&json).expect("a frame"), replies);
@@ -207,7 +207,11 @@ impl Dialect for OldBot {
         if json.contains(r#""failReason":"BLOCKED""#) {
             (self.heading, self.detour) = (*Dir::ALL.choose(&mut self.rng).expect("four ways"), 5);
         }
-        if json.contains(r#""connectResult":"FAIL"#) { Heard::Refused(json) } else { Heard::Other }
+        if json.contains(r#""connectResult":"FAIL"#) {
+            MessageKind::Refused(json)
+        } else {
+            MessageKind::Other
+        }
     }
 }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures::{SinkExt, StreamExt};
-use support::{Process, TicTacToe, brawlers, median, verdict};
-use tenhertz::internals::load::{Dialect, Heard};
+use support::{Process, TicTacToe, load_bots, median, verdict};
+use tenhertz::internals::load::{BotProtocol, MessageKind};
 use tenhertz_sdk::Socket;
 use tokio::{task::JoinSet, time::sleep};
 
@@ -35,7 +35,7 @@ fn main() -> Result<()> {
 async fn run(&Flags { rooms, seconds, .. }: &Flags, think: u64) -> Result<()> {
     // Results and replays are being stored meanwhile, so the server may use both cores.
     let server = Process::tenhertz_on("0,1", &["--max-load", "100"])?;
-    let world = brawlers(&server, 100, true).await?;
+    let world = load_bots(&server, 100, true).await?;
     // More players than seats, since some are always between matches.
     let mut players = JoinSet::new();
     for index in 0..rooms * 11 / 4 {
@@ -74,8 +74,8 @@ async fn run(&Flags { rooms, seconds, .. }: &Flags, think: u64) -> Result<()> {
 async fn play(mut player: TicTacToe, mut socket: Socket, think: Duration) -> Result<()> {
     let mut replies = Vec::new();
     while let Some(message) = socket.next().await {
-        let heard = player.hear(&message?, &mut replies);
-        if matches!(heard, Heard::Tick { moved: true, .. }) && !think.is_zero() {
+        let kind = player.on_message(&message?, &mut replies);
+        if matches!(kind, MessageKind::Tick { moved: true, .. }) && !think.is_zero() {
             sleep(think).await;
         }
         for reply in replies.drain(..) {

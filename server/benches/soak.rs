@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::Result;
-use support::{Process, TicTacToe, brawlers, median, verdict};
+use support::{Process, TicTacToe, load_bots, median, verdict};
 
 /// Ten groups of fifty bots play at a time, and every second the oldest gives way to a new one.
 const GROUPS: usize = 10;
@@ -43,7 +43,7 @@ async fn run(Flags { seconds }: Flags) -> Result<()> {
         }
         groups.push_back(match turn % 5 {
             0 => TicTacToe::swarm(&server, GROUP).await?,
-            kind => brawlers(&server, GROUP, kind > 1).await?,
+            kind => load_bots(&server, GROUP, kind > 1).await?,
         });
         samples.push([
             server.memory() / 1024.0,

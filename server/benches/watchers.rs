@@ -5,8 +5,8 @@ mod support;
 use std::time::Duration;
 
 use anyhow::Result;
-use support::{ADMIN_TOKEN, Process, Sample, brawlers, median, verdict};
-use tenhertz::internals::load::{Dialect, Heard, Swarm};
+use support::{ADMIN_TOKEN, Process, Sample, load_bots, median, verdict};
+use tenhertz::internals::load::{BotProtocol, MessageKind, Swarm};
 use tenhertz_sdk::Socket;
 use tokio_tungstenite::tungstenite::Message;
 
@@ -24,17 +24,17 @@ struct Flags {
 /// It asks for what the viewer's page does, as the admin, who is sent the most.
 struct Watcher(String);
 
-impl Dialect for Watcher {
+impl BotProtocol for Watcher {
     async fn connect(&mut self) -> Result<Socket> {
         Ok(tokio_tungstenite::connect_async(&self.0).await?.0)
     }
 
-    fn hear(&mut self, message: &Message, _: &mut Vec<Message>) -> Heard {
+    fn on_message(&mut self, message: &Message, _: &mut Vec<Message>) -> MessageKind {
         match message.to_text() {
             Ok(text) if text.starts_with(r#"{"type":"tick""#) => {
-                Heard::Tick { moved: false, fought: false }
+                MessageKind::Tick { moved: false, fought: false }
             }
-            _ => Heard::Other,
+            _ => MessageKind::Other,
         }
     }
 }
@@ -45,7 +45,7 @@ fn main() -> Result<()> {
 
 async fn run(Flags { repeats, seconds }: Flags) -> Result<()> {
     let server = Process::tenhertz(&["--round", "1h"])?;
-    let players = brawlers(&server, PLAYERS, true).await?;
+    let players = load_bots(&server, PLAYERS, true).await?;
     let url = format!("ws://{}/api/browser?token={ADMIN_TOKEN}&delta=true", server.address);
     let period = Duration::from_secs(seconds);
     tokio::time::sleep(period).await;

@@ -41,7 +41,7 @@ pub mod internals {
     }
 
     pub mod load {
-        pub use crate::cli::load::{Dialect, Gaps, Heard, Native, Report, Swarm};
+        pub use crate::cli::load::{BotProtocol, Gaps, MessageKind, Native, Report, Swarm};
     }
 
     pub mod engine {

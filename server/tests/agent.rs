@@ -145,7 +145,7 @@ fn no_process_outlives_the_agent() {
         // The pipe ends once the shell and its own child have both gone.
         let (sender, ended) = std::sync::mpsc::channel();
         std::thread::spawn(move || sender.send(alive.read(&mut [0]).unwrap()));
-        assert_eq!(ended.recv_timeout(crate::harness::PATIENCE), Ok(0));
+        assert_eq!(ended.recv_timeout(crate::harness::WAIT_TIMEOUT), Ok(0));
     }
 }
 

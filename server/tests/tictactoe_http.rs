@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::harness::{PATIENCE, Server, request};
+use crate::harness::{Server, WAIT_TIMEOUT, request};
 
 const PATH: &str = "/api/tic-tac-toe/play";
 const LINES: [[usize; 3]; 8] =
@@ -19,7 +19,7 @@ fn post(server: &Server, body: impl ToString) -> Result<Value, String> {
     let body = body.to_string();
     let head = format!("POST {PATH} HTTP/1.0\r\nContent-Length: {}\r\n\r\n", body.len());
     let mut stream = TcpStream::connect(server.address).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
     stream.write_all((head + &body).as_bytes()).unwrap();
     let reply = io::read_to_string(stream).unwrap();
     let status = reply.split(' ').nth(1).unwrap();

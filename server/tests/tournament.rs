@@ -168,13 +168,13 @@ mod puppets {
     const SCRIPT: &str =
         r#"sh -c 'echo last words; sleep 600 & echo $! $TENHERTZ_URL >>starts; wait'"#;
 
-    struct Show {
+    struct PuppetMatch {
         folder: tempfile::TempDir,
         tenhertz: Child,
         starts: usize,
     }
 
-    impl Show {
+    impl PuppetMatch {
         fn begin(game: &str, flags: &[&str]) -> Self {
             Self::against("random", game, flags)
         }
@@ -225,7 +225,7 @@ mod puppets {
     fn a_naive_bot_has_each_answer_played_on_its_own_tick() {
         let flags =
             [&PATIENT[..], &["--games", "2", "--options", r#"{"round_ticks":20}"#]].concat();
-        let mut show = Show::begin("rogue", &flags);
+        let mut show = PuppetMatch::begin("rogue", &flags);
         for _ in 0..2 {
             let mut bot = show.join("rogue");
             bot.expect("start");
@@ -245,7 +245,7 @@ mod puppets {
     #[test]
     fn a_bot_that_hangs_forfeits_with_its_last_output() {
         let flags = ["--games", "1", "--deadline", "100ms", "--start-timeout", "0"];
-        let mut show = Show::begin("tictactoe", &flags);
+        let mut show = PuppetMatch::begin("tictactoe", &flags);
         let _silent = show.join("tictactoe");
         let output = show.finish();
         assert_eq!(records(&results(&output)), json!([[0, 0, 1, 1], [1, 0, 0, 0]]));
@@ -256,7 +256,7 @@ mod puppets {
     #[test]
     fn a_later_seat_gets_no_more_time_than_the_first() {
         let flags = ["--games", "1", "--deadline", "300ms", "--start-timeout", "0"];
-        let mut show = Show::against(SCRIPT, "rogue", &flags);
+        let mut show = PuppetMatch::against(SCRIPT, "rogue", &flags);
         let mut bots = [(); 2].map(|()| show.join("rogue"));
         if bots[0].expect("start")["seat"] == 1 {
             bots.reverse();
@@ -272,7 +272,7 @@ mod puppets {
     #[test]
     fn an_answer_to_a_tick_that_was_not_sent_is_refused() {
         let flags = [&PATIENT[..], &["--games", "1"]].concat();
-        let mut show = Show::begin("rogue", &flags);
+        let mut show = PuppetMatch::begin("rogue", &flags);
         let mut bot = show.join("rogue");
         bot.until("tick");
         bot.act(&json!({"tick": 1}), json!({"do": "wait"}));
@@ -284,7 +284,7 @@ mod puppets {
     #[test]
     fn a_bot_that_never_connects_is_waited_for_once() {
         let output =
-            Show::begin("tictactoe", &["--games", "3", "--start-timeout", "200ms"]).finish();
+            PuppetMatch::begin("tictactoe", &["--games", "3", "--start-timeout", "200ms"]).finish();
         assert_eq!(records(&results(&output)), json!([[0, 0, 3, 3], [3, 0, 0, 0]]));
         assert_eq!(String::from_utf8_lossy(&output.stderr).matches("did not connect").count(), 1);
     }
@@ -301,7 +301,7 @@ mod puppets {
 
     #[test]
     fn ctrl_c_ends_the_bots_and_prints_the_results_so_far() {
-        let mut show = Show::begin("tictactoe", &PATIENT);
+        let mut show = PuppetMatch::begin("tictactoe", &PATIENT);
         let mut first = show.join("tictactoe");
         first.expect("start");
         first.send(json!({"type": "leave"}));

@@ -13,7 +13,7 @@ use tenhertz_shared::{
 use tokio::time::{sleep, timeout};
 
 use super::{Session, backoff::Backoff};
-use crate::{Bot, Client, Error, Event, ServerUrl, client::to_text, link::Link};
+use crate::{Bot, Client, Error, Event, ServerUrl, client::to_text, connection::Connection};
 
 /// A password check may queue behind a whole classroom's.
 const WELCOME_TIMEOUT: Duration = Duration::from_secs(90);
@@ -69,25 +69,25 @@ impl<B: Bot> Run<B> {
 
     async fn connect_and_play(&mut self) -> Result<(), Error> {
         let socket = self.url.connect().await?;
-        let mut link = Link::new(socket, Arc::clone(&self.client)).watch_for_silence();
+        let mut connection = Connection::new(socket, Arc::clone(&self.client)).watch_for_silence();
         self.seat = None;
-        link.send([to_text(&ClientMessage::<()>::Hello(self.hello())), self.join()]).await;
-        let greeting = timeout(WELCOME_TIMEOUT, link.greeting()).await;
+        connection.send([to_text(&ClientMessage::<()>::Hello(self.hello())), self.join()]).await;
+        let greeting = timeout(WELCOME_TIMEOUT, connection.greeting()).await;
         let greeting = greeting.unwrap_or_else(|_| Err(Error::Disconnected("no welcome".into())));
         let mut events = vec![greeting.map_err(|error| self.doubt_address(error))?];
         self.known_server = true;
         loop {
             for event in events {
                 match self.react(event)? {
-                    ControlFlow::Continue(messages) => link.send(messages).await,
+                    ControlFlow::Continue(messages) => connection.send(messages).await,
                     ControlFlow::Break(()) => {
-                        link.send([leave()]).await;
-                        link.close().await;
+                        connection.send([leave()]).await;
+                        connection.close().await;
                         return Ok(());
                     }
                 }
             }
-            events = link.exchange().await?;
+            events = connection.exchange().await?;
         }
     }
 

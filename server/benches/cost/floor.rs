@@ -4,7 +4,7 @@ use std::{ffi::OsString, time::Duration};
 
 use anyhow::Result;
 use futures::{SinkExt, StreamExt};
-use tenhertz::internals::load::{Dialect, Heard, Swarm};
+use tenhertz::internals::load::{BotProtocol, MessageKind, Swarm};
 use tenhertz_sdk::{ServerUrl, Socket};
 use tokio::{
     net::{TcpListener, TcpStream},
@@ -60,14 +60,14 @@ async fn session(
 
 struct Echo(ServerUrl);
 
-impl Dialect for Echo {
+impl BotProtocol for Echo {
     async fn connect(&mut self) -> Result<Socket> {
         Ok(self.0.connect().await?)
     }
 
-    fn hear(&mut self, _: &Message, replies: &mut Vec<Message>) -> Heard {
+    fn on_message(&mut self, _: &Message, replies: &mut Vec<Message>) -> MessageKind {
         replies.push(Message::Text(Utf8Bytes::from_static(ACT)));
-        Heard::Tick { moved: false, fought: false }
+        MessageKind::Tick { moved: false, fought: false }
     }
 }
 

@@ -11,7 +11,7 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use support::{Process, Sample, TickTimes, brawlers};
+use support::{Process, Sample, TickTimes, load_bots};
 
 #[derive(clap::Parser)]
 struct Flags {
@@ -122,7 +122,7 @@ async fn measure(subject: Subject, bots: usize, flags: &Flags) -> Result<Run> {
     let swarm = match subject {
         Subject::Floor => floor::swarm(&server, bots).await?,
         Subject::Colyseus => colyseus::swarm(&server, bots).await?,
-        _ => brawlers(&server, bots, subject == Subject::Deltas).await?,
+        _ => load_bots(&server, bots, subject == Subject::Deltas).await?,
     };
     tokio::time::sleep(Duration::from_secs(flags.warm_up)).await;
     let tick_times = async || match subject {
@@ -144,7 +144,7 @@ async fn baseline(flags: &Flags) -> Result<Baseline> {
     let idle_memory = server.memory();
 
     let worlds = flags.bots.iter().max().map_or(1, |bots| bots.div_ceil(100));
-    let _one_in_each = brawlers(&server, worlds, true).await?;
+    let _one_in_each = load_bots(&server, worlds, true).await?;
     tokio::time::sleep(Duration::from_secs(flags.warm_up)).await;
     Ok(Baseline { idle_share, idle_memory, worlds_memory: server.memory(), worlds })
 }

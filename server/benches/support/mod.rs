@@ -25,7 +25,7 @@ pub fn flags<T: clap::Parser>() -> T {
 }
 
 /// `count` rogue players who move and fight.
-pub async fn brawlers(server: &Process, count: usize, delta: bool) -> Result<Swarm> {
+pub async fn load_bots(server: &Process, count: usize, delta: bool) -> Result<Swarm> {
     let url: tenhertz_sdk::ServerUrl = server.url("").parse()?;
     Swarm::gather((0..count).map(|n| Native::new(url.clone(), n, delta, None)).collect()).await
 }

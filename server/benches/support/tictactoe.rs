@@ -5,7 +5,7 @@ use futures::SinkExt;
 use rand::{SeedableRng, seq::IteratorRandom};
 use rand_chacha::ChaCha8Rng;
 use serde_json::json;
-use tenhertz::internals::load::{Dialect, Heard, Swarm};
+use tenhertz::internals::load::{BotProtocol, MessageKind, Swarm};
 use tenhertz_sdk::{ServerUrl, Socket};
 use tokio_tungstenite::tungstenite::Message;
 
@@ -42,7 +42,7 @@ impl TicTacToe {
     }
 }
 
-impl Dialect for TicTacToe {
+impl BotProtocol for TicTacToe {
     async fn connect(&mut self) -> Result<Socket> {
         let mut socket = self.url.connect().await?;
         let hello = json!({ "type": "hello", "protocol": 1, "name": format!("ttt{}", self.index) });
@@ -51,18 +51,20 @@ impl Dialect for TicTacToe {
         Ok(socket)
     }
 
-    fn hear(&mut self, message: &Message, replies: &mut Vec<Message>) -> Heard {
+    fn on_message(&mut self, message: &Message, replies: &mut Vec<Message>) -> MessageKind {
         let text = message.to_text().unwrap_or_default();
         match text.strip_prefix(r#"{"type":""#).and_then(|rest| rest.split('"').next()) {
             Some("tick") => {
                 let my_turn = text.contains(r#""your_turn":true"#);
                 replies.extend(my_turn.then(|| self.choose(text)).flatten());
-                return Heard::Tick { moved: my_turn, fought: false };
+                return MessageKind::Tick { moved: my_turn, fought: false };
             }
             Some("end") => replies.push(JOIN.into()),
-            Some("error") if !text.contains("not_playing") => return Heard::Refused(text.into()),
+            Some("error") if !text.contains("not_playing") => {
+                return MessageKind::Refused(text.into());
+            }
             _ => {}
         }
-        Heard::Other
+        MessageKind::Other
     }
 }

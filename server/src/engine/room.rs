@@ -306,7 +306,7 @@ fn due_in_lockstep(current: &Match, waited: Duration, settings: &Settings) -> Op
     }
     let connected = || current.held().filter(|seat| seat.connected);
     let all_answered = connected().all(|seat| seat.has_answered() || seat.is_arriving());
-    // A world with only house bots in it keeps to the clock, or it would run flat out for ever.
+    // A world with only house bots in it keeps to the clock, or it would run at full speed for ever.
     let has_players = connected().any(|seat| !seat.member.who.house && !seat.is_arriving());
     (out_of_time || all_answered && (has_players || waited >= TICK)).then_some(next)
 }

@@ -104,7 +104,7 @@ impl Mailbox {
         Some(mail)
     }
 
-    /// Prepares for a new connection, which must hear of its match and get a view of it.
+    /// Prepares for a new connection, which must be told of its match and get a view of it.
     pub fn start_over(&mut self) {
         // These answered the old connection's messages.
         self.queue.retain(|mail| !matches!(mail, Mail::Waiting(_) | Mail::Error(_)));

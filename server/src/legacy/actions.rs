@@ -6,7 +6,7 @@ use tenhertz_shared::rogue::{self, Id, ItemClass, Pos};
 
 use super::{
     definitions,
-    scene::Happening,
+    scene::SceneEvent,
     sight::Sight,
     wire::{Action, AttackResult, Event, Position, Reply, StepFailure},
 };
@@ -24,9 +24,9 @@ impl Move {
         Self { action: rogue::Action::Wait, if_played: Reply::Null, if_refused: Reply::Null };
 
     /// The reply for a player with the creature `me`, given the `events` since the move was made.
-    pub fn reply(&self, played: bool, me: Id, events: &[Arc<[Happening]>]) -> Reply {
+    pub fn reply(&self, played: bool, me: Id, events: &[Arc<[SceneEvent]>]) -> Reply {
         let own = events.iter().flat_map(|tick| tick.iter()).filter(|h| h.cast[0] == me);
-        let mut hits = own.filter_map(|happening| match happening.event {
+        let mut hits = own.filter_map(|scene_event| match scene_event.event {
             Event::Attack { hit: true, damage_done, .. } => Some(damage_done),
             _ => None,
         });

@@ -12,7 +12,7 @@ use tokio::{sync::OnceCell, time::timeout};
 
 use super::{
     round_info::RoundInfo,
-    scene::{Happening, Scene},
+    scene::{Scene, SceneEvent},
 };
 use crate::{
     engine::{MatchInfo, Snapshot},
@@ -53,7 +53,7 @@ pub(super) struct Round {
 struct Recent {
     /// Oldest first. A session is seldom a tick behind another, and never for long.
     scenes: [Option<Arc<Scene>>; 2],
-    events: VecDeque<(Tick, Arc<[Happening]>)>,
+    events: VecDeque<(Tick, Arc<[SceneEvent]>)>,
 }
 
 impl std::ops::Deref for Round {
@@ -86,7 +86,7 @@ impl Round {
     }
 
     /// The events of the ticks after `shown`, up to that of `scene`, as far as they are remembered.
-    pub fn events_since(&self, shown: Option<Tick>, scene: &Scene) -> Vec<Arc<[Happening]>> {
+    pub fn events_since(&self, shown: Option<Tick>, scene: &Scene) -> Vec<Arc<[SceneEvent]>> {
         let mut events = Vec::new();
         if shown.is_none_or(|shown| shown + 1 < scene.tick) {
             let recent = self.recent.lock();

@@ -29,7 +29,7 @@ pub(super) struct Scene {
     pub tick: Tick,
     /// Everything, private or not. What reaches a player is chosen by [`super::sight`].
     pub world: WatchView,
-    pub events: Arc<[Happening]>,
+    pub events: Arc<[SceneEvent]>,
     creatures: Vec<OnceLock<Encoded<Creature>>>,
     items: Vec<OnceLock<Encoded<GroundItem>>>,
     scores: OnceLock<Vec<Encoded<Score>>>,
@@ -44,7 +44,7 @@ pub(super) struct Me<'a> {
 }
 
 /// An event, and what decides who sees it.
-pub(super) struct Happening {
+pub(super) struct SceneEvent {
     pub event: Event,
     pub at: Pos,
     /// The creatures that it names, which may be the same one.
@@ -52,7 +52,7 @@ pub(super) struct Happening {
     encoded: OnceLock<Encoded<Event>>,
 }
 
-impl Happening {
+impl SceneEvent {
     pub fn encoded(&self) -> Encoded<Event> {
         self.encoded.get_or_init(|| Encoded::new(&self.event)).clone()
     }
@@ -65,7 +65,7 @@ impl Scene {
         let world = frame.expect("old clients play only rogue").watch_view(Audience::Admin);
         Self {
             tick: snapshot.tick,
-            events: happenings(round, snapshot.tick, &world, previous).into(),
+            events: scene_events(round, snapshot.tick, &world, previous).into(),
             creatures: vec![OnceLock::new(); world.creatures.len()],
             items: vec![OnceLock::new(); world.items.len()],
             scores: OnceLock::new(),
@@ -181,22 +181,22 @@ pub(super) fn name_of(creature: &rogue::Creature) -> &str {
 }
 
 /// Rogue's events, and then the steps, which it leaves to be read from positions.
-fn happenings(
+fn scene_events(
     round: &RoundInfo,
     tick: Tick,
     world: &WatchView,
     previous: Option<&Scene>,
-) -> Vec<Happening> {
+) -> Vec<SceneEvent> {
     // The client asks for "last turn's events" by the tick before that of the frame they came in.
     let frame = round.game_ticks(tick) - 1;
     let first_id = frame << EVENT_BITS;
-    let happening = |event, at, cast| Happening { event, at, cast, encoded: OnceLock::new() };
+    let scene_event = |event, at, cast| SceneEvent { event, at, cast, encoded: OnceLock::new() };
 
     let deeds = (first_id..).zip(&world.events).filter_map(|(id, deed)| {
         let opponent =
             deed.target.filter(|_| matches!(deed.what, EventKind::Hit | EventKind::Miss));
         let cast = [deed.by, opponent.unwrap_or(deed.by)];
-        Some(happening(translate(round, deed, frame, id)?, deed.pos(), cast))
+        Some(scene_event(translate(round, deed, frame, id)?, deed.pos(), cast))
     });
     let step_ids = first_id + world.events.len() as i64..;
     let steps = step_ids.zip(&world.creatures).filter_map(|(event_id, creature)| {
@@ -204,7 +204,7 @@ fn happenings(
         let (from, to) = (before.pos(), creature.pos());
         let creature_id = creature.id.0.into();
         let step = Event::Step { frame, event_id, creature_id, from: from.into(), to: to.into() };
-        (from.distance(to) == 1).then(|| happening(step, to, [creature.id; 2]))
+        (from.distance(to) == 1).then(|| scene_event(step, to, [creature.id; 2]))
     });
     deeds.chain(steps).collect()
 }

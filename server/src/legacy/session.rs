@@ -19,7 +19,7 @@ use super::{
     round::Round,
     scene::Scene,
     sight::Sight,
-    ui::{self, Conduct},
+    ui::{self, ClientStats},
     wire::{ClientMessage, ServerMessage},
 };
 use crate::{
@@ -49,7 +49,7 @@ pub(super) async fn play(legacy: &Legacy, socket: &mut Socket, admitted: Admitte
         memory: &mut memory,
         shown: None,
         tries: 0,
-        conduct: Conduct::default(),
+        client_stats: ClientStats::default(),
         legacy,
         socket,
         connection: &connection,
@@ -72,7 +72,7 @@ struct Session<'a> {
     repeats: Vec<ServerMessage>,
     /// Those left in this tick.
     tries: u8,
-    conduct: Conduct,
+    client_stats: ClientStats,
 }
 
 impl Session<'_> {
@@ -116,7 +116,7 @@ impl Session<'_> {
         let events = round.events_since(last_tick, &scene);
         let events = sight.witnessed(&events);
         if self.memory.frames > 0 {
-            messages.push(ServerMessage::Ui(ui::in_play(sight, &events, &self.conduct)));
+            messages.push(ServerMessage::Ui(ui::in_play(sight, &events, &self.client_stats)));
         }
         self.memory.frames += 1;
         let mut frame = sight.frame(self.memory.frames, last_window, &events);
@@ -133,13 +133,13 @@ impl Session<'_> {
         }
         let user_id = self.connection.player().who.account.unwrap_or(0);
         if game_ticks % HEALTH_PERIOD == user_id % HEALTH_PERIOD {
-            let id = *self.conduct.unanswered.insert(game_ticks / HEALTH_PERIOD);
+            let id = *self.client_stats.unanswered.insert(game_ticks / HEALTH_PERIOD);
             messages.push(ServerMessage::HealthCheck { id });
         }
 
         self.shown = Some((scene.clone(), sight.window));
         self.tries = TRIES_PER_TICK;
-        self.conduct.frames += 1;
+        self.client_stats.frames += 1;
         self.socket.allow_answer();
         Some(messages)
     }
@@ -166,10 +166,11 @@ impl Session<'_> {
         match framing::read(&self.legacy.services.limits, incoming)? {
             Some(ClientMessage::Action { message_id, action }) => {
                 self.memory.has_definitions |= self.shown.is_some();
-                self.conduct.actions += u32::from(self.memory.backlog.push(message_id, action));
+                self.client_stats.actions +=
+                    u32::from(self.memory.backlog.push(message_id, action));
             }
             Some(ClientMessage::Healthy { id }) => {
-                self.conduct.unanswered.take_if(|asked| *asked == id);
+                self.client_stats.unanswered.take_if(|asked| *asked == id);
             }
             Some(ClientMessage::Connect(_)) | None => {}
         }

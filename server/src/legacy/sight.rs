@@ -6,7 +6,7 @@ use tenhertz_shared::rogue::Window;
 
 use super::{
     round::Round,
-    scene::{Happening, Me, Scene},
+    scene::{Me, Scene, SceneEvent},
     wire::{FrameUpdate, Held, SelfState, WorldState},
 };
 
@@ -31,18 +31,23 @@ impl<'a> Sight<'a> {
     ///
     /// The client needs every creature that an event names. To send it one from outside the window
     /// would show it more than a native bot sees, so such an event is left out.
-    pub fn witnessed<'e>(&self, events: &'e [Arc<[Happening]>]) -> Vec<&'e Happening> {
+    pub fn witnessed<'e>(&self, events: &'e [Arc<[SceneEvent]>]) -> Vec<&'e SceneEvent> {
         let is_seen = |id| self.scene.creature(id).is_some_and(|c| self.window.contains(c.pos()));
         let near =
             events.iter().flat_map(|tick| tick.iter()).filter(|h| self.window.contains(h.at));
-        let seen = near.filter(|happening| happening.cast.into_iter().all(is_seen));
+        let seen = near.filter(|scene_event| scene_event.cast.into_iter().all(is_seen));
         let mut newest: Vec<_> = seen.rev().take(MOST_EVENTS).collect();
         newest.reverse();
         newest
     }
 
     /// Frame `number`, for a socket that was last shown the window `before`.
-    pub fn frame(&self, number: i64, before: Option<Window>, events: &[&Happening]) -> FrameUpdate {
+    pub fn frame(
+        &self,
+        number: i64,
+        before: Option<Window>,
+        events: &[&SceneEvent],
+    ) -> FrameUpdate {
         let Self { round, scene, me, window } = *self;
         let inventory = me.held.inventory.iter().map(|item| Held {
             id: item.id.0.into(),
@@ -67,7 +72,7 @@ impl<'a> Sight<'a> {
                 frames: round.scenery.patch(before, window).into_iter().collect(),
                 visible_creatures: scene.creatures_in(window, me, round),
                 visible_objects: scene.items_in(window, round),
-                events: events.iter().map(|happening| happening.encoded()).collect(),
+                events: events.iter().map(|scene_event| scene_event.encoded()).collect(),
                 ..WorldState::default()
             },
         }

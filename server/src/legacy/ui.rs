@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tenhertz_shared::{game::TICK_MS, rogue::Slot};
 
 use super::{
-    scene::{Happening, name_of},
+    scene::{SceneEvent, name_of},
     sight::Sight,
     wire::{Blow, Event, RoundState, Stack, Stats, UiUpdate, escape},
 };
@@ -19,7 +19,7 @@ const LOG_LINES: usize = 8;
 
 /// How a client has behaved on this socket.
 #[derive(Default)]
-pub(super) struct Conduct {
+pub(super) struct ClientStats {
     pub frames: u32,
     pub actions: u32,
     /// The health check that it has yet to answer.
@@ -27,21 +27,26 @@ pub(super) struct Conduct {
 }
 
 /// The update that goes before a frame which has these `events`.
-pub(super) fn in_play(sight: Sight, events: &[&Happening], conduct: &Conduct) -> UiUpdate {
+pub(super) fn in_play(
+    sight: Sight,
+    events: &[&SceneEvent],
+    client_stats: &ClientStats,
+) -> UiUpdate {
     let mut update = standing(sight);
     let (round_id, time_left_in_seconds) = (sight.round.id(), sight.scene.seconds_left());
     update.round_state = Some(RoundState::Active { round_id, time_left_in_seconds });
     match update.game_ticks % PERIOD {
         0 => add_scores(sight, &mut update),
-        phase if phase == PERIOD / 2 => update.stats = Some(vec![stats(sight, conduct)]),
+        phase if phase == PERIOD / 2 => update.stats = Some(vec![stats(sight, client_stats)]),
         _ => {}
     }
 
-    let own = events.iter().rev().filter(|happening| happening.cast.contains(&sight.me.body.id));
+    let own =
+        events.iter().rev().filter(|scene_event| scene_event.cast.contains(&sight.me.body.id));
     let mut log: Vec<_> = own.filter_map(|own| log_line(sight, own)).take(LOG_LINES).collect();
     log.reverse();
     update.new_event_html = unless_empty(log);
-    let blows = events.iter().filter_map(|Happening { event, at, .. }| match *event {
+    let blows = events.iter().filter_map(|SceneEvent { event, at, .. }| match *event {
         Event::Attack { frame, hit: true, damage_done, .. } if frame + 1 == update.game_ticks => {
             Some(Blow { x: at.x, y: at.y, frame: frame + 1, damage: damage_done })
         }
@@ -88,22 +93,22 @@ fn stacks<'a>(kinds: impl Iterator<Item = &'a String>) -> Vec<Stack> {
     counts.into_iter().map(|(kind, quantity)| Stack { name: escape(kind), quantity }).collect()
 }
 
-fn stats(Sight { me, .. }: Sight, conduct: &Conduct) -> Stats {
-    let millis = i64::from(conduct.frames.max(1)) * TICK_MS as i64;
-    let actions = i64::from(conduct.actions);
+fn stats(Sight { me, .. }: Sight, client_stats: &ClientStats) -> Stats {
+    let millis = i64::from(client_stats.frames.max(1)) * TICK_MS as i64;
+    let actions = i64::from(client_stats.actions);
     Stats {
         username: escape(&me.standing.name),
         actions_per_second: (actions * 10_000 / millis) as f64 / 10.0,
         average_time_between_actions: millis.checked_div(actions).unwrap_or(0),
         number_of_times_died: me.standing.deaths as i32,
-        pass_last_health_check: conduct.unanswered.is_none(),
+        pass_last_health_check: client_stats.unanswered.is_none(),
     }
 }
 
-fn log_line(sight: Sight, happening: &Happening) -> Option<String> {
-    let Event::Attack { frame, hit, damage_done, .. } = happening.event else { return None };
+fn log_line(sight: Sight, scene_event: &SceneEvent) -> Option<String> {
+    let Event::Attack { frame, hit, damage_done, .. } = scene_event.event else { return None };
     let name = |id| sight.scene.creature(id).map(|creature| escape(name_of(creature)));
-    let (tick, by, target) = (frame + 1, name(happening.cast[0])?, name(happening.cast[1])?);
+    let (tick, by, target) = (frame + 1, name(scene_event.cast[0])?, name(scene_event.cast[1])?);
     Some(if hit {
         format!("[{tick}] <b>{by}</b> hit <b>{target}</b> for {damage_done}.")
     } else {

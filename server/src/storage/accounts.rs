@@ -47,7 +47,7 @@ impl Account {
 
 /// Something that can be ranked.
 #[derive(Clone, Debug)]
-pub(crate) struct Player {
+pub(crate) struct RankedPlayer {
     pub(crate) id: i64,
     /// `ada`, `ada/bot` or `house/simple`.
     pub(crate) name: String,
@@ -55,7 +55,7 @@ pub(crate) struct Player {
     pub(crate) account: Option<i64>,
 }
 
-impl Player {
+impl RankedPlayer {
     pub(super) fn read(row: &AnyRow) -> Result<Self> {
         let account = row.try_get("account")?;
         Ok(Self { id: row.try_get("id")?, name: row.try_get("name")?, account })
@@ -65,7 +65,7 @@ impl Player {
 /// What is kept of a token.
 pub(crate) struct StoredToken {
     pub(crate) digest: String,
-    pub(crate) player: Player,
+    pub(crate) player: RankedPlayer,
     /// Whether a reset or a ban has come since it was made.
     pub(crate) ended: bool,
     pub(crate) banned: bool,
@@ -139,7 +139,7 @@ impl Store {
         name: &str,
         most_bots: u32,
         (selector, digest): (&str, &str),
-    ) -> Result<Option<Player>> {
+    ) -> Result<Option<RankedPlayer>> {
         let mut transaction = self.begin().await?;
         // Locks the account, so that two pods cannot both add its last bot.
         sqlx::query("UPDATE accounts SET banned = banned WHERE id = $1")
@@ -159,7 +159,9 @@ impl Store {
         .bind(i64::from(most_bots))
         .fetch_optional(&mut *transaction)
         .await?;
-        let Some(player) = row.as_ref().map(Player::read).transpose()? else { return Ok(None) };
+        let Some(player) = row.as_ref().map(RankedPlayer::read).transpose()? else {
+            return Ok(None);
+        };
 
         sqlx::query(
             "INSERT INTO tokens (selector, digest, player, generation) VALUES ($1, $2, $3, $4)",
@@ -194,7 +196,7 @@ impl Store {
         };
         Ok(Some(StoredToken {
             digest: row.try_get("digest")?,
-            player: Player::read(&row)?,
+            player: RankedPlayer::read(&row)?,
             ended: row.try_get::<i64, _>("age")? != 0,
             banned: row.try_get::<i64, _>("banned")? != 0,
         }))

@@ -4,7 +4,7 @@ use serde::Serialize;
 use sqlx::{Row, any::AnyRow};
 use tenhertz_shared::game::Info;
 
-use super::{Player, Result, Store};
+use super::{RankedPlayer, Result, Store};
 
 /// A stretch of a long list.
 #[derive(Clone, Copy, Debug)]
@@ -101,26 +101,30 @@ impl Store {
         query.bind(player).fetch_all(&self.reader).await?.iter().map(read_totals).collect()
     }
 
-    pub(crate) async fn player(&self, id: i64) -> Result<Option<Player>> {
+    pub(crate) async fn player(&self, id: i64) -> Result<Option<RankedPlayer>> {
         let query = sqlx::query("SELECT * FROM players WHERE id = $1").bind(id);
-        query.fetch_optional(&self.reader).await?.as_ref().map(Player::read).transpose()
+        query.fetch_optional(&self.reader).await?.as_ref().map(RankedPlayer::read).transpose()
     }
 
     /// An account itself, and then its bots. It is empty if there is no such account.
-    pub(crate) async fn players_of(&self, account: i64) -> Result<Vec<Player>> {
+    pub(crate) async fn players_of(&self, account: i64) -> Result<Vec<RankedPlayer>> {
         let query = sqlx::query("SELECT * FROM players WHERE account = $1 ORDER BY id");
-        query.bind(account).fetch_all(&self.reader).await?.iter().map(Player::read).collect()
+        query.bind(account).fetch_all(&self.reader).await?.iter().map(RankedPlayer::read).collect()
     }
 
     /// The players whose names hold `search`, in any letter case.
-    pub(crate) async fn find_players(&self, search: &str, window: Window) -> Result<Vec<Player>> {
+    pub(crate) async fn find_players(
+        &self,
+        search: &str,
+        window: Window,
+    ) -> Result<Vec<RankedPlayer>> {
         let query = sqlx::query(
             "SELECT * FROM players WHERE key LIKE $1 ESCAPE '*' ORDER BY key LIMIT $2 OFFSET $3",
         )
         .bind(containing(search))
         .bind(i64::from(window.limit))
         .bind(i64::from(window.offset));
-        query.fetch_all(&self.reader).await?.iter().map(Player::read).collect()
+        query.fetch_all(&self.reader).await?.iter().map(RankedPlayer::read).collect()
     }
 }
 

@@ -22,7 +22,7 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 use sqlx::{Any, AnyPool, Connection};
 
-pub(crate) use accounts::{Account, PasswordHashes, Player};
+pub(crate) use accounts::{Account, PasswordHashes, RankedPlayer};
 use connect::Location;
 pub(crate) use error::{OpenError, StoreError};
 pub(crate) use history::{Match, Played, SeatResult};

@@ -59,12 +59,12 @@ impl Store {
         let write = async {
             let mut transaction = self.begin().await?;
             let fresh = insert_matches(&mut transaction, records).await?;
-            let mut ledger = Ledger::lock(&mut transaction, &fresh).await?;
-            let results = fresh.iter().flat_map(|record| ledger.enter(record)).collect();
+            let mut locked = LockedStandings::lock(&mut transaction, &fresh).await?;
+            let results = fresh.iter().flat_map(|record| locked.enter(record)).collect();
             let into = "results (number, seat, game, season, ended_ms, player, name, rank, score,
                 won, forfeit, rating)";
             insert(&mut transaction, into, results, "").await?;
-            ledger.save(&mut transaction).await?;
+            locked.save(&mut transaction).await?;
             Ok(transaction.commit().await?)
         };
         tokio::time::timeout(RECORD_TIMEOUT, write).await?
@@ -177,19 +177,19 @@ impl Standing {
 }
 
 /// The standings that a batch of matches touches, locked and held in memory.
-struct Ledger {
+struct LockedStandings {
     /// Ids, by [`Identity::ranked_name`] in lower case.
     players: HashMap<String, i64>,
     standings: BTreeMap<Key, Standing>,
 }
 
-impl Ledger {
+impl LockedStandings {
     async fn lock(connection: &mut AnyConnection, records: &[&MatchRecord]) -> Result<Self> {
         let players = player_ids(connection, records).await?;
-        let mut ledger = Self { players, standings: BTreeMap::new() };
+        let mut locked = Self { players, standings: BTreeMap::new() };
         let mut keys = BTreeSet::new();
         for record in records {
-            let players = record.seats.iter().filter_map(|seat| ledger.player(seat));
+            let players = record.seats.iter().filter_map(|seat| locked.player(seat));
             keys.extend(players.map(|player| key(record, player)));
         }
         let rows = keys.into_iter().map(|key| row![key.0, key.1, key.2, key.3]).collect();
@@ -199,8 +199,8 @@ impl Ledger {
              RETURNING {STANDING_COLUMNS}"
         );
         let rows = insert(connection, "standings (game, season, variant, player)", rows, &then);
-        ledger.standings = rows.await?.iter().map(Standing::read).collect::<Result<_>>()?;
-        Ok(ledger)
+        locked.standings = rows.await?.iter().map(Standing::read).collect::<Result<_>>()?;
+        Ok(locked)
     }
 
     fn player(&self, seat: &SeatRecord) -> Option<i64> {

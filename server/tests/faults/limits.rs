@@ -9,7 +9,7 @@ use std::{
 use serde_json::json;
 
 use super::GoodBot;
-use crate::harness::{Client, PATIENCE, Server, eventually};
+use crate::harness::{Client, Server, WAIT_TIMEOUT, eventually};
 
 fn with_a_good_bot(flags: &[&str]) -> (Server, GoodBot) {
     let server = Server::start(flags);
@@ -25,7 +25,7 @@ fn assert_counted(server: &Server, code: &str, count: u32) {
 /// Sends `bytes`, and returns all that comes back before the server closes.
 fn raw(server: &Server, bytes: &[u8]) -> String {
     let mut stream = TcpStream::connect(server.address).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
     stream.write_all(bytes).unwrap();
     let mut answer = Vec::new();
     if let Err(error) = stream.read_to_end(&mut answer) {

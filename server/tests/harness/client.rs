@@ -9,7 +9,7 @@ use std::{
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::{self, Error, Message, WebSocket, client::IntoClientRequest};
 
-use super::PATIENCE;
+use super::WAIT_TIMEOUT;
 
 pub struct Client {
     pub socket: WebSocket<TcpStream>,
@@ -25,7 +25,7 @@ impl Client {
     pub fn connect_with(address: SocketAddr, path: &str, headers: &[(&'static str, &str)]) -> Self {
         let stream = TcpStream::connect(address).unwrap();
         stream.set_nodelay(true).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
         let mut request = format!("ws://{address}{path}").into_client_request().unwrap();
         for (name, value) in headers {
             request.headers_mut().insert(*name, value.parse().unwrap());
@@ -68,7 +68,7 @@ impl Client {
     /// The next message, or `None` once the server has closed.
     pub fn try_recv(&mut self) -> Option<Value> {
         let began = Instant::now();
-        while began.elapsed() < PATIENCE {
+        while began.elapsed() < WAIT_TIMEOUT {
             match self.socket.read() {
                 Ok(Message::Text(text)) => return Some(serde_json::from_str(&text).unwrap()),
                 Ok(_) => {}
@@ -112,7 +112,10 @@ impl Client {
                 return message;
             }
             assert_ne!(message["type"], "error", "{message}");
-            assert!(began.elapsed() < PATIENCE, "the message never came; the last was {message}");
+            assert!(
+                began.elapsed() < WAIT_TIMEOUT,
+                "the message never came; the last was {message}"
+            );
         }
     }
 

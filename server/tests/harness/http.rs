@@ -3,7 +3,7 @@
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request};
 
-use super::PATIENCE;
+use super::WAIT_TIMEOUT;
 
 pub struct Reply {
     pub status: u16,
@@ -27,7 +27,7 @@ pub fn request(method: &str, url: &str, headers: &[(&str, &str)], body: &[u8]) -
         .http_status_as_error(false)
         .max_redirects(0)
         .proxy(None)
-        .timeout_global(Some(PATIENCE));
+        .timeout_global(Some(WAIT_TIMEOUT));
     let agent = config.build().new_agent();
     let mut request = Request::builder().method(method).uri(url);
     for (name, value) in headers {

@@ -21,7 +21,7 @@ use tenhertz_shared::rogue::{
 };
 
 use super::client::{Knowledge, int, list, pos};
-use crate::harness::{Client, PATIENCE, Server};
+use crate::harness::{Client, Server, WAIT_TIMEOUT};
 
 pub const NATIVE: &str = "native";
 pub const OLD: &str = "old bøt";
@@ -54,7 +54,7 @@ impl Referee {
     /// Waits for the world to reach `moment`.
     pub fn view(&mut self, moment: Moment) -> &WatchView {
         while !self.views.contains_key(&moment) {
-            let (moment, view) = self.arriving.recv_timeout(PATIENCE).unwrap();
+            let (moment, view) = self.arriving.recv_timeout(WAIT_TIMEOUT).unwrap();
             self.views.insert(moment, view);
         }
         &self.views[&moment]

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::mpsc, time::Duration};
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::harness::PATIENCE;
+use crate::harness::WAIT_TIMEOUT;
 
 const SEED: u64 = 7;
 
@@ -29,7 +29,9 @@ fn play_until_killed(
             });
         }
         // Counting results first puts the kill amid writes, however slow the machine is.
-        heard.extend((0..chance.random_range(0..12)).map(|_| ends.recv_timeout(PATIENCE).unwrap()));
+        heard.extend(
+            (0..chance.random_range(0..12)).map(|_| ends.recv_timeout(WAIT_TIMEOUT).unwrap()),
+        );
         std::thread::sleep(Duration::from_micros(chance.random_range(0..20_000)));
         server.restart();
     });

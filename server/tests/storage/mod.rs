@@ -81,7 +81,7 @@ impl Sqlite {
     fn open(path: &Path) -> Self {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let options = SqliteConnectOptions::new().filename(path).create_if_missing(true);
-        let options = options.busy_timeout(crate::harness::PATIENCE);
+        let options = options.busy_timeout(crate::harness::WAIT_TIMEOUT);
         Self {
             connection: runtime.block_on(SqliteConnection::connect_with(&options)).unwrap(),
             runtime,

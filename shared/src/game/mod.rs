@@ -23,7 +23,7 @@ pub type Tick = u64;
 /// The length of a tick on the real-time clock, in milliseconds.
 pub const TICK_MS: u64 = 100;
 
-/// A player's place in one match. Seats are dealt from 0 upward and never reused within it.
+/// A player's place in one match. Seats are given out from 0 upward and never reused within it.
 #[derive(
     Clone,
     Copy,
@@ -230,7 +230,7 @@ pub trait Game: Plain {
     /// Whether the match has ended.
     fn is_over(&self) -> bool;
 
-    /// Every seat ever dealt, best first, as things stand.
+    /// Every seat ever given out, best first, as things stand.
     fn placings(&self) -> Vec<Placing>;
 
     /// Pictures the match. Its deltas lead from the frame that the previous call returned.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
-use tenhertz::internals::load::{Dialect, Heard, Swarm};
+use tenhertz::internals::load::{BotProtocol, MessageKind, Swarm};
 use tenhertz_sdk::Socket;
 use tokio_tungstenite::tungstenite::{Message, protocol::WebSocketConfig};
 
@@ -52,7 +52,7 @@ struct Walker {
     heading: u8,
 }
 
-impl Dialect for Walker {
+impl BotProtocol for Walker {
     async fn connect(&mut self) -> Result<Socket> {
         let url = format!("http://{}/matchmake/joinOrCreate/world", self.address);
         let reserve = move || {
@@ -68,21 +68,21 @@ impl Dialect for Walker {
         Ok(tokio_tungstenite::connect_async_with_config(url, Some(config), true).await?.0)
     }
 
-    fn hear(&mut self, message: &Message, replies: &mut Vec<Message>) -> Heard {
-        let Message::Binary(bytes) = message else { return Heard::Other };
+    fn on_message(&mut self, message: &Message, replies: &mut Vec<Message>) -> MessageKind {
+        let Message::Binary(bytes) = message else { return MessageKind::Other };
         match bytes.first().copied() {
             Some(JOIN_ROOM) => replies.push(vec![JOIN_ROOM].into()),
-            Some(ERROR) => return Heard::Refused(String::from_utf8_lossy(bytes).into()),
+            Some(ERROR) => return MessageKind::Refused(String::from_utf8_lossy(bytes).into()),
             Some(ROOM_STATE_PATCH) => {
                 if self.rng.random_ratio(1, 30) {
                     self.heading = self.rng.random_range(0..4);
                 }
                 replies.push(vec![ROOM_DATA, STEP, self.heading].into());
-                return Heard::Tick { moved: true, fought: false };
+                return MessageKind::Tick { moved: true, fought: false };
             }
             _ => {}
         }
-        Heard::Other
+        MessageKind::Other
     }
 }
 

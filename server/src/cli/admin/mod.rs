@@ -15,6 +15,8 @@ use tenhertz_sdk::ServerUrl;
 use client::Client;
 use files::Source;
 
+use crate::cluster::PlayerSummary;
+
 const LOCAL_DATABASE: &str = "tenhertz.db";
 
 #[derive(clap::Args)]
@@ -87,21 +89,13 @@ struct Export {
 
 #[derive(Deserialize)]
 struct Players {
-    players: Vec<Player>,
-}
-
-#[derive(Deserialize)]
-struct Player {
-    name: String,
-    room: Option<String>,
-    game: Option<String>,
-    connected: bool,
+    players: Vec<PlayerSummary>,
 }
 
 /// What the routes that act on one name answer. Each fills in some of it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Done {
+struct Answer {
     name: String,
     password: String,
     token: String,
@@ -110,7 +104,7 @@ struct Done {
 pub(super) fn run(Args { url, admin_token, action }: Args) -> anyhow::Result<()> {
     let client =
         || Client::new(url.as_deref().unwrap_or(ServerUrl::DEFAULT), admin_token.as_deref());
-    let post = |action, name| client()?.post::<Done>(action, &json!({ "name": name }));
+    let post = |action, name| client()?.post::<Answer>(action, &json!({ "name": name }));
     let line = match action {
         Action::List => table(&client()?.get::<Players>("players")?.players),
         Action::Kick { name } => format!("kicked {}", post("kick", name)?.name),
@@ -118,12 +112,12 @@ pub(super) fn run(Args { url, admin_token, action }: Args) -> anyhow::Result<()>
         Action::Unban { name } => format!("{} may play again", post("unban", name)?.name),
         Action::ResetPassword { name } => post("reset-password", name)?.password,
         Action::EndRound { room } => {
-            client()?.post::<Done>("end-round", &json!({ "room": room }))?;
+            client()?.post::<Answer>("end-round", &json!({ "room": room }))?;
             format!("ended the round in {}", room.as_deref().unwrap_or("every world"))
         }
         Action::WatchLink => {
             let client = client()?;
-            format!("{}/watch#token={}", client.base, client.get::<Done>("watch-token")?.token)
+            format!("{}/watch#token={}", client.base, client.get::<Answer>("watch-token")?.token)
         }
         Action::Export(request) => return export(&client()?, &request),
         Action::Backup { file, database } => {
@@ -150,7 +144,7 @@ fn export(client: &Client, request: &Export) -> anyhow::Result<()> {
     files::export(client.download("export", query)?, output)
 }
 
-fn table(players: &[Player]) -> String {
+fn table(players: &[PlayerSummary]) -> String {
     let mut rows = vec![["NAME", "GAME", "ROOM", "STATE"]];
     rows.extend(players.iter().map(|player| {
         let [game, room] = [&player.game, &player.room].map(|text| text.as_deref().unwrap_or("-"));

@@ -7,14 +7,14 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 const HIDDEN: &str = "[hidden]";
-/// Each lane's limit, beside its number of entries.
+/// Each topic's limit, beside its number of entries.
 const LANE_BYTES: usize = 16 << 20;
 /// A bot that signs in over and over collects a token each time.
 const SECRETS_KEPT: usize = 64;
 
 /// Each kind of entry is forgotten apart from the others, so that a flood of one hides no other.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Lane {
+pub(super) enum Topic {
     /// Whether the bot is running.
     Process,
     /// Its name.
@@ -29,7 +29,7 @@ pub(super) enum Lane {
     Output,
 }
 
-impl Lane {
+impl Topic {
     const COUNT: usize = Self::Output as usize + 1;
 
     fn capacity(self) -> usize {
@@ -43,11 +43,11 @@ impl Lane {
 }
 
 #[derive(Default)]
-pub(super) struct Journal(watch::Sender<Lanes>);
+pub(super) struct Journal(watch::Sender<Topics>);
 
 #[derive(Default)]
-struct Lanes {
-    lanes: [Entries; Lane::COUNT],
+struct Topics {
+    topics: [Entries; Topic::COUNT],
     /// The number of the newest entry.
     written: u64,
     secrets: VecDeque<String>,
@@ -60,14 +60,14 @@ struct Entries {
 }
 
 impl Journal {
-    pub fn write(&self, lane: Lane, mut message: Value) {
+    pub fn write(&self, topic: Topic, mut message: Value) {
         self.0.send_modify(|all| {
             // The rest is the server's to word, and a short password could match its keys.
-            if matches!(lane, Lane::Notes | Lane::Output) {
+            if matches!(topic, Topic::Notes | Topic::Output) {
                 scrub(&mut message, &all.secrets);
             }
             all.written += 1;
-            all.lanes[lane as usize].push(all.written, &message, lane.capacity());
+            all.topics[topic as usize].push(all.written, &message, topic.capacity());
         });
     }
 
@@ -79,12 +79,12 @@ impl Journal {
             }
             all.secrets.push_front(secret.into());
             all.secrets.truncate(SECRETS_KEPT);
-            for lane in [Lane::Notes, Lane::Output] {
-                let entries = &mut all.lanes[lane as usize];
+            for topic in [Topic::Notes, Topic::Output] {
+                let entries = &mut all.topics[topic as usize];
                 for (number, json) in std::mem::take(entries).numbered {
                     let mut message = serde_json::from_slice(&json).unwrap_or_default();
                     scrub(&mut message, &all.secrets);
-                    entries.push(number, &message, lane.capacity());
+                    entries.push(number, &message, topic.capacity());
                 }
             }
         });
@@ -92,7 +92,7 @@ impl Journal {
 
     /// A reader that starts at the oldest entry.
     pub fn reader(&self) -> Reader {
-        Reader { lanes: self.0.subscribe(), read: 0 }
+        Reader { topics: self.0.subscribe(), read: 0 }
     }
 }
 
@@ -126,25 +126,25 @@ fn scrub(value: &mut Value, secrets: &VecDeque<String>) {
 }
 
 pub(super) struct Reader {
-    lanes: watch::Receiver<Lanes>,
+    topics: watch::Receiver<Topics>,
     read: u64,
 }
 
 impl Reader {
     /// The entries since the last call, oldest first.
     pub fn unread(&mut self) -> Vec<Bytes> {
-        let all = self.lanes.borrow_and_update();
+        let all = self.topics.borrow_and_update();
         let since = std::mem::replace(&mut self.read, all.written);
-        let newest = all.lanes.iter().map(|lane| lane.numbered.iter().rev());
+        let newest = all.topics.iter().map(|topic| topic.numbered.iter().rev());
         let mut entries: Vec<_> =
-            newest.flat_map(|lane| lane.take_while(|(number, _)| *number > since)).collect();
+            newest.flat_map(|topic| topic.take_while(|(number, _)| *number > since)).collect();
         entries.sort_by_key(|(number, _)| number);
         entries.into_iter().map(|(_, json)| json.clone()).collect()
     }
 
     /// Waits for the journal to change.
     pub async fn changed(&mut self) {
-        let _ = self.lanes.changed().await;
+        let _ = self.topics.changed().await;
     }
 }
 
@@ -161,9 +161,9 @@ mod tests {
     #[test]
     fn a_flood_of_output_keeps_its_newest_lines_and_evicts_nothing_else() {
         let journal = Journal::default();
-        journal.write(Lane::Starts, json!("start"));
-        (0..5000).for_each(|line| journal.write(Lane::Output, json!(line)));
-        journal.write(Lane::Play, json!("tick"));
+        journal.write(Topic::Starts, json!("start"));
+        (0..5000).for_each(|line| journal.write(Topic::Output, json!(line)));
+        journal.write(Topic::Play, json!("tick"));
 
         let mut reader = journal.reader();
         let entries = read(&mut reader);
@@ -176,16 +176,16 @@ mod tests {
     #[test]
     fn large_entries_are_bounded_by_their_size() {
         let journal = Journal::default();
-        (0..20).for_each(|_| journal.write(Lane::Play, json!("x".repeat(1 << 20))));
+        (0..20).for_each(|_| journal.write(Topic::Play, json!("x".repeat(1 << 20))));
         assert_eq!(journal.reader().unread().len(), 15);
     }
 
     #[test]
     fn a_secret_is_hidden_before_and_after_it_is_known() {
         let journal = Journal::default();
-        journal.write(Lane::Output, json!({ "type": "output", "text": "I use \"put\"" }));
+        journal.write(Topic::Output, json!({ "type": "output", "text": "I use \"put\"" }));
         journal.hide("put");
-        journal.write(Lane::Notes, json!({ "marks": [{ "label": "put" }] }));
+        journal.write(Topic::Notes, json!({ "marks": [{ "label": "put" }] }));
         let expected = [
             json!({ "type": "output", "text": "I use \"[hidden]\"" }),
             json!({ "marks": [{ "label": "[hidden]" }] }),

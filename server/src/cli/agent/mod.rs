@@ -26,7 +26,7 @@ use warp::{
 
 use self::{
     journal::Journal,
-    runner::{Orders, Runner},
+    runner::{Runner, StartRequests},
 };
 use crate::{
     base::{Limits, signals::Signals},
@@ -55,7 +55,7 @@ pub(super) struct Args {
 struct Agent {
     server: ServerUrl,
     journal: Arc<Journal>,
-    orders: Orders,
+    starts: StartRequests,
     limits: Limits,
 }
 
@@ -74,14 +74,14 @@ pub(super) async fn run(args: Args) -> anyhow::Result<()> {
     ensure!(own != server, "--url is the agent's own address; give the server's");
 
     let journal = Arc::new(Journal::default());
-    let (runner, orders) = Runner::new(args.command, own.socket(), journal.clone());
+    let (runner, starts) = Runner::new(args.command, own.socket(), journal.clone());
     let links = format!(
         "listening on {own}\n  \
          start your bot  {own}/StartAgent\n  \
          it will play on {server}\n"
     );
     let _ = io::stdout().write_all(links.as_bytes());
-    let agent = Arc::new(Agent { server, journal, orders, limits: limits() });
+    let agent = Arc::new(Agent { server, journal, starts, limits: limits() });
     let never = CancellationToken::new();
     tokio::spawn(net::serve(listener, routes(&agent), agent.limits.clone(), never));
     runner.run_until(stop).await;
@@ -117,12 +117,12 @@ fn routes(agent: &Arc<Agent>) -> Route {
     let agent = agent.clone();
     let agent = warp::any().map(move || agent.clone());
     let start = |agent: Arc<Agent>, request: files::PageRequest| {
-        agent.orders.start_once();
+        agent.starts.start_once();
         // From a cache, the page would not start the bot of a newer agent.
         with_header(request.serve("agent"), header::CACHE_CONTROL, "no-store").into_response()
     };
     let restart = |agent: Arc<Agent>| {
-        agent.orders.restart();
+        agent.starts.restart();
         StatusCode::NO_CONTENT.into_response()
     };
     let player = |agent: Arc<Agent>, upgrade: Upgrade| {

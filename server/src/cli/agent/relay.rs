@@ -16,7 +16,7 @@ use warp::{
 
 use super::{
     Agent,
-    journal::{Journal, Lane},
+    journal::{Journal, Topic},
 };
 use crate::net::{CloseReason, HttpError, Incoming, Socket};
 
@@ -34,7 +34,7 @@ pub(super) async fn play(agent: Arc<Agent>, mut bot: Socket) {
         }
         Err(error) => {
             let refusal = ErrorCode::Unavailable.because(error.to_string());
-            agent.journal.write(Lane::Output, json!(ServerMessage::Error(refusal.clone())));
+            agent.journal.write(Topic::Output, json!(ServerMessage::Error(refusal.clone())));
             refusal.into()
         }
     };
@@ -54,7 +54,7 @@ async fn pass_messages(
                     Incoming::Binary(bytes) => Message::Binary(bytes),
                     Incoming::TooFast(_) => continue,
                 };
-                // If the server has gone, its last words may still be waiting to be read.
+                // If the server has gone, its last messages may still be waiting to be read.
                 let _ = server.send(message).await;
             }
             message = server.next() => match message {
@@ -100,9 +100,9 @@ impl Observer<'_> {
                 if let Some((_, passed)) = answered {
                     entry["think_ms"] = (passed.elapsed().as_micros() as f64 / 1000.0).into();
                 }
-                self.journal.write(Lane::Play, entry);
+                self.journal.write(Topic::Play, entry);
             }
-            Ok(note @ ClientMessage::Debug(_)) => self.journal.write(Lane::Notes, json!(note)),
+            Ok(note @ ClientMessage::Debug(_)) => self.journal.write(Topic::Notes, json!(note)),
             _ => {}
         }
         text
@@ -114,19 +114,19 @@ impl Observer<'_> {
             Some("welcome") => {
                 self.journal.hide(message["token"].as_str().unwrap_or_default());
                 let welcome = json!({ "type": "welcome", "name": message["name"] });
-                self.journal.write(Lane::Welcome, welcome);
+                self.journal.write(Topic::Welcome, welcome);
             }
-            Some("start") => self.journal.write(Lane::Starts, message),
+            Some("start") => self.journal.write(Topic::Starts, message),
             Some("tick") => {
                 let tick = message["tick"].as_u64().unwrap_or_default();
-                self.journal.write(Lane::Play, message);
+                self.journal.write(Topic::Play, message);
                 if self.ticks.len() == TICKS_TIMED {
                     self.ticks.pop_front();
                 }
                 self.ticks.push_back((tick, Instant::now()));
             }
-            Some("waiting" | "end") => self.journal.write(Lane::Play, message),
-            Some("error") => self.journal.write(Lane::Output, message),
+            Some("waiting" | "end") => self.journal.write(Topic::Play, message),
+            Some("error") => self.journal.write(Topic::Output, message),
             _ => {}
         }
     }

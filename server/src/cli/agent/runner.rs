@@ -5,7 +5,7 @@ use std::{env, io, pin::pin, process::ExitStatus, sync::Arc};
 use serde_json::json;
 use tokio::sync::watch;
 
-use super::journal::{Journal, Lane};
+use super::journal::{Journal, Topic};
 use crate::bots::process::{Process, Stream};
 
 /// The author's sign-in, which is the bot's to use, and whether each part is secret.
@@ -17,10 +17,10 @@ const SIGN_IN: [(&str, bool); 5] = [
     ("TENHERTZ_CODE", true),
 ];
 
-/// Holds whether the bot has ever been asked for. Each change is an order to start it afresh.
-pub(super) struct Orders(watch::Sender<bool>);
+/// Holds whether the bot has ever been asked for. Each change is a request to start it again.
+pub(super) struct StartRequests(watch::Sender<bool>);
 
-impl Orders {
+impl StartRequests {
     pub fn start_once(&self) {
         self.0.send_if_modified(|asked| !std::mem::replace(asked, true));
     }
@@ -34,13 +34,13 @@ pub(super) struct Runner {
     command: Vec<String>,
     env: Vec<(&'static str, String)>,
     journal: Arc<Journal>,
-    orders: watch::Receiver<bool>,
+    starts: watch::Receiver<bool>,
     bot: Option<Process>,
 }
 
 impl Runner {
     /// `url` is the bot's `TENHERTZ_URL`.
-    pub fn new(command: Vec<String>, url: String, journal: Arc<Journal>) -> (Self, Orders) {
+    pub fn new(command: Vec<String>, url: String, journal: Arc<Journal>) -> (Self, StartRequests) {
         let mut env = vec![("TENHERTZ_URL", url)];
         for (name, is_secret) in SIGN_IN {
             let Ok(value) = env::var(name) else { continue };
@@ -49,10 +49,10 @@ impl Runner {
             }
             env.push((name, value));
         }
-        let (sender, orders) = watch::channel(false);
-        let runner = Self { command, env, journal, orders, bot: None };
+        let (sender, starts) = watch::channel(false);
+        let runner = Self { command, env, journal, starts, bot: None };
         runner.report(false, "not started");
-        (runner, Orders(sender))
+        (runner, StartRequests(sender))
     }
 
     pub async fn run_until(mut self, stop: impl Future<Output = ()>) {
@@ -60,7 +60,7 @@ impl Runner {
         loop {
             tokio::select! {
                 () = &mut stop => return self.stop().await,
-                Ok(()) = self.orders.changed() => {
+                Ok(()) = self.starts.changed() => {
                     self.stop().await;
                     self.start();
                 }
@@ -83,7 +83,7 @@ impl Runner {
         let on_line = move |stream, text: String| {
             let stream = if stream == Stream::Stdout { "stdout" } else { "stderr" };
             journal
-                .write(Lane::Output, json!({ "type": "output", "stream": stream, "text": text }));
+                .write(Topic::Output, json!({ "type": "output", "stream": stream, "text": text }));
         };
         let env: Vec<_> = self.env.iter().map(|(name, value)| (*name, value.as_str())).collect();
         // Only the program is named, since its arguments may hold a password.
@@ -109,12 +109,12 @@ impl Runner {
 
     fn report(&self, running: bool, text: &str) {
         let news = json!({ "type": "process", "running": running, "text": text });
-        self.journal.write(Lane::Process, news);
+        self.journal.write(Topic::Process, news);
     }
 
     /// Adds a line of our own to the bot's output.
     fn remark(&self, text: &str) {
         let line = json!({ "type": "output", "stream": "agent", "text": text });
-        self.journal.write(Lane::Output, line);
+        self.journal.write(Topic::Output, line);
     }
 }

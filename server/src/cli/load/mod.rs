@@ -1,9 +1,9 @@
 //! A load generator: a swarm of cheap bots, and a count of the ticks that really reach them.
 //!
-//! It knows WebSockets and clocks, but no protocol. That is a [`Dialect`]'s part, so that the same
+//! It knows WebSockets and clocks, but no protocol. That is a [`BotProtocol`]'s part, so that the same
 //! load can be put on other servers and compared.
 
-mod brawler;
+mod bot;
 mod command;
 mod native;
 mod report;
@@ -36,22 +36,22 @@ const FAREWELL_TIMEOUT: Duration = Duration::from_secs(2);
 const PROBE_PERIOD: Duration = Duration::from_millis(20);
 
 /// One bot's side of a protocol.
-pub trait Dialect: Send + 'static {
+pub trait BotProtocol: Send + 'static {
     /// Opens a socket, and sends whatever it takes to be seated.
     fn connect(&mut self) -> impl Future<Output = anyhow::Result<Socket>> + Send;
 
     /// Says what a text or binary message was, and pushes any answers onto `replies`.
-    fn hear(&mut self, message: &Message, replies: &mut Vec<Message>) -> Heard;
+    fn on_message(&mut self, message: &Message, replies: &mut Vec<Message>) -> MessageKind;
 
     /// What to send last, so that the server need not keep the seat.
-    fn farewell(&mut self) -> Option<Message> {
+    fn leave_message(&mut self) -> Option<Message> {
         None
     }
 }
 
 /// What a message was.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Heard {
+pub enum MessageKind {
     /// A tick, which shows whether the bot has just moved, or struck a blow.
     Tick {
         moved: bool,
@@ -73,17 +73,17 @@ pub struct Swarm {
 }
 
 impl Swarm {
-    /// Connects a bot for each dialect, and waits until every one has had a tick or failed.
+    /// Connects a bot for each protocol, and waits until every one has had a tick or failed.
     ///
     /// Fails if the first cannot connect, or if none gets to play.
-    pub async fn gather<D: Dialect>(dialects: Vec<D>) -> anyhow::Result<Self> {
+    pub async fn gather<D: BotProtocol>(dialects: Vec<D>) -> anyhow::Result<Self> {
         let (bots, stop) = (dialects.len(), CancellationToken::new());
         let tally = Arc::new(Mutex::new(Tally::default()));
         let mut swarm = Self { bots, tally, tasks: JoinSet::new(), stop };
         swarm.tasks.spawn(probe_lag(Arc::clone(&swarm.tally), swarm.stop.clone()));
 
-        let mut dials = dialects.into_iter().map(|mut dialect| async move {
-            dialect.connect().await.map(|socket| (dialect, socket))
+        let mut dials = dialects.into_iter().map(|mut protocol| async move {
+            protocol.connect().await.map(|socket| (protocol, socket))
         });
         // One goes ahead, so that a wrong address fails once instead of a thousand times.
         swarm.enlist(dials.next().context("no bots were asked for")?.await?);
@@ -107,14 +107,14 @@ impl Swarm {
         Report::new(self.bots, &self.tally.lock(), began.elapsed(), busy)
     }
 
-    /// Has every bot say farewell and close its socket.
+    /// Has every bot leave and close its socket.
     pub async fn stop(mut self) {
         self.stop.cancel();
         while self.tasks.join_next().await.is_some() {}
     }
 
-    fn enlist<D: Dialect>(&mut self, (dialect, socket): (D, Socket)) {
-        let bot = Bot { dialect, socket, tally: Arc::clone(&self.tally), playing: false };
+    fn enlist<D: BotProtocol>(&mut self, (protocol, socket): (D, Socket)) {
+        let bot = Bot { protocol, socket, tally: Arc::clone(&self.tally), playing: false };
         // A child token has a lock of its own, so that the bots do not all poll one.
         self.tasks.spawn(bot.run(self.stop.child_token()));
     }
@@ -134,13 +134,13 @@ impl Swarm {
 }
 
 struct Bot<D> {
-    dialect: D,
+    protocol: D,
     socket: Socket,
     tally: Arc<Mutex<Tally>>,
     playing: bool,
 }
 
-impl<D: Dialect> Bot<D> {
+impl<D: BotProtocol> Bot<D> {
     async fn run(mut self, stop: CancellationToken) {
         if let Some(Err(error)) = stop.run_until_cancelled(self.play()).await {
             let mut tally = self.tally.lock();
@@ -157,8 +157,8 @@ impl<D: Dialect> Bot<D> {
             if !(message.is_text() || message.is_binary()) {
                 continue;
             }
-            let (now, heard) = (Instant::now(), self.dialect.hear(&message, &mut replies));
-            self.count(heard, message.len(), now, &mut last_tick)?;
+            let (now, kind) = (Instant::now(), self.protocol.on_message(&message, &mut replies));
+            self.count(kind, message.len(), now, &mut last_tick)?;
             for reply in replies.drain(..) {
                 self.socket.feed(reply).await?;
             }
@@ -169,28 +169,28 @@ impl<D: Dialect> Bot<D> {
 
     fn count(
         &mut self,
-        heard: Heard,
+        kind: MessageKind,
         bytes: usize,
         now: Instant,
         last_tick: &mut Option<Instant>,
     ) -> anyhow::Result<()> {
         let mut tally = self.tally.lock();
         tally.window.bytes += bytes as u64;
-        match heard {
-            Heard::Tick { moved, fought } => {
+        match kind {
+            MessageKind::Tick { moved, fought } => {
                 tally.playing += usize::from(!std::mem::replace(&mut self.playing, true));
                 tally.window.tick(last_tick.replace(now).map(|last| now - last), moved, fought);
             }
-            Heard::RoundOver => (*last_tick, tally.window.round_ended) = (None, true),
-            Heard::Refused(reason) => bail!(reason),
-            Heard::Other => {}
+            MessageKind::RoundOver => (*last_tick, tally.window.round_ended) = (None, true),
+            MessageKind::Refused(reason) => bail!(reason),
+            MessageKind::Other => {}
         }
         Ok(())
     }
 
     async fn part(&mut self) -> anyhow::Result<()> {
-        if let Some(farewell) = self.dialect.farewell() {
-            self.socket.feed(farewell).await?;
+        if let Some(leave_message) = self.protocol.leave_message() {
+            self.socket.feed(leave_message).await?;
         }
         self.socket.close(None).await?;
         while self.socket.next().await.transpose()?.is_some() {}

@@ -1,4 +1,4 @@
-//! The load generator's dialect for our own protocol.
+//! A bot of the load generator that speaks the native protocol.
 
 use futures::SinkExt;
 use serde::Serialize;
@@ -6,13 +6,13 @@ use tenhertz_sdk::{ServerUrl, Socket};
 use tenhertz_shared::wire::{Act, ClientMessage, ErrorCode, Hello, Join, ServerMessage};
 use tokio_tungstenite::tungstenite::Message;
 
-use super::{Dialect, Heard, brawler::Brawler, scan};
+use super::{BotProtocol, MessageKind, bot::LoadBot, scan};
 
 /// A guest who plays rogue.
 pub struct Native {
     url: ServerUrl,
     hello: Hello,
-    brawler: Brawler,
+    bot: LoadBot,
 }
 
 impl Native {
@@ -20,11 +20,11 @@ impl Native {
     pub fn new(url: ServerUrl, index: usize, delta: bool, code: Option<String>) -> Self {
         let mut hello = Hello::default();
         (hello.name, hello.delta, hello.code) = (Some(format!("load{index}")), delta, code);
-        Self { url, hello, brawler: Brawler::new(index as u64) }
+        Self { url, hello, bot: LoadBot::new(index as u64) }
     }
 }
 
-impl Dialect for Native {
+impl BotProtocol for Native {
     async fn connect(&mut self) -> anyhow::Result<Socket> {
         let mut socket = self.url.connect().await?;
         socket.feed(text(ClientMessage::<()>::Hello(self.hello.clone()))).await?;
@@ -32,28 +32,28 @@ impl Dialect for Native {
         Ok(socket)
     }
 
-    fn hear(&mut self, message: &Message, replies: &mut Vec<Message>) -> Heard {
-        let Message::Text(message) = message else { return Heard::Other };
+    fn on_message(&mut self, message: &Message, replies: &mut Vec<Message>) -> MessageKind {
+        let Message::Text(message) = message else { return MessageKind::Other };
         let tick = message.strip_prefix(r#"{"type":"tick","tick":"#).and_then(scan::leading);
         if let Some(tick) = tick {
-            let (heard, action) = self.brawler.play(tick, message);
+            let (kind, action) = self.bot.play(tick, message);
             replies.push(text(ClientMessage::Act(Act::new(tick, action))));
-            return heard;
+            return kind;
         }
         // A `start` is long, and thousands come at once.
         if message.starts_with(r#"{"type":"start""#) {
-            return Heard::Other;
+            return MessageKind::Other;
         }
         match serde_json::from_str(message) {
-            Ok(ServerMessage::End(_)) => Heard::RoundOver,
+            Ok(ServerMessage::End(_)) => MessageKind::RoundOver,
             Ok(ServerMessage::Error(error)) if error.code != ErrorCode::NotPlaying => {
-                Heard::Refused(error.message)
+                MessageKind::Refused(error.message)
             }
-            _ => Heard::Other,
+            _ => MessageKind::Other,
         }
     }
 
-    fn farewell(&mut self) -> Option<Message> {
+    fn leave_message(&mut self) -> Option<Message> {
         Some(text(ClientMessage::<()>::Leave))
     }
 }

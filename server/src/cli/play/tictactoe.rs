@@ -57,36 +57,36 @@ pub(super) fn play(args: &Args, console: &mut Console) -> anyhow::Result<()> {
     let last = characters.len() - 1;
     let players = characters.into_iter().enumerate().map(|(index, mark)| {
         let cpu = (index == last && !args.humans).then_some(args.cpu);
-        Player { mark, wins: 0, bot: if args.auto { Some(Strategy::Heuristic) } else { cpu } }
+        Contestant { mark, wins: 0, bot: if args.auto { Some(Strategy::Heuristic) } else { cpu } }
     });
-    let mut table = Table { players: players.collect(), chance: ChaCha8Rng::seed_from_u64(seed) };
-    let empty = Board::new(size, table.players.len())?;
+    let mut series = Series { players: players.collect(), chance: ChaCha8Rng::seed_from_u64(seed) };
+    let empty = Board::new(size, series.players.len())?;
 
     if args.auto {
         writeln!(console, "seed: {seed}")?;
-        table.watch(empty, console)?;
+        series.watch(empty, console)?;
     } else {
-        while table.play(empty, console)? {
+        while series.play(empty, console)? {
             writeln!(console, "\nNext game.\n")?;
         }
     }
     Ok(())
 }
 
-struct Player {
+struct Contestant {
     mark: String,
     wins: u32,
     /// `None` for a person.
     bot: Option<Strategy>,
 }
 
-struct Table {
+struct Series {
     /// By seat.
-    players: Vec<Player>,
+    players: Vec<Contestant>,
     chance: ChaCha8Rng,
 }
 
-impl Table {
+impl Series {
     /// Plays one game. Returns `false` if someone leaves before its end.
     fn play(&mut self, empty: Board, console: &mut Console) -> io::Result<bool> {
         let mut board = empty.with_random_starter(&mut self.chance);

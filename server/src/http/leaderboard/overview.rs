@@ -7,7 +7,7 @@ use warp::{http::StatusCode, reply::Response};
 use super::{Header, Links, Pager, Visit, html, query, show};
 use crate::{
     net::HttpError,
-    storage::{Board, Entry, Match, Player, SeatResult, Window},
+    storage::{Board, Entry, Match, RankedPlayer, SeatResult, Window},
 };
 
 const RANKS_SHOWN: u32 = 10;
@@ -46,7 +46,7 @@ struct Search<'a> {
     links: &'a Links<'a>,
     header: Header<'a>,
     found_match: Option<Match>,
-    players: Vec<Player>,
+    players: Vec<RankedPlayer>,
     pager: Pager,
 }
 

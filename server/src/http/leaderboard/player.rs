@@ -7,14 +7,14 @@ use warp::{http::StatusCode, reply::Response};
 use super::{Choice, Links, Pager, Visit, chart::Chart, html, show};
 use crate::{
     net::HttpError,
-    storage::{Played, Player, Totals},
+    storage::{Played, RankedPlayer, Totals},
 };
 
 #[derive(Template)]
 #[template(path = "player.html", config = "resources/templates/askama.toml")]
 struct PlayerPage<'a> {
     links: &'a Links<'a>,
-    player: &'a Player,
+    player: &'a RankedPlayer,
     /// The account and all its bots.
     family: Vec<Choice>,
     seasons: Vec<Choice>,
@@ -41,7 +41,7 @@ fn unknown() -> HttpError {
     HttpError::not_found("there is no such player")
 }
 
-async fn page(visit: &Visit<'_>, player: &Player) -> Result<Response, HttpError> {
+async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, HttpError> {
     let Visit { store, season, links, .. } = visit;
     let mut totals = store.totals(player.id).await?;
     let played_in = totals.iter().map(|totals| totals.season.clone()).collect();
@@ -63,7 +63,7 @@ async fn page(visit: &Visit<'_>, player: &Player) -> Result<Response, HttpError>
     };
 
     let relative =
-        |each: &Player| Choice::new(&each.name, links.player(each.id), each.id == player.id);
+        |each: &RankedPlayer| Choice::new(&each.name, links.player(each.id), each.id == player.id);
     let tab = |each: &Info| Choice::new(each.title, link(each.name), each.name == game.name);
     let page = PlayerPage {
         links,

@@ -58,7 +58,7 @@ impl RogueFrame {
         &self.now.players
     }
 
-    /// The state of `seat`, if it has been dealt.
+    /// The state of `seat`, if it has been given out.
     pub fn player(&self, seat: Seat) -> Option<&PlayerState> {
         self.now.players.get(seat.index())
     }
@@ -119,7 +119,7 @@ impl Frame for RogueFrame {
         if let Audience::Player(seat) = audience {
             return match self.player(seat) {
                 Some(player) => self.write_player_view(player, out),
-                // A seat dealt after this frame was made sees nothing of it.
+                // A seat added after this frame was made sees nothing of it.
                 None => write_json(&View { ticks_left: self.ticks_left(), ..View::default() }, out),
             };
         }

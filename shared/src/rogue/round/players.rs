@@ -71,7 +71,7 @@ impl Round {
             (player.state.presence, player.in_world) = (Presence::Playing, true);
             return;
         }
-        assert_eq!(seat.index(), self.players.len(), "seats are dealt in order");
+        assert_eq!(seat.index(), self.players.len(), "seats are given out in order");
         let body = Body {
             id: self.next_id(),
             pos: self.starting_place(),

@@ -28,13 +28,13 @@ impl Map {
 
 /// A line that is not blank, without the space around it.
 #[derive(Clone, Copy)]
-struct Line<'a> {
+struct SourceLine<'a> {
     text: &'a str,
     number: usize,
     indent: usize,
 }
 
-impl Line<'_> {
+impl SourceLine<'_> {
     /// The line and column of the character `offset` characters into the text.
     fn at(self, offset: usize) -> (usize, usize) {
         (self.number, self.indent + offset + 1)
@@ -49,7 +49,7 @@ pub(super) fn parse(text: &str) -> Result<Map, Faults> {
     let mut report = Report::new(Part::Map);
     let mut lines = text.lines().zip(1..).filter_map(|(line, number)| {
         let indent = line.chars().take_while(|symbol| symbol.is_whitespace()).count();
-        Some(Line { text: line.trim(), number, indent }).filter(|line| !line.text.is_empty())
+        Some(SourceLine { text: line.trim(), number, indent }).filter(|line| !line.text.is_empty())
     });
     let mut head = lines.by_ref().filter(|line| !line.is_comment());
     let mut last = match head.next() {
@@ -68,7 +68,7 @@ pub(super) fn parse(text: &str) -> Result<Map, Faults> {
         }
         read_entry(line, &mut legend, &mut report);
     }
-    let rows: Vec<Line> = lines.take(MAX_SIDE + 1).collect();
+    let rows: Vec<SourceLine> = lines.take(MAX_SIDE + 1).collect();
     if rows.is_empty() {
         return Err(report.fatal(last.at(0), "`[map]` must be followed by rows of tiles"));
     }
@@ -84,7 +84,7 @@ pub(super) fn parse(text: &str) -> Result<Map, Faults> {
 }
 
 /// Reads `C = TERRAIN FLAG... // comment`.
-fn read_entry(line: Line, legend: &mut BTreeMap<char, Tile>, report: &mut Report) {
+fn read_entry(line: SourceLine, legend: &mut BTreeMap<char, Tile>, report: &mut Report) {
     let mut symbols = line.text.chars();
     let (Some(symbol), Some(rest)) = (symbols.next(), symbols.as_str().trim().strip_prefix('='))
     else {
@@ -133,8 +133,8 @@ fn clip(word: &str) -> &str {
 }
 
 /// Returns the map's width: that of most rows, so that the odd row out gets the blame.
-fn check_rows(rows: &[Line], legend: &BTreeMap<char, Tile>, report: &mut Report) -> usize {
-    let length = |row: &Line| row.text.chars().count();
+fn check_rows(rows: &[SourceLine], legend: &BTreeMap<char, Tile>, report: &mut Report) -> usize {
+    let length = |row: &SourceLine| row.text.chars().count();
     let mut lengths: Vec<usize> = rows.iter().map(length).collect();
     lengths.sort_unstable();
     let width = lengths[lengths.len() / 2];

@@ -34,9 +34,9 @@ where
     S: AsyncRead + AsyncWrite + Unpin,
     B: Bot,
 {
-    let mut link = Link::new(socket, Arc::new(Mutex::new(client)));
+    let mut connection = Connection::new(socket, Arc::new(Mutex::new(client)));
     loop {
-        match link.exchange().await {
+        match connection.exchange().await {
             Ok(_) => {}
             Err(Error::Disconnected(_)) => return Ok(()),
             Err(error) => return Err(error),
@@ -45,7 +45,7 @@ where
 }
 
 /// One connection of a client, which may outlive it.
-pub(crate) struct Link<S, B> {
+pub(crate) struct Connection<S, B> {
     socket: WebSocketStream<S>,
     /// Never contended: the lock only lets a blocking thread borrow the client.
     client: Arc<Mutex<Client<B>>>,
@@ -57,13 +57,13 @@ pub(crate) struct Link<S, B> {
 
 /// What came of a batch of messages.
 #[derive(Default)]
-struct Digest {
+struct BatchOutcome {
     events: Vec<Event>,
     answers: Vec<String>,
     failure: Option<Error>,
 }
 
-impl<S: AsyncRead + AsyncWrite + Unpin, B: Bot> Link<S, B> {
+impl<S: AsyncRead + AsyncWrite + Unpin, B: Bot> Connection<S, B> {
     pub(crate) fn new(socket: WebSocketStream<S>, client: Arc<Mutex<Client<B>>>) -> Self {
         let quick = client.lock().is_ok_and(|client| client.bot().is_quick());
         Self { socket, client, quick, watch_for_silence: false, failure: None }
@@ -93,22 +93,22 @@ impl<S: AsyncRead + AsyncWrite + Unpin, B: Bot> Link<S, B> {
         }
         let batch = self.read_batch().await;
         // Any message but a tick may fetch a map, or set a bot up.
-        let digest = if batch.iter().all(|text| self.quick && is_tick(text)) {
-            digest(&self.client, &batch)
+        let outcome = if batch.iter().all(|text| self.quick && is_tick(text)) {
+            process_batch(&self.client, &batch)
         } else {
             let client = Arc::clone(&self.client);
-            match tokio::task::spawn_blocking(move || digest(&client, &batch)).await {
-                Ok(digest) => digest,
+            match tokio::task::spawn_blocking(move || process_batch(&client, &batch)).await {
+                Ok(outcome) => outcome,
                 Err(error) if error.is_panic() => panic::resume_unwind(error.into_panic()),
                 Err(error) => return Err(Error::Disconnected(error.to_string())),
             }
         };
-        self.failure = digest.failure.or(self.failure.take());
-        self.send(digest.answers).await;
-        Ok(digest.events)
+        self.failure = outcome.failure.or(self.failure.take());
+        self.send(outcome.answers).await;
+        Ok(outcome.events)
     }
 
-    /// Sends `messages` in one write. A failure shows at the next read, after any last words
+    /// Sends `messages` in one write. A failure shows at the next read, after any messages
     /// that the server sent before it closed.
     pub(crate) async fn send(&mut self, messages: impl IntoIterator<Item = String>) {
         for message in messages {
@@ -117,7 +117,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin, B: Bot> Link<S, B> {
         let _ = self.socket.flush().await;
     }
 
-    /// Says goodbye, and lingers until the server has read it.
+    /// Sends a close frame, and waits until the server has read it.
     pub(crate) async fn close(mut self) {
         let _ = timeout(SILENCE, async {
             let _ = self.socket.close(None).await;
@@ -170,17 +170,17 @@ fn text_of(message: Option<tungstenite::Result<Message>>) -> Result<Option<Utf8B
     }
 }
 
-fn digest<B: Bot>(client: &Mutex<Client<B>>, batch: &[Utf8Bytes]) -> Digest {
+fn process_batch<B: Bot>(client: &Mutex<Client<B>>, batch: &[Utf8Bytes]) -> BatchOutcome {
     let mut client = client.lock().expect("a bot's panic ends its run");
-    let mut digest = Digest::default();
+    let mut outcome = BatchOutcome::default();
     for text in batch {
         match client.receive(text) {
-            Ok(event) => digest.events.push(event),
-            Err(error) => return Digest { failure: Some(error), ..digest },
+            Ok(event) => outcome.events.push(event),
+            Err(error) => return BatchOutcome { failure: Some(error), ..outcome },
         }
     }
     if !batch.is_empty() {
-        digest.answers = client.respond();
+        outcome.answers = client.respond();
     }
-    digest
+    outcome
 }
