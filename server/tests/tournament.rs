@@ -95,6 +95,16 @@ fn a_round_robin_says_which_differences_are_real() {
 }
 
 #[test]
+fn lag_changes_no_turn_based_game_until_it_passes_the_deadline() {
+    let with = |lag| {
+        play(&["tictactoe", "perfect", "random", "--seed", "1", "--games", "6", "--lag", lag])
+    };
+    assert_eq!(with("0"), with("49"));
+    let forfeits = |bot: &Value| bot["forfeits"].as_u64().unwrap();
+    assert_eq!(with("50")["bots"].as_array().unwrap().iter().map(forfeits).sum::<u64>(), 6);
+}
+
+#[test]
 fn in_a_solo_game_each_bot_plays_every_board() {
     let results = play(&["minesweeper", "solver", "random", "--games", "10", "--seed", "1"]);
     let cleared = results["bots"][0]["wins"].as_u64().unwrap();
@@ -239,6 +249,23 @@ mod puppets {
             bot.expect("end");
             bot.join(json!({"game": "rogue"}));
         }
+        assert_eq!(results(&show.finish())["bots"][0]["forfeits"], 0);
+    }
+
+    #[test]
+    fn with_lag_each_answer_is_played_that_many_ticks_late() {
+        let flags = ["--games", "1", "--lag", "2", "--options", r#"{"round_ticks":20}"#];
+        let mut show = PuppetMatch::begin("rogue", &[&PATIENT[..], &flags].concat());
+        let mut bot = show.join("rogue");
+        bot.expect("start");
+        for tick in 0..=20 {
+            let message = bot.expect("tick");
+            let played = (tick >= 3).then(|| json!({"tick": tick - 3, "ok": true, "late": 2}));
+            assert_eq!(message["results"], json!(played.as_slice()), "tick {tick}");
+            bot.act(&message, json!({"do": "wait"}));
+        }
+        bot.expect("end");
+        drop(bot);
         assert_eq!(results(&show.finish())["bots"][0]["forfeits"], 0);
     }
 

@@ -53,6 +53,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "JSON")]
     options: Option<String>,
 
+    /// Play every action this many ticks late, as a slow network would; a tick is 100 ms
+    #[arg(long, value_name = "TICKS", default_value_t = 0, value_parser = flags::count(0, 100))]
+    lag: usize,
+
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
@@ -131,6 +135,7 @@ fn arrange(args: &Args) -> anyhow::Result<Tournament> {
         plan: request.plan,
         contenders,
         schedule,
+        lag: args.lag as u64,
         replays: args.replays.clone(),
     })
 }

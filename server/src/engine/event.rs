@@ -95,6 +95,11 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// Whether `seat` is to act on this tick.
+    pub fn wants_answer_from(&self, seat: Seat) -> bool {
+        !self.turn_based || self.turn.is_some_and(|turn| turn.seat == seat)
+    }
+
     /// The players' names, by seat.
     pub fn names(&self) -> Vec<String> {
         self.roster.iter().map(|occupant| occupant.who.name.clone()).collect()

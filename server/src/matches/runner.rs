@@ -3,7 +3,7 @@
 //! It runs the real engine, and lets it step only once every seat that owes an action has given
 //! one. So the result follows from the seed and from what the bots say, however busy the machine.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::VecDeque, sync::Arc};
 
 use anyhow::bail;
 use futures::future::join_all;
@@ -14,12 +14,11 @@ use crate::{
     base::{Identity, Terms, now_ms},
     bots::{Fault, Launcher, Received},
     engine::{
-        Act, Arrangement, Command, Engine, Event, Finished, Member, Pace, PlayerId, Settings,
-        Snapshot, TICK,
+        Act, Arrangement, Command, Engine, Event, Finished, Member, Pace, PlayerId, Settings, TICK,
     },
     hub::{Mailbox, match_record},
     protocol::{
-        Ending, SeatCommand, SeatDriver,
+        Ending, Mail, SeatCommand, SeatDriver,
         parse::{self, Request},
     },
     replay::ReplayCollector,
@@ -38,6 +37,8 @@ pub(crate) struct MatchSpec {
     pub seed: u64,
     /// By seat: who plays, and a seed for its own chance if it is a bundled bot.
     pub seats: Vec<(Identity, u64)>,
+    /// Every action takes effect this many ticks late.
+    pub lag: Tick,
     pub wants_replay: bool,
 }
 
@@ -78,12 +79,15 @@ pub(crate) async fn run_match(
 
 struct OfflineMatch<'a> {
     engine: Engine,
-    now: Duration,
+    /// The steps taken so far.
+    tick: Tick,
+    lag: Tick,
+    /// Actions on their way, each with the tick after which it arrives.
+    in_flight: VecDeque<(Tick, Act)>,
     seats: Vec<SeatedBot<'a>>,
     on_forfeit: &'a dyn Fn(Seat, &Fault),
     collector: Option<ReplayCollector>,
     replay: Option<Vec<u8>>,
-    last: Option<Arc<Snapshot>>,
 }
 
 impl<'a> OfflineMatch<'a> {
@@ -92,12 +96,12 @@ impl<'a> OfflineMatch<'a> {
         seats: Vec<SeatedBot<'a>>,
         on_forfeit: &'a dyn Fn(Seat, &Fault),
     ) -> Self {
-        let MatchSpec { number, rules, plan, terms, seed, wants_replay, .. } = spec;
+        let MatchSpec { number, rules, plan, terms, seed, lag, wants_replay, .. } = spec;
         let mut engine = Engine::new(Settings {
-            pace: Pace::Lockstep,
-            // Each step is one tick later, so the engine steps even if an answer was no action.
-            lockstep_deadline: Some(TICK),
-            pause: Duration::ZERO,
+            // The clock is ours to move, so to the engine no bot is ever slow.
+            pace: Pace::Realtime,
+            lockstep_deadline: None,
+            pause: TICK,
             world_seats: seats.len(),
             house_wait: None,
             max_rooms: 1,
@@ -123,7 +127,8 @@ impl<'a> OfflineMatch<'a> {
             members,
         })));
         let collector = wants_replay.then(ReplayCollector::default);
-        Self { engine, now: Duration::ZERO, seats, on_forfeit, collector, replay: None, last: None }
+        let in_flight = VecDeque::new();
+        Self { engine, tick: 0, lag, in_flight, seats, on_forfeit, collector, replay: None }
     }
 
     fn forfeit(&mut self, index: usize, fault: &Fault) {
@@ -142,7 +147,6 @@ impl<'a> OfflineMatch<'a> {
                 Event::Player(PlayerId(index), notice) => {
                     self.seats[index as usize].mailbox.post(notice)
                 }
-                Event::Stepped(snapshot, _) => self.last = Some(snapshot),
                 Event::Finished(finished) => return Ok(Some(finished)),
                 Event::Closed(_) => bail!("the rules failed"),
                 _ => {}
@@ -154,25 +158,27 @@ impl<'a> OfflineMatch<'a> {
 
     /// Waits for all the seats that must act, with one start for their deadlines.
     async fn collect_actions(&mut self) {
-        let Some(Snapshot { tick, turn, .. }) = self.last.as_deref() else { return };
-        let is_due = |(index, seat): &(usize, &mut SeatedBot)| {
-            !seat.has_forfeited && turn.is_none_or(|turn| turn.seat.index() == *index)
-        };
         let asked = Instant::now();
-        let due = self.seats.iter_mut().enumerate().filter(is_due);
-        let answers =
-            due.map(|(index, seat)| async move { (index, seat.answer(*tick, asked).await) });
+        let answers = self.seats.iter_mut().enumerate().filter_map(|(index, seat)| {
+            let tick = seat.owes_answer.take()?;
+            Some(async move { (index, seat.answer(tick, asked).await) })
+        });
         for (index, answer) in join_all(answers).await {
             match answer {
-                Ok(acts) => acts.into_iter().for_each(|act| self.engine.handle(Command::Act(act))),
+                Ok(acts) => {
+                    self.in_flight.extend(acts.into_iter().map(|act| (self.tick + self.lag, act)))
+                }
                 Err(fault) => self.forfeit(index, &fault),
             }
         }
     }
 
     fn step(&mut self) {
-        self.now += TICK;
-        self.engine.advance(self.now);
+        while let Some((_, act)) = self.in_flight.pop_front_if(|(due, _)| *due <= self.tick) {
+            self.engine.handle(Command::Act(act));
+        }
+        self.tick += 1;
+        self.engine.advance(TICK * self.tick as u32);
     }
 
     fn finish(mut self, finished: &Finished, started_ms: u64) -> MatchOutcome {
@@ -199,6 +205,8 @@ struct SeatedBot<'a> {
     launcher: &'a mut Launcher,
     mailbox: Mailbox,
     driver: SeatDriver,
+    /// The tick that it was last sent, if that wants an answer.
+    owes_answer: Option<Tick>,
     has_forfeited: bool,
 }
 
@@ -206,7 +214,7 @@ impl<'a> SeatedBot<'a> {
     fn new((index, launcher): (usize, &'a mut Launcher)) -> Self {
         let id = PlayerId(index as u64);
         let (mailbox, driver) = (Mailbox::default(), SeatDriver::new(id, false));
-        Self { id, launcher, mailbox, driver, has_forfeited: false }
+        Self { id, launcher, mailbox, driver, owes_answer: None, has_forfeited: false }
     }
 
     async fn ready(&mut self) -> Result<(), Fault> {
@@ -220,7 +228,12 @@ impl<'a> SeatedBot<'a> {
 
     fn send_mail(&mut self) {
         if !self.has_forfeited {
-            let mail = std::iter::from_fn(|| self.mailbox.take());
+            let mail = std::iter::from_fn(|| self.mailbox.take()).inspect(|mail| {
+                if let Mail::Tick(snapshot, _) = mail {
+                    let is_asked = snapshot.wants_answer_from(Seat::at(self.id.0 as usize));
+                    self.owes_answer = is_asked.then_some(snapshot.tick);
+                }
+            });
             self.launcher.send(mail.filter_map(|mail| self.driver.on_mail(mail)));
         }
     }
@@ -245,6 +258,7 @@ impl<'a> SeatedBot<'a> {
                 acts.truncate(LATE_ACTS_MAX);
                 acts.push(act);
                 if is_answer {
+                    self.owes_answer = None;
                     return Ok(acts);
                 }
             }

@@ -15,7 +15,7 @@ use std::{
 use anyhow::Context;
 use futures::future::join_all;
 use parking_lot::Mutex;
-use tenhertz_shared::game::{AnyRules, Placing, Plan, Seat};
+use tenhertz_shared::game::{AnyRules, Placing, Plan, Seat, Tick};
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -37,6 +37,8 @@ pub(crate) struct Tournament {
     pub plan: Plan,
     pub contenders: Vec<Contender>,
     pub schedule: Schedule,
+    /// Every action takes effect this many ticks late.
+    pub lag: Tick,
     /// The folder to save each game in.
     pub replays: Option<PathBuf>,
 }
@@ -156,6 +158,7 @@ impl Tournament {
             terms: Terms::practice(Admission::Arranged, "".into()),
             seed: fixture.seed,
             seats: fixture.seats.iter().map(seat).collect(),
+            lag: self.lag,
             wants_replay: self.replays.is_some(),
         }
     }

@@ -60,7 +60,7 @@ pub fn tick(
         write_json(results, out);
         if snapshot.turn_based {
             out.extend_from_slice(br#","your_turn":"#);
-            write_json(&snapshot.turn.is_some_and(|turn| turn.seat == seat), out);
+            write_json(&snapshot.wants_answer_from(seat), out);
         }
     }
     if let Some(turn) = snapshot.turn {
