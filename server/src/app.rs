@@ -7,10 +7,11 @@ use futures::{
     FutureExt,
     future::{OptionFuture, join},
 };
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tokio::time::{sleep, timeout};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
-use tracing::info;
+use tracing::{info, warn};
 
 use crate::{
     accounts::{Accounts, Keys},
@@ -19,7 +20,7 @@ use crate::{
     cluster::Cluster,
     config::{Config, Watch},
     engine,
-    games::Games,
+    games::{Games, world_id},
     http::{self, App},
     hub::{self, Hub},
     legacy::Legacy,
@@ -52,6 +53,7 @@ impl Server {
         let listener = net::listen(&config.listen).await?;
         let address = listener.local_addr()?;
         let store = Store::open(&config.database).await?;
+        warn_of_a_mixed_season(&store, &games, &config.season).await?;
         let cluster = Cluster::join(&store, config.advertise.as_ref(), address).await?;
         let keys = Keys::new(config.admin_token().or(cluster.as_ref().map(Cluster::admin_token)));
         let (hub, bot_calls) = Hub::start(hub_settings(&config, &store, cluster.as_ref()), &store)
@@ -130,6 +132,27 @@ impl Server {
         ensure!(!has_died, "the game thread died");
         Ok(())
     }
+}
+
+/// A rating compares results, so they should all come from the same world and length of round.
+async fn warn_of_a_mixed_season(store: &Store, games: &Games, season: &str) -> anyhow::Result<()> {
+    for rules in games.iter() {
+        let (game, Some(world)) = (rules.info().name, world_id(&**rules)) else { continue };
+        let plan = rules.plan(&Value::Null)?;
+        let options = plan.options.to_string();
+        for (their_world, their_options) in store.conditions(game, season, &plan.variant).await? {
+            // A result from an earlier release does not name its world.
+            let their_world = their_world.unwrap_or_else(|| world.clone());
+            if (&their_world, &their_options) != (&world, &options) {
+                warn!(
+                    "season {season:?} holds {game} results from another world or round length \
+                     ({their_world} with {their_options}, and now {world} with {options}); \
+                     to keep them apart, start a new --season"
+                );
+            }
+        }
+    }
+    Ok(())
 }
 
 fn hub_settings(config: &Config, store: &Store, cluster: Option<&Cluster>) -> hub::Settings {

@@ -66,7 +66,7 @@ fn no_layer_imports_a_later_one() {
             paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         // The engine's tests need real games, which are a later layer.
         } else if name.ends_with(".rs")
-            && !["lib.rs", "main.rs", "engine/tests.rs"].contains(&&*name)
+            && !["lib.rs", "main.rs", "engine/tests/mod.rs"].contains(&&*name)
         {
             found.extend(violations(&name, &fs::read_to_string(path).unwrap()));
             files += 1;

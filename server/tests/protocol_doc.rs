@@ -193,17 +193,11 @@ fn shape(json: &Value) -> Value {
 fn every_route_answers_in_the_shape_shown() {
     let server = Server::start(&["--pace", "lockstep", "--lockstep-deadline", "10m"]);
     let [mut ada, mut bob] = ["ada", "bob"].map(|name| server.account(name));
-    // The first match is forfeited, and the second stays in play.
-    for is_first in [true, false] {
-        ada.join(json!({ "game": "tictactoe" }));
-        bob.join(json!({ "game": "tictactoe" }));
-        bob.until("start");
-        if is_first {
-            bob.send(json!({ "type": "leave" }));
-            ada.until("end");
-            bob.until("end");
-        }
-    }
+    // The first match is played out, and the second stays in play.
+    crate::storage::duel(&mut ada, &mut bob, json!({}));
+    ada.join(json!({ "game": "tictactoe" }));
+    bob.join(json!({ "game": "tictactoe" }));
+    bob.until("start");
     let routes: Vec<_> = examples().into_iter().filter(|it| it.kind == "GET").collect();
     assert!(!routes.is_empty());
     for Example { subject: route, json, .. } in routes {

@@ -145,3 +145,20 @@ fn replays_of_format_1_still_open() {
         assert_eq!(lines(&served.bytes), lines(&sample));
     }
 }
+
+#[test]
+fn rounds_of_house_bots_alone_are_not_kept_past_the_last_few() {
+    let mut server = Server::start(&["--round=100ms", "--pause=0s", "--house-bots", "1"]);
+    let mut admin = server.watch("");
+    let first = admin.until("end");
+    let mut ada = server.guest("ada");
+    ada.join(json!({ "game": "minesweeper", "options": { "turn_ticks": 1 } }));
+    let kept = ada.until("end");
+    download(&server, &kept);
+    (0..6).for_each(|_| drop(download(&server, &admin.until("end"))));
+    // A server prunes as it starts, which saves waiting for the next time.
+    server.restart();
+    let status = || request("HEAD", &server.url(&path_of(&first)), &[], &[]).status;
+    eventually("the house's round to go", || (status() == 404).then_some(()));
+    download(&server, &kept);
+}

@@ -9,12 +9,16 @@ pub(crate) mod statistics;
 pub(crate) mod telemetry;
 mod terms;
 pub(crate) mod text_file;
+mod timing;
+mod unrated;
 
 use std::time::SystemTime;
 
 pub(crate) use identity::{HOUSE, Identity};
 pub(crate) use limits::Limits;
-pub(crate) use terms::{Admission, Purpose, Terms};
+pub(crate) use terms::{Admission, Terms};
+pub(crate) use timing::{RoundTrip, Timing};
+pub(crate) use unrated::Unrated;
 
 /// The wall clock, in Unix milliseconds.
 pub(crate) fn now_ms() -> u64 {

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use super::Unrated;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Terms {
     pub admission: Admission,
     pub purpose: Purpose,
-    /// Whether results may change ratings. Some seats may still be left out, such as a guest's.
-    pub rated: bool,
+    /// Why no result is rated. With `None`, some may still be left out, such as a guest's.
+    pub unrated: Option<Unrated>,
     pub season: Arc<str>,
 }
 
@@ -33,9 +35,16 @@ pub(crate) enum Purpose {
 }
 
 impl Terms {
-    /// The terms of a match that changes no rating.
-    pub fn practice(admission: Admission, season: Arc<str>) -> Self {
-        Self { admission, purpose: Purpose::Practice, rated: false, season }
+    /// The terms of a server's own room, or of a match that is played for nothing more. Only
+    /// matchmaking with `standard` options is rated.
+    pub fn new(admission: Admission, standard: bool, season: Arc<str>) -> Self {
+        let (purpose, unrated) = match admission {
+            Admission::Public => (Purpose::Ladder, (!standard).then_some(Unrated::CustomOptions)),
+            Admission::Named => (Purpose::Practice, Some(Unrated::NamedRoom)),
+            Admission::Private => (Purpose::Practice, Some(Unrated::ChosenOpponents)),
+            Admission::Arranged => (Purpose::Practice, Some(Unrated::Arranged)),
+        };
+        Self { admission, purpose, unrated, season }
     }
 }
 

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use anyhow::bail;
-use tenhertz_shared::rogue::{ItemClass, World};
+use tenhertz_shared::rogue::{ItemClass, Rogue, World};
 
-use crate::games::worlds::Source;
+use crate::games::{world_id, worlds::Source};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -15,7 +15,7 @@ pub(super) struct Args {
 
 pub(super) fn run(Args { source }: Args) -> anyhow::Result<()> {
     let problems = match source.load() {
-        Ok(world) => return Ok(summarise(&source, &world, &mut io::stdout().lock())?),
+        Ok(world) => return Ok(summarise(&source, world, &mut io::stdout().lock())?),
         Err(problems) => problems,
     };
     for line in problems.lines() {
@@ -25,7 +25,7 @@ pub(super) fn run(Args { source }: Args) -> anyhow::Result<()> {
     bail!("{source} cannot be played")
 }
 
-fn summarise(source: &Source, world: &World, out: &mut impl Write) -> io::Result<()> {
+fn summarise(source: &Source, world: World, out: &mut impl Write) -> io::Result<()> {
     let (terrain, census) = (world.terrain(), world.census());
     writeln!(out, "{source} is ready to play")?;
     writeln!(out, "size      {}x{}", terrain.width(), terrain.height())?;
@@ -46,5 +46,6 @@ fn summarise(source: &Source, world: &World, out: &mut impl Write) -> io::Result
         count(|class| matches!(class, ItemClass::Armour(_))),
         count(|class| matches!(class, ItemClass::Potion(_))),
         census.loot,
-    )
+    )?;
+    writeln!(out, "id        {}", world_id(&Rogue::new(world, 1)).unwrap_or_default())
 }

@@ -1,6 +1,8 @@
 //! What pods send each other. Pods of two releases meet during an upgrade, so the JSON of these
 //! types must not change: that includes the name of every variant and field.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use tenhertz_shared::wire::ErrorMessage;
 use tokio_tungstenite::tungstenite::Message;
@@ -84,6 +86,8 @@ pub(crate) enum RelayControl {
     Moved(Pod, Option<String>),
     /// From the edge: it is about to stop, so send the player away unless it is in a match.
     Draining,
+    /// From the edge: the player has answered a ping this quickly. An older host ignores it.
+    RoundTrip(Duration),
 }
 
 impl From<RelayControl> for Message {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tenhertz_shared::game::{AnyAction, AnyRules, Plan, Refusal, Tick};
 
 use super::RoomName;
-use crate::base::{Identity, Terms};
+use crate::base::{Admission, Identity, RoundTrip, Terms};
 
 /// One player, however often its socket is replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,6 +18,16 @@ pub struct Member {
     pub(crate) who: Arc<Identity>,
     /// A bundled bot called to fill a seat in one room. It does not keep that room open.
     pub hired: bool,
+    /// Its connection measures this. The engine only copies it into the result.
+    pub(crate) round_trip: Arc<RoundTrip>,
+    /// Whether it asked for its room by name. The engine sets this.
+    pub(crate) named_its_room: bool,
+}
+
+impl Member {
+    pub(crate) fn new(id: PlayerId, who: Arc<Identity>) -> Self {
+        Self { id, who, hired: false, round_trip: Arc::default(), named_its_room: false }
+    }
 }
 
 /// A `join` whose game, options and names have been checked.
@@ -35,6 +45,15 @@ pub struct JoinRequest {
 impl JoinRequest {
     pub(super) fn game(&self) -> &'static str {
         self.rules.info().name
+    }
+
+    /// How the player would get into a room that this request opens.
+    pub(super) fn admission(&self) -> Admission {
+        match (&self.room, self.opponents.is_empty()) {
+            (Some(_), _) => Admission::Named,
+            (None, false) => Admission::Private,
+            (None, true) => Admission::Public,
+        }
     }
 
     pub(super) fn repeats(&self, other: &Self) -> bool {

@@ -9,7 +9,7 @@ use tenhertz_shared::{
 };
 
 use super::{JoinRequest, PlayerId, RoomName};
-use crate::base::{Identity, Terms};
+use crate::base::{Identity, Terms, Timing, Unrated};
 
 /// An output of the loop.
 pub enum Event {
@@ -76,8 +76,8 @@ pub struct Occupant {
     pub(crate) who: Arc<Identity>,
     /// `None` once it has left.
     pub player: Option<PlayerId>,
-    /// Whether its result may be rated.
-    pub rated: bool,
+    /// Why its result cannot be rated, if that is known when it takes the seat.
+    pub(crate) unrated: Option<Unrated>,
 }
 
 /// A match after one step, shared by all who see it.
@@ -120,9 +120,26 @@ pub struct Finished {
     pub placings: Vec<Placing>,
     /// Those who are to be told.
     pub players: Vec<PlayerId>,
+    /// By seat.
+    pub(crate) activity: Vec<Activity>,
+    /// Whether it was ended well before its time.
+    pub cut_short: bool,
+}
+
+/// What one seat did in a match, apart from its score.
+#[derive(Clone, Copy)]
+pub(crate) struct Activity {
+    pub timing: Timing,
+    /// Whether it made enough moves to count as an opponent.
+    pub played: bool,
 }
 
 impl Finished {
+    /// Why the result of `seat` cannot be rated, whoever its opponents were.
+    pub(crate) fn unrated(&self, seat: Seat) -> Option<Unrated> {
+        self.last.roster[seat.index()].unrated.or(self.cut_short.then_some(Unrated::CutShort))
+    }
+
     /// The placings, with the players' names.
     pub fn standings(&self) -> Vec<Standing> {
         let name = |placing: &Placing| &self.last.roster[placing.seat.index()].who.name;

@@ -8,7 +8,7 @@ use std::{
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
 use super::{Arrangement, JoinRequest, Member, RoomName, Settings, room::Room};
-use crate::base::{Admission, Purpose, Terms};
+use crate::base::{Admission, Terms};
 
 /// Rooms are stepped and filled in the order of these, which is the order they opened in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,10 +92,16 @@ impl Rooms {
                     && room.plan == request.plan
             })
         };
+        // A player goes back to its seat, unless that would let an earlier name choose its world.
         let was_in = |key: &RoomKey| {
-            self.all[key].current().is_some_and(|round| round.seat_given_to(member).is_some())
+            self.all[key].current().is_some_and(|round| round.matched_earlier(member))
         };
         fitting().find(was_in).or_else(|| fitting().next())
+    }
+
+    /// The public worlds, oldest first.
+    pub fn public_worlds(&self) -> impl Iterator<Item = (RoomKey, &Room)> {
+        self.joinable.iter().map(|key| (*key, &self.all[key])).filter(|(_, room)| room.is_world())
     }
 
     /// Opens an empty room for `request`.
@@ -106,7 +112,7 @@ impl Rooms {
         settings: &Settings,
         now: Duration,
     ) -> Result<RoomKey, ErrorMessage> {
-        let terms = terms_for(request, settings);
+        let terms = Terms::new(request.admission(), request.plan.ranked, settings.season.clone());
         let is_public = terms.admission == Admission::Public;
         let opener = member.who.account.filter(|_| !is_public);
         self.check_limits(opener, settings)?;
@@ -173,19 +179,6 @@ impl Rooms {
     }
 }
 
-/// The terms of the room that `request` opens. Only matchmaking with standard options is rated.
-fn terms_for(request: &JoinRequest, settings: &Settings) -> Terms {
-    let season = settings.season.clone();
-    match (&request.room, request.opponents.is_empty()) {
-        (Some(_), _) => Terms::practice(Admission::Named, season),
-        (None, false) => Terms::practice(Admission::Private, season),
-        (None, true) => {
-            let rated = request.plan.ranked;
-            Terms { admission: Admission::Public, purpose: Purpose::Ladder, rated, season }
-        }
-    }
-}
-
 /// Whether `member` may enter the room that it asked for by name.
 fn check_entry(
     room: &Room,
@@ -200,7 +193,8 @@ fn check_entry(
             room.plan.options
         )));
     }
-    // To name a public match would be to choose a rated opponent. A public world is open to all.
+    // To name a public match would be to choose a rated opponent. A public world may be named,
+    // but that seat is unrated.
     let welcome = member.hired
         || room.terms.admission == Admission::Named
         || (room.terms.admission == Admission::Public && room.is_world());

@@ -47,11 +47,14 @@
 //! # }
 //! ```
 
+mod activity;
+mod balance;
 mod command;
 mod event;
 mod matchmaking;
 mod name;
 mod play;
+mod quits;
 mod room;
 mod schedule;
 mod seat;
@@ -66,6 +69,7 @@ use std::{sync::Arc, time::Duration};
 use tenhertz_shared::game::{Plain, TICK_MS};
 
 pub use command::{Act, Arrangement, Command, JoinRequest, Member, PlayerId};
+pub(crate) use event::Activity;
 pub use event::{Event, Finished, MatchInfo, Notice, Occupant, Seated, Snapshot};
 pub use name::RoomName;
 pub use state::{Engine, not_playing, shutting_down};

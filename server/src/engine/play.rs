@@ -16,7 +16,7 @@ use super::{
     Snapshot,
     seat::{Presence, SeatState},
 };
-use crate::base::Terms;
+use crate::base::{Terms, Unrated};
 
 /// What a match is started from.
 pub(super) struct MatchStart<'a> {
@@ -32,7 +32,6 @@ pub(super) struct MatchStart<'a> {
 pub(super) struct Match {
     game: Box<dyn AnyGame>,
     last: Arc<Snapshot>,
-    rated: bool,
     seats: Vec<SeatState>,
     roster: Arc<Vec<Occupant>>,
     by_player: HashMap<PlayerId, Seat>,
@@ -52,10 +51,9 @@ impl Match {
         let setup = setup(&**rules, plan, game.setup());
         let (room, rules, plan, terms) = (room.clone(), rules.clone(), plan.clone(), terms.clone());
 
-        // A guest makes a match with fixed seats unrated. In a world only its own seat is.
         let is_world = matches!(plan.seating, Seating::Open { .. });
-        let rated = terms.rated && (is_world || !members.iter().any(|m| m.who.is_guest()));
-        let roster: Arc<Vec<_>> = Arc::new(members.iter().map(|m| occupant(m, rated)).collect());
+        let unrated = terms.unrated.or_else(|| unrated_pairing(&members).filter(|_| !is_world));
+        let roster: Arc<Vec<_>> = Arc::new(members.iter().map(|m| occupant(m, unrated)).collect());
 
         let last = Arc::new(Snapshot {
             info: Arc::new(MatchInfo { number, room, rules, plan, terms, setup, opening }),
@@ -69,7 +67,6 @@ impl Match {
         let mut started = Self {
             game,
             last,
-            rated,
             by_player: members.iter().enumerate().map(|(i, m)| (m.id, Seat::at(i))).collect(),
             seats: members.into_iter().map(SeatState::new).collect(),
             roster,
@@ -77,7 +74,7 @@ impl Match {
             outcomes: Vec::new(),
             cut_short: false,
         };
-        started.publish(Vec::new(), true, events);
+        started.publish(Vec::new(), true, false, events);
         started
     }
 
@@ -99,8 +96,14 @@ impl Match {
     }
 
     /// The seat that this player was given, whether or not it has since left.
-    pub fn seat_given_to(&self, member: &Member) -> Option<Seat> {
+    fn seat_given_to(&self, member: &Member) -> Option<Seat> {
         self.roster.iter().position(|occupant| occupant.who.key == member.who.key).map(Seat::at)
+    }
+
+    /// Whether matchmaking gave this player a seat here, which it may since have left.
+    pub fn matched_earlier(&self, member: &Member) -> bool {
+        self.seat_given_to(member)
+            .is_some_and(|seat| !self.seats[seat.index()].member.named_its_room)
     }
 
     /// Lets a player into a round. One that comes back gets its old seat, and so its old score.
@@ -110,7 +113,9 @@ impl Match {
             let in_time = matches!(
                 self.last.info.plan.seating, Seating::Open { rated_ticks } if age < rated_ticks
             );
-            Arc::make_mut(&mut self.roster).push(occupant(&member, self.rated && in_time));
+            let late = (!in_time).then_some(Unrated::JoinedLate);
+            let occupant = occupant(&member, self.last.info.terms.unrated.or(late));
+            Arc::make_mut(&mut self.roster).push(occupant);
             self.seats.push(SeatState::new(member.clone()));
             Seat::at(self.seats.len() - 1)
         });
@@ -167,7 +172,11 @@ impl Match {
     pub fn step(&mut self, tick: Tick, events: &mut Vec<Event>) -> bool {
         let mut inputs = Vec::with_capacity(self.by_player.len());
         for (index, seat) in self.seats.iter_mut().enumerate() {
-            inputs.extend(seat.take_action().map(|action| Input::Act(Seat::at(index), action)));
+            seat.activity.stepped(tick - self.last.tick, seat.is_held() && !seat.connected);
+            if let Some(action) = seat.take_action() {
+                seat.is_passing = self.game.is_pass(&action);
+                inputs.push(Input::Act(Seat::at(index), action));
+            }
         }
         inputs.append(&mut self.presence_changes);
         self.game.step(tick, &inputs, &mut self.outcomes);
@@ -186,15 +195,10 @@ impl Match {
             turn_based: self.last.turn_based,
             roster: self.roster.clone(),
         });
-        self.publish(inputs, changed, events);
+        self.publish(inputs, changed, over, events);
 
         if over {
-            let told = self.seats.iter().filter(|seat| seat.presence != Presence::Left);
-            events.push(Event::Finished(Box::new(Finished {
-                last: self.last.clone(),
-                placings: self.game.placings(),
-                players: told.map(|seat| seat.member.id).collect(),
-            })));
+            events.push(Event::Finished(Box::new(self.finished())));
         }
         for seat in self.seats.iter_mut().filter(|seat| seat.presence == Presence::Leaving) {
             seat.presence = Presence::Left;
@@ -203,8 +207,30 @@ impl Match {
         !over
     }
 
+    fn finished(&self) -> Finished {
+        let info = &self.last.info;
+        let ticks = self.last.tick - info.opening.tick;
+        let round_ticks = (!self.last.turn_based).then_some(ticks);
+        let activity = |seat: &SeatState| seat.activity.total(round_ticks, &seat.member.round_trip);
+        let told = self.seats.iter().filter(|seat| seat.presence != Presence::Left);
+        let is_nearly_whole = info.plan.length.is_some_and(|length| ticks >= length - length / 5);
+        Finished {
+            last: self.last.clone(),
+            placings: self.game.placings(),
+            players: told.map(|seat| seat.member.id).collect(),
+            activity: self.seats.iter().map(activity).collect(),
+            cut_short: !self.game.is_over() && !is_nearly_whole,
+        }
+    }
+
     /// Sends the newest frame to every seat or, if nothing `changed`, to those owed a result.
-    fn publish(&mut self, inputs: Vec<Input<AnyAction>>, changed: bool, events: &mut Vec<Event>) {
+    fn publish(
+        &mut self,
+        inputs: Vec<Input<AnyAction>>,
+        changed: bool,
+        over: bool,
+        events: &mut Vec<Event>,
+    ) {
         let snapshot = &self.last;
         events.push(Event::Stepped(snapshot.clone(), inputs));
         self.outcomes.sort_unstable_by_key(|(seat, _)| *seat);
@@ -226,6 +252,9 @@ impl Match {
                 _ => {}
             }
             state.sent = snapshot.tick;
+            if !over && state.is_held() && snapshot.wants_answer_from(seat) {
+                state.activity.asked();
+            }
             events.push(Event::Player(player, Notice::Tick(snapshot.clone(), result)));
         }
     }
@@ -235,9 +264,22 @@ fn entrant(member: &Member) -> Entrant {
     Entrant::new(&member.who.name, member.who.account)
 }
 
-fn occupant(member: &Member, rated: bool) -> Occupant {
-    let rated = rated && !member.who.is_guest();
-    Occupant { who: member.who.clone(), player: Some(member.id), rated }
+/// Why a match between just these players cannot be rated.
+fn unrated_pairing(members: &[Member]) -> Option<Unrated> {
+    let account = |member: &Member| member.who.account;
+    if members.iter().any(|member| member.who.is_guest()) {
+        return Some(Unrated::GuestOpponent);
+    }
+    let is_one_account =
+        members.iter().all(|m| account(m).is_some() && account(m) == account(&members[0]));
+    (members.len() > 1 && is_one_account).then_some(Unrated::SameAccount)
+}
+
+/// `unrated` is a reason that does not depend on who the player is.
+fn occupant(member: &Member, unrated: Option<Unrated>) -> Occupant {
+    let guest = member.who.is_guest().then_some(Unrated::Guest);
+    let unrated = guest.or(unrated).or(member.named_its_room.then_some(Unrated::NamedWorld));
+    Occupant { who: member.who.clone(), player: Some(member.id), unrated }
 }
 
 /// Adds to a game's own setup what every game's has.

@@ -132,8 +132,24 @@ impl Room {
             (_, Some(round)) if round.seats_given() >= settings.world_seats * TURNOVER => return 0,
             (Seating::Open { .. }, _) => settings.world_seats,
         };
-        let taken = self.queue.len() + self.current().map_or(0, Match::seats_held);
-        seats.saturating_sub(taken + self.reserved)
+        seats.saturating_sub(self.member_count() + self.reserved)
+    }
+
+    /// Whether this is a world whose break is over.
+    pub fn is_due_a_round(&self, now: Duration) -> bool {
+        matches!(self.phase, Phase::Paused { until } if until <= now) && !self.last_round
+    }
+
+    /// Takes out those who wait for the next round, and whom matchmaking may put in any world.
+    pub fn take_movable(&mut self) -> Vec<Member> {
+        let is_paused = matches!(self.phase, Phase::Paused { .. });
+        let is_movable =
+            |queued: &mut Queued| is_paused && queued.connected && !queued.member.named_its_room;
+        self.queue.extract_if(.., is_movable).map(|queued| queued.member).collect()
+    }
+
+    pub fn member_count(&self) -> usize {
+        self.queue.len() + self.current().map_or(0, Match::seats_held)
     }
 
     /// A request that leads a bundled bot to this room.

@@ -5,7 +5,7 @@ use tenhertz_shared::{
     wire::ActResult,
 };
 
-use super::Member;
+use super::{Member, activity::ActivityCounter};
 
 pub(super) struct SeatState {
     pub member: Member,
@@ -15,6 +15,9 @@ pub(super) struct SeatState {
     pub sent: Tick,
     /// A refusal is waiting for a tick to carry it.
     pub owed_tick: bool,
+    pub activity: ActivityCounter,
+    /// Whether the action last taken was a pass.
+    pub is_passing: bool,
     /// The tick that the next action answers. The action itself is handed over before the step.
     answering: Option<Tick>,
     action: Option<AnyAction>,
@@ -39,6 +42,8 @@ impl SeatState {
             connected: true,
             sent: 0,
             owed_tick: false,
+            activity: ActivityCounter::default(),
+            is_passing: false,
             answering: None,
             action: None,
             played: Played::default(),
@@ -69,6 +74,7 @@ impl SeatState {
             Ok(_) if tick > self.sent => (tick, Refusal::FUTURE_TICK),
             Ok(_) if self.played.contains(tick) => (tick, Refusal::DUPLICATE),
             Ok(action) => {
+                self.activity.answered(tick, self.sent);
                 self.action = Some(action);
                 (self.answering.replace(tick)?, Refusal::SUPERSEDED)
             }
@@ -84,6 +90,9 @@ impl SeatState {
     /// The result of the action last taken. In a turn-based game a refused move may be tried again.
     pub fn settle(&mut self, outcome: Result<(), Refusal>, turn_based: bool) -> Option<ActResult> {
         let tick = self.answering.take()?;
+        if outcome.is_ok() && !self.is_passing {
+            self.activity.moved();
+        }
         if outcome.is_ok() || !turn_based {
             self.played.insert(tick);
         }

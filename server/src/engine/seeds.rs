@@ -25,10 +25,18 @@ impl SeedSource {
 
     /// Replays publish the seeds of finished matches, so the next must not follow from them.
     pub fn next_seed(&mut self, game: &'static str) -> u64 {
-        let stream = self.streams.entry(game).or_insert_with(|| {
-            let key = Sha256::new().chain_update(self.key).chain_update(game).finalize();
+        self.stream(game).next_u64()
+    }
+
+    /// The chance that decides which world a player is put in.
+    pub fn for_placing(&mut self) -> &mut ChaCha20Rng {
+        self.stream("placing players")
+    }
+
+    fn stream(&mut self, name: &'static str) -> &mut ChaCha20Rng {
+        self.streams.entry(name).or_insert_with(|| {
+            let key = Sha256::new().chain_update(self.key).chain_update(name).finalize();
             ChaCha20Rng::from_seed(key.into())
-        });
-        stream.next_u64()
+        })
     }
 }

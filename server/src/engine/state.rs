@@ -1,20 +1,26 @@
 //! The engine: every room, and where each player is.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     mem,
     panic::{AssertUnwindSafe, catch_unwind},
     time::Duration,
 };
 
-use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
+use tenhertz_shared::{
+    game::{Seating, Tick},
+    wire::{ErrorCode, ErrorMessage, Waiting},
+};
 
 use super::{
-    Act, Arrangement, Command, Event, JoinRequest, Member, Notice, PlayerId, Settings,
+    Act, Arrangement, Command, Event, JoinRequest, Member, Notice, PlayerId, Settings, Snapshot,
+    TICK, balance,
     matchmaking::{RoomKey, Rooms},
+    quits::Quits,
     room::{Context, Room},
     seeds::SeedSource,
 };
+use crate::base::Admission;
 
 /// All rooms, stepped by whoever hands it the time.
 pub struct Engine {
@@ -22,6 +28,9 @@ pub struct Engine {
     rooms: Rooms,
     places: HashMap<PlayerId, Place>,
     seeds: SeedSource,
+    quits: Quits,
+    /// Joins that wait because of earlier quits, and when each may go ahead.
+    delayed: BTreeMap<PlayerId, (Duration, Member, Box<JoinRequest>)>,
     events: Vec<Event>,
     now: Duration,
     draining: bool,
@@ -40,6 +49,8 @@ impl Engine {
             settings,
             rooms: Rooms::default(),
             places: HashMap::new(),
+            quits: Quits::default(),
+            delayed: BTreeMap::new(),
             events: Vec::new(),
             now: Duration::ZERO,
             draining: false,
@@ -50,10 +61,15 @@ impl Engine {
         self.rooms.len()
     }
 
-    /// Takes in a command. If it panics, the room that it was changing is closed.
+    /// Takes in a command.
     pub fn handle(&mut self, command: Command) {
+        self.contain(|engine| engine.apply(command));
+    }
+
+    /// If `change` panics, the room that it was changing is closed.
+    fn contain(&mut self, change: impl FnOnce(&mut Self)) {
         self.rooms.last_used = None;
-        if catch_unwind(AssertUnwindSafe(|| self.apply(command))).is_err()
+        if catch_unwind(AssertUnwindSafe(|| change(self))).is_err()
             && let Some(key) = self.rooms.last_used
         {
             self.close(key, true);
@@ -94,6 +110,13 @@ impl Engine {
     /// Starts, steps and closes whatever is due at `now`. In real time each call is one tick.
     pub fn advance(&mut self, now: Duration) {
         self.now = now;
+        let due: Vec<_> = self.delayed.extract_if(.., |_, (until, ..)| *until <= now).collect();
+        for (_, (_, member, request)) in due {
+            self.handle(Command::Join(member, request));
+        }
+        self.contain(Self::even_out_worlds);
+
+        let first_event = self.events.len();
         let Self { settings, seeds, events, .. } = self;
         let mut cx = Context { now, settings, seeds, events };
         let mut closing = Vec::new();
@@ -105,6 +128,7 @@ impl Engine {
                 Err(_) => closing.push((key, true)),
             }
         }
+        self.record_timeouts(first_event);
         for (key, failed) in closing {
             self.close(key, failed);
         }
@@ -131,6 +155,16 @@ impl Engine {
         }
         if self.draining {
             return Err(shutting_down());
+        }
+        if let Some(until) = self.quits.wait_until(&member.who, self.now)
+            && let Some(seats) = matched_seats(request.admission(), request.plan.seating)
+        {
+            self.leave(member.id);
+            let mut waiting = Waiting::new(request.game(), 1, seats);
+            waiting.starts_in = Some((until - self.now).div_duration_f64(TICK).ceil() as Tick);
+            self.notify(member.id, Notice::Waiting(waiting));
+            self.delayed.insert(member.id, (until, member, request));
+            return Ok(());
         }
         let key = match self.rooms.find(&member, &request, &self.settings)? {
             Some(key) => key,
@@ -176,8 +210,9 @@ impl Engine {
         rooms.get(key).start(arrangement.seed, &mut Context { now: *now, settings, seeds, events });
     }
 
-    fn enter(&mut self, key: RoomKey, member: Member, request: Box<JoinRequest>) {
+    fn enter(&mut self, key: RoomKey, mut member: Member, request: Box<JoinRequest>) {
         let player = member.id;
+        member.named_its_room = request.room.is_some() && !member.hired;
         self.leave(player);
         // Seats are kept by identity, so an earlier id of the same player must give up its own.
         let earlier = self.rooms.get(key).members().find(|other| other.who.key == member.who.key);
@@ -195,13 +230,43 @@ impl Engine {
 
     /// Returns whether the player had a place to leave.
     fn leave(&mut self, player: PlayerId) -> bool {
-        let Some(Place { room: key, .. }) = self.places.remove(&player) else { return false };
-        self.rooms.get(key).leave(player);
+        let Some(Place { room: key, .. }) = self.places.remove(&player) else {
+            return self.delayed.remove(&player).is_some();
+        };
+        let room = self.rooms.get(key);
+        if room.current().is_some()
+            && matched_seats(room.terms.admission, room.plan.seating).is_some()
+        {
+            let quitter = room.members().filter(|member| member.id == player);
+            quitter.for_each(|member| self.quits.record(&member.who, self.now));
+        }
+        room.leave(player);
         self.rooms.relist(key, &self.settings);
         if !self.rooms.get(key).is_world() {
             self.notify_waiting(key, None);
         }
         true
+    }
+
+    /// Counts as quits the forfeits, from `first_event` on, of players who did not leave.
+    fn record_timeouts(&mut self, first_event: usize) {
+        for event in &self.events[first_event..] {
+            let Event::Finished(finished) = event else { continue };
+            let Snapshot { info, roster, .. } = &*finished.last;
+            if matched_seats(info.terms.admission, info.plan.seating).is_some() {
+                let forfeits = finished.placings.iter().filter(|placing| placing.forfeit);
+                let stayed =
+                    forfeits.map(|p| &roster[p.seat.index()]).filter(|o| o.player.is_some());
+                stayed.for_each(|occupant| self.quits.record(&occupant.who, self.now));
+            }
+        }
+    }
+
+    fn even_out_worlds(&mut self) {
+        let rng = self.seeds.for_placing();
+        for (player, key) in balance::even_out(&mut self.rooms, self.now, &self.settings, rng) {
+            self.places.entry(player).and_modify(|place| place.room = key);
+        }
     }
 
     /// Says what a room is waiting for, to `only` or else to all its members.
@@ -223,6 +288,9 @@ impl Engine {
     }
 
     fn set_connected(&mut self, player: PlayerId, connected: bool) {
+        if !connected {
+            self.delayed.remove(&player);
+        }
         let Some(room) = self.room_of(player) else { return };
         if connected || room.is_world() || room.current().is_some() {
             room.set_connected(player, connected);
@@ -251,6 +319,15 @@ impl Engine {
             self.events
                 .extend(hired.map(|bot| Event::Player(bot.id, Notice::Error(not_playing()))));
         }
+    }
+}
+
+/// The seats of a match that matchmaking fills with a player and its opponents. Only there does
+/// quitting cost a wait.
+fn matched_seats(admission: Admission, seating: Seating) -> Option<usize> {
+    match (admission, seating) {
+        (Admission::Public, Seating::Fixed(seats @ 2..)) => Some(seats),
+        _ => None,
     }
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod worlds;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use sha2::{Digest, Sha256};
 use tenhertz_shared::{
     game::AnyRules, minesweeper::Minesweeper, rogue::Rogue, tictactoe::TicTacToe,
 };
@@ -53,4 +54,11 @@ impl Games {
     pub fn map(&self, id: &str) -> Option<Arc<str>> {
         self.maps.get(id).cloned()
     }
+}
+
+/// A short name for the map and tables that `rules` are played with, if they have any. It changes
+/// whenever one of those files does.
+pub(crate) fn world_id(rules: &dyn AnyRules) -> Option<String> {
+    let world = Some(rules.world()).filter(|world| !world.is_null())?;
+    Some(hex::encode(&Sha256::digest(world.to_string())[..6]))
 }

@@ -13,7 +13,7 @@ mod record;
 mod result_writer;
 mod router;
 #[cfg(test)]
-mod simulation;
+mod tests;
 
 use std::{
     io,

@@ -17,7 +17,7 @@ use tokio::{sync::Notify, time::Instant};
 
 use super::mailbox::Mailbox;
 use crate::{
-    base::{Identity, Limits},
+    base::{Identity, Limits, RoundTrip},
     engine::{Command, MatchInfo, Member, PlayerId, Slot},
 };
 
@@ -27,6 +27,8 @@ pub(crate) struct Player {
     pub hired: bool,
     /// Its newest `debug` message.
     pub note: Mutex<Option<Arc<DebugNote>>>,
+    /// Of its newest connection.
+    pub round_trip: Arc<RoundTrip>,
     pub(super) state: Mutex<PlayerState>,
     protocol_state: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
@@ -72,7 +74,8 @@ impl Player {
     }
 
     pub(super) fn member(&self) -> Member {
-        Member { id: self.id, who: self.who.clone(), hired: self.hired }
+        let (hired, round_trip) = (self.hired, self.round_trip.clone());
+        Member { id: self.id, who: self.who.clone(), hired, round_trip, named_its_room: false }
     }
 
     /// Adds to the mailbox and wakes the session. Returns `false` if it now holds too much.
@@ -154,6 +157,7 @@ impl Players {
             state.close_connection(replaced());
             state.presence = Presence::Connected(connection.clone());
             state.mailbox.start_over();
+            player.round_trip.reset();
             // Sent under the lock, so that it cannot overtake the old connection's `Connected(false)`.
             slot.send(Command::Connected(player.id, true));
             return Ok((player.clone(), connection));
@@ -185,6 +189,7 @@ impl Players {
             who: Arc::new(who),
             hired,
             note: Mutex::default(),
+            round_trip: Arc::default(),
             state: Mutex::new(state),
             protocol_state: OnceLock::new(),
         });

@@ -2,7 +2,8 @@
 
 use crate::{
     base::now_ms,
-    engine::Finished,
+    engine::{Activity, Finished},
+    games::world_id,
     storage::{MatchRecord, SeatRecord},
 };
 
@@ -10,8 +11,9 @@ use crate::{
 pub(crate) fn match_record(finished: &Finished, started_ms: u64) -> MatchRecord {
     let (info, roster) = (&finished.last.info, &finished.last.roster);
     let seats = finished.placings.iter().map(|&placing| {
-        let occupant = &roster[placing.seat.index()];
-        SeatRecord { who: (*occupant.who).clone(), placing, rated: occupant.rated }
+        let who = (*roster[placing.seat.index()].who).clone();
+        let Activity { timing, played } = finished.activity[placing.seat.index()];
+        SeatRecord { who, placing, unrated: finished.unrated(placing.seat), played, timing }
     });
     MatchRecord {
         number: info.number,
@@ -19,6 +21,7 @@ pub(crate) fn match_record(finished: &Finished, started_ms: u64) -> MatchRecord 
         variant: info.plan.variant.clone(),
         terms: info.terms.clone(),
         rules_version: info.rules.info().rules_version,
+        world: world_id(&*info.rules),
         room: info.room.to_string(),
         options: info.plan.options.clone(),
         seed: info.opening.seed,

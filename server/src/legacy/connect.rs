@@ -90,7 +90,9 @@ pub(super) async fn admit(
         let Err(reason) = relay.splice(&services.stopped, socket).await;
         return Err(reason);
     }
-    seat(services, socket, who, &connect).await
+    let admitted = seat(services, socket, who, &connect).await?;
+    socket.measure_round_trip(admitted.connection.player().round_trip.clone());
+    Ok(admitted)
 }
 
 /// Finds a seat on this server for a client who has signed in, and tells it the outcome.

@@ -113,11 +113,7 @@ impl<'a> OfflineMatch<'a> {
             season: terms.season.clone(),
         });
         let members = spec.seats.into_iter().zip(&seats);
-        let members = members.map(|((who, _), seat)| Member {
-            id: seat.id,
-            who: Arc::new(who),
-            hired: false,
-        });
+        let members = members.map(|((who, _), seat)| Member::new(seat.id, Arc::new(who)));
         let members = members.collect();
         engine.handle(Command::Arrange(Box::new(Arrangement {
             rules,

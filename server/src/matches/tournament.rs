@@ -155,7 +155,7 @@ impl Tournament {
             rules: self.rules.clone(),
             plan: self.plan.clone(),
             // These results are not stored, so they belong to no season.
-            terms: Terms::practice(Admission::Arranged, "".into()),
+            terms: Terms::new(Admission::Arranged, true, "".into()),
             seed: fixture.seed,
             seats: fixture.seats.iter().map(seat).collect(),
             lag: self.lag,

@@ -1,6 +1,10 @@
 //! A WebSocket with the limits that every session needs: size, rate, and signs of life.
 
-use std::{pin::pin, time::Duration};
+use std::{
+    pin::pin,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use bytes::Bytes;
 use futures::{FutureExt, SinkExt, StreamExt};
@@ -24,7 +28,7 @@ use super::{
     write_queue::{Io, WriteQueue},
 };
 use crate::{
-    base::{Limits, telemetry},
+    base::{Limits, RoundTrip, telemetry},
     protocol::{encode, parse::bad_message},
 };
 
@@ -38,12 +42,18 @@ const WRITE_BUFFER_LIMIT: usize = 4096;
 /// How long a closing socket waits for its peer to take the reason.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// A peer may send a pong unasked, so ours are told by what they echo.
+const PING: &[u8] = b"rtt";
+
 /// A peer's connection.
 pub struct Socket {
     ws: WebSocketStream<WriteQueue>,
     max_message_bytes: usize,
     throttle: Throttle,
     heartbeat: Heartbeat,
+    /// When the ping that awaits its pong was sent.
+    pinged: Option<Instant>,
+    round_trip: Option<Arc<RoundTrip>>,
     /// Whether the peer can read a native `error`.
     reads_errors: bool,
     /// Counts it towards the connection limits.
@@ -109,6 +119,8 @@ impl Socket {
             max_message_bytes: limits.max_message_bytes,
             throttle: Throttle::new(limits.max_messages_per_second),
             heartbeat: Heartbeat::new(limits),
+            pinged: None,
+            round_trip: None,
             reads_errors: true,
             _permit: permit,
         }
@@ -142,15 +154,33 @@ impl Socket {
                 biased;
                 message = self.ws.next() => {
                     self.heartbeat.heard();
+                    // The pong that we asked for does not count against the peer's rate limit.
+                    if matches!(&message, Some(Ok(Message::Pong(payload))) if *payload == PING)
+                        && let Some(pinged) = self.pinged.take()
+                    {
+                        self.round_trip.iter().for_each(|trip| trip.record(pinged.elapsed()));
+                        continue;
+                    }
                     return message.ok_or(CloseReason::Normal)?.map_err(|error| self.reason_for(&error));
                 }
                 beat = self.heartbeat.next() => {
                     beat?;
-                    // If the ping cannot go at once, it goes with the next message.
-                    let _ = self.ws.send(Message::Ping(Bytes::new())).now_or_never();
+                    self.ping();
                 }
             }
         }
+    }
+
+    /// Pings the peer now, and keeps `round_trip` up to date from this ping and all later ones.
+    pub(crate) fn measure_round_trip(&mut self, round_trip: Arc<RoundTrip>) {
+        self.round_trip = Some(round_trip);
+        self.ping();
+    }
+
+    fn ping(&mut self) {
+        self.pinged.get_or_insert_with(Instant::now);
+        // If the ping cannot go at once, it goes with the next message.
+        let _ = self.ws.send(Message::Ping(Bytes::from_static(PING))).now_or_never();
     }
 
     fn reason_for(&self, error: &Error) -> CloseReason {

@@ -8,7 +8,10 @@ use tenhertz_shared::{
     wire::{ActResult, ServerMessage, Start, WatchMessage, WatchStart},
 };
 
-use crate::engine::{Seated, Snapshot};
+use crate::{
+    base::Unrated,
+    engine::{Seated, Snapshot},
+};
 
 pub fn json(message: &impl Serialize) -> Vec<u8> {
     let mut out = Vec::with_capacity(128);
@@ -24,7 +27,8 @@ pub fn start(Seated { seat, snapshot }: &Seated) -> Vec<u8> {
     start.match_id = snapshot.info.id();
     start.seat = *seat;
     start.players = snapshot.names();
-    start.rated = snapshot.roster[seat.index()].rated;
+    start.unrated_reason = snapshot.roster[seat.index()].unrated.map(Unrated::code);
+    start.rated = start.unrated_reason.is_none();
     start.setup = snapshot.info.setup.clone();
     json(&ServerMessage::Start(start))
 }

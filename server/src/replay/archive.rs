@@ -62,7 +62,7 @@ pub(crate) struct Archive {
 }
 
 impl Archive {
-    /// Keeps the newest `max_bytes` of replays. `writing` is given the task that shutdown should
+    /// Keeps at most `max_bytes` of replays. `writing` is given the task that shutdown should
     /// wait for.
     pub fn start(
         store: &Store,
@@ -139,7 +139,7 @@ async fn store_all(store: &Store, mut queue: mpsc::UnboundedReceiver<Queued>) {
     let mut batch: Vec<Queued> = Vec::new();
     while queue.recv_many(&mut batch, CHUNKS_PER_WRITE).await > 0 {
         let deadline = Instant::now() + WRITE_DELAY;
-        while !batch.iter().any(|(chunk, _)| chunk.last) {
+        while !batch.iter().any(|(chunk, _)| chunk.last.is_some()) {
             let space = CHUNKS_PER_WRITE - batch.len();
             if timeout_at(deadline, queue.recv_many(&mut batch, space)).await.unwrap_or(0) == 0 {
                 break;

@@ -1,13 +1,14 @@
 //! Turns the loop's events into the chunks of replay files. It does no I/O.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
 use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
 use tenhertz_shared::{
-    game::{AnyAction, Audience, Input, Tick, write_json},
+    game::{AnyAction, Audience, Input, Seat, Tick, write_json},
     wire::{End, WatchMessage},
 };
 
@@ -16,9 +17,9 @@ use super::{
     gzip::{Compressor, Gzip},
 };
 use crate::{
-    engine::{Event, Finished, MatchInfo, RoomName, Snapshot},
+    engine::{Event, Finished, MatchInfo, Occupant, RoomName, Snapshot},
     protocol::encode,
-    storage::ReplayChunk,
+    storage::{Priority, ReplayChunk, Retention},
 };
 
 /// The text that a match may gather before it is compressed. Less would compress worse, since
@@ -50,7 +51,7 @@ impl ReplayEncoder {
             Event::Finished(finished) => {
                 let mut recording = self.by_room.remove(&finished.last.info.room)?;
                 recording.end(finished);
-                recording.cut(true, &mut self.compressor)
+                recording.cut(Some(retention(finished)), &mut self.compressor)
             }
             Event::Closed(room) => self.by_room.remove(room).and(None),
             _ => None,
@@ -78,7 +79,7 @@ impl ReplayEncoder {
         if recording.text.len() < CHUNK_BYTES {
             return None;
         }
-        recording.cut(false, &mut self.compressor).or_else(|| self.by_room.remove(room).and(None))
+        recording.cut(None, &mut self.compressor).or_else(|| self.by_room.remove(room).and(None))
     }
 }
 
@@ -128,17 +129,31 @@ impl Recording {
     }
 
     /// Makes a chunk of the text so far, unless the file would be too large to read back.
-    fn cut(&mut self, last: bool, compressor: &mut Compressor) -> Option<ReplayChunk> {
+    fn cut(&mut self, last: Option<Retention>, compressor: &mut Compressor) -> Option<ReplayChunk> {
         self.inflated += self.text.len() as u64;
         if self.inflated > FILE_BYTES_MAX || self.text.len() as u64 > LINE_BYTES_MAX {
             count_lost(1, "too_large");
             return None;
         }
-        let data = self.gzip.piece(&self.text, last, compressor).into();
+        let data = self.gzip.piece(&self.text, last.is_some(), compressor).into();
         self.text.clear();
         self.chunks += 1;
         Some(ReplayChunk { number: self.number, position: self.chunks - 1, data, last })
     }
+}
+
+/// Guests cost nothing to make, so all matches between guests count as the same players'.
+fn retention(finished: &Finished) -> Retention {
+    let roster = &finished.last.roster;
+    let priority_of =
+        |(index, occupant): (usize, &Occupant)| match finished.unrated(Seat::at(index)) {
+            _ if occupant.who.house => Priority::HouseOnly,
+            Some(_) => Priority::Unrated,
+            None => Priority::Rated,
+        };
+    let priority = roster.iter().enumerate().map(priority_of).max().unwrap_or(Priority::HouseOnly);
+    let accounts: BTreeSet<_> = roster.iter().filter_map(|occupant| occupant.who.account).collect();
+    Retention { priority, players: hex::encode(&Sha256::digest(format!("{accounts:?}"))[..8]) }
 }
 
 fn header(info: &MatchInfo) -> Header {
@@ -172,6 +187,6 @@ impl ReplayCollector {
     pub fn take(&mut self, event: &Event) -> Option<(u64, Vec<u8>)> {
         let chunk = self.encoder.take(event)?;
         self.files.entry(chunk.number).or_default().extend(&chunk.data);
-        chunk.last.then(|| self.files.remove_entry(&chunk.number))?
+        chunk.last.and_then(|_| self.files.remove_entry(&chunk.number))
     }
 }

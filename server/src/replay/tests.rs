@@ -43,14 +43,14 @@ fn batches(number: u64, game: &str, options: Value, script: fn(u64) -> Value) ->
     let member = |id: u64| {
         let name = format!("p{id}");
         let who = Identity { key: name.clone(), name, account: None, bot: None, house: false };
-        Member { id: PlayerId(id), who: Arc::new(who), hired: false }
+        Member::new(PlayerId(id), Arc::new(who))
     };
     let rules = GAMES.get(game).unwrap();
     let (plan, members) = (rules.plan(&options).unwrap(), vec![member(0), member(1)]);
     engine.handle(Command::Arrange(Box::new(Arrangement {
         rules: rules.clone(),
         plan,
-        terms: Terms::practice(Admission::Arranged, "default".into()),
+        terms: Terms::new(Admission::Arranged, true, "default".into()),
         seed: u64::MAX,
         members,
     })));

@@ -1,6 +1,6 @@
 //! A native player's connection, on the pod that it reached. It follows the player between hosts.
 
-use std::{convert::Infallible, time::Duration};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use tenhertz_shared::wire::ErrorMessage;
 use tokio::time::{Instant, sleep};
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     accounts::SignedIn,
-    base::Identity,
+    base::{Identity, RoundTrip},
     cluster::{Cluster, LEASE_TERM, PeerCall, Relay, RelayControl, host_lost},
     engine,
     net::{CloseReason, Incoming, Socket},
@@ -98,6 +98,7 @@ impl Edge<'_> {
         let connection =
             host::admit(services, cluster, self.who.clone(), self.token.is_none()).await?;
         self.admitted_as(connection.player().who.name.clone()).await?;
+        self.socket.measure_round_trip(connection.player().round_trip.clone());
         let session = native::Session::new(services, self.socket, connection, self.delta);
         Host::new(services, cluster, session, None).run(self.pending_join.take()).await
     }
@@ -105,9 +106,21 @@ impl Edge<'_> {
     async fn play_through(&mut self, mut relay: Relay) -> Result<Infallible, Exit> {
         let _tracked = self.cluster.track_relayed();
         let (mut admitted, mut draining) = (false, false);
+        // The host's own pings go no further than this pod, so it is told what ours measure.
+        let (round_trip, mut reported) = (Arc::<RoundTrip>::default(), None);
         loop {
+            if let Some(time) = round_trip.get().filter(|time| admitted && Some(*time) != reported)
+            {
+                reported = Some(time);
+                relay.send(RelayControl::RoundTrip(time)).await;
+            }
             tokio::select! {
-                message = relay.recv() => admitted |= self.on_host_message(message?, &mut relay).await?,
+                message = relay.recv() => {
+                    if self.on_host_message(message?, &mut relay).await? {
+                        admitted = true;
+                        self.socket.measure_round_trip(round_trip.clone());
+                    }
+                }
                 incoming = self.socket.recv(), if admitted && self.pending_join.is_none() => {
                     if let Err(error) = self.forward(incoming?, &mut relay).await {
                         self.socket.refuse(error).await?;
@@ -144,7 +157,7 @@ impl Edge<'_> {
                 return Err(Exit::Moved(pod, join.map(Into::into)));
             }
             // A newer release may have more to say.
-            Ok(RelayControl::Draining) | Err(_) => {}
+            Ok(RelayControl::Draining | RelayControl::RoundTrip(_)) | Err(_) => {}
         }
         Ok(false)
     }

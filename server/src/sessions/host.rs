@@ -159,8 +159,13 @@ impl<'a> Host<'a> {
 
     async fn on_message(&mut self, incoming: Incoming) -> Result<(), Exit> {
         if let (Incoming::Binary(json), Some(_)) = (&incoming, &self.edge) {
-            self.edge_is_draining |=
-                matches!(serde_json::from_slice(json), Ok(RelayControl::Draining));
+            match serde_json::from_slice(json) {
+                Ok(RelayControl::Draining) => self.edge_is_draining = true,
+                Ok(RelayControl::RoundTrip(time)) => {
+                    self.session.connection.player().round_trip.record(time)
+                }
+                _ => {}
+            }
             return Ok(());
         }
         let outcome = match incoming.into_text() {

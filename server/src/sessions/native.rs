@@ -58,6 +58,7 @@ async fn enter(
 ) -> Result<PlayerConnection, CloseReason> {
     let connection = services.hub.connect(signed_in.identity).await?;
     welcome(services, socket, connection.player().who.name.clone(), signed_in.token).await?;
+    socket.measure_round_trip(connection.player().round_trip.clone());
     Ok(connection)
 }
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 use sqlx::{Row, any::AnyRow};
 
 use super::{Result, Store, Window};
+use crate::base::{Timing, Unrated};
 
 /// How many of a game's latest matches count as recent.
 pub(super) const RECENT_MATCHES: u32 = 960;
@@ -18,6 +19,8 @@ pub(crate) struct Match {
     pub(crate) variant: String,
     pub(crate) season: String,
     pub(crate) rules_version: i64,
+    /// The id of its map and tables.
+    pub(crate) world: Option<String>,
     pub(crate) room: String,
     pub(crate) options: Value,
     pub(crate) started_ms: i64,
@@ -35,11 +38,14 @@ pub(crate) struct SeatResult {
     pub(crate) won: bool,
     pub(crate) forfeit: bool,
     pub(crate) rated: bool,
+    pub(crate) unrated_reason: Option<Unrated>,
     /// The player's rating after the match, if it was rated.
     pub(crate) rating: Option<f64>,
     pub(crate) house: bool,
     /// A guest has none.
     pub(crate) player: Option<i64>,
+    /// `None` for a result from before timing was kept.
+    pub(crate) timing: Option<Timing>,
 }
 
 /// A result, with the match that it is from.
@@ -51,6 +57,7 @@ macro_rules! with_matches {
     ($picked:expr, $order:literal) => {
         concat!(
             "SELECT m.*, r.seat, r.player, r.name, r.rank, r.score, r.won, r.forfeit, r.rating,
+                r.unrated_reason, r.answered, r.late, r.missed, r.disconnected_ms, r.round_trip_ms,
                 p.account
              FROM (SELECT number, seat FROM results ",
             $picked,
@@ -147,6 +154,20 @@ impl Store {
         self.played(query.bind(last.0).bind(last.1).bind(i64::from(limit))).await
     }
 
+    /// Each world and set of options that a variant has been played with in a season.
+    pub(crate) async fn conditions(
+        &self,
+        game: &str,
+        season: &str,
+        variant: &str,
+    ) -> Result<Vec<(Option<String>, String)>> {
+        let query = sqlx::query_as(
+            "SELECT DISTINCT world, options FROM matches
+             WHERE game = $1 AND season = $2 AND variant = $3",
+        );
+        Ok(query.bind(game).bind(season).bind(variant).fetch_all(&self.reader).await?)
+    }
+
     async fn played(&self, query: Query) -> Result<Vec<Played>> {
         let rows = query.fetch_all(&self.reader).await?;
         rows.iter().map(|row| Ok((read_match(row)?, read_result(row)?))).collect()
@@ -177,6 +198,7 @@ fn read_match(row: &AnyRow) -> Result<Match> {
         variant: row.try_get("variant")?,
         season: row.try_get("season")?,
         rules_version: row.try_get("rules_version")?,
+        world: row.try_get("world")?,
         room: row.try_get("room")?,
         options: serde_json::from_str(&row.try_get::<String, _>("options")?).unwrap_or_default(),
         started_ms: row.try_get("started_ms")?,
@@ -196,8 +218,24 @@ fn read_result(row: &AnyRow) -> Result<SeatResult> {
         won: row.try_get::<i64, _>("won")? != 0,
         forfeit: row.try_get::<i64, _>("forfeit")? != 0,
         rated: rating.is_some(),
+        unrated_reason: rating
+            .is_none()
+            .then_some(Unrated::from_code(row.try_get("unrated_reason")?)),
         rating,
         house: player.is_some() && row.try_get::<Option<i64>, _>("account")?.is_none(),
         player,
+        timing: read_timing(row)?,
     })
+}
+
+fn read_timing(row: &AnyRow) -> Result<Option<Timing>> {
+    let Some(answered) = row.try_get::<Option<i64>, _>("answered")? else { return Ok(None) };
+    let count = |column| row.try_get(column).map(i64::cast_unsigned);
+    Ok(Some(Timing {
+        answered: answered.cast_unsigned(),
+        late: count("late")?,
+        missed: count("missed")?,
+        disconnected_ms: count("disconnected_ms")?,
+        round_trip_ms: row.try_get("round_trip_ms")?,
+    }))
 }

@@ -6,6 +6,9 @@ use tenhertz_shared::game::Info;
 
 use super::{RankedPlayer, Result, Store};
 
+/// A rating is provisional until it has this many rated games.
+const ESTABLISHED_GAMES: i64 = 10;
+
 /// A stretch of a long list.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Window {
@@ -41,11 +44,17 @@ impl<'a> Board<'a> {
 /// One line of a leaderboard.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Entry {
-    /// From 1: by rating, then the unrated by best score.
+    /// From 1: by rating, then the unrated by best score. Equals share a rank.
     pub(crate) rank: i64,
     pub(crate) name: String,
     pub(crate) rating: Option<f64>,
+    /// How unsure the strength behind the rating is. A solo game has none.
+    pub(crate) deviation: Option<f64>,
+    /// Whether the rating rests on too few games to be trusted.
+    pub(crate) provisional: bool,
     pub(crate) games: i64,
+    pub(crate) rated_games: i64,
+    /// In the board's own variant. It is 0 for a player who has not played that.
     pub(crate) best_score: i64,
     pub(crate) wins: i64,
     pub(crate) house: bool,
@@ -65,27 +74,47 @@ pub(crate) struct Totals {
 }
 
 impl Store {
-    /// Part of a ranking.
+    /// Part of a ranking. Banned accounts are not in it.
     pub(crate) async fn leaderboard(&self, board: Board<'_>, window: Window) -> Result<Vec<Entry>> {
+        self.ranking(board, window, None).await
+    }
+
+    /// One player's line of a ranking, if it has one.
+    pub(crate) async fn entry_of(&self, board: Board<'_>, player: i64) -> Result<Option<Entry>> {
+        Ok(self.ranking(board, Window::first(1), Some(player)).await?.pop())
+    }
+
+    async fn ranking(
+        &self,
+        board: Board<'_>,
+        window: Window,
+        only: Option<i64>,
+    ) -> Result<Vec<Entry>> {
         let query = sqlx::query(
             "SELECT * FROM (
-                SELECT totals.*, p.name, p.account, ROW_NUMBER() OVER
-                    (ORDER BY rating DESC NULLS LAST, best_score DESC, wins DESC, p.id) AS rank
+                SELECT totals.*, p.name, p.account, RANK() OVER (ORDER BY rating DESC NULLS LAST,
+                    CASE WHEN rating IS NULL THEN best_score END DESC NULLS LAST) AS rank
                 FROM (
-                    SELECT player, MAX(CASE WHEN variant = $3 THEN rating END) AS rating,
+                    SELECT player,
                         CAST(SUM(games) AS BIGINT) AS games, CAST(SUM(wins) AS BIGINT) AS wins,
-                        MAX(best_score) AS best_score
+                        MAX(CASE WHEN variant = $3 THEN rating END) AS rating,
+                        MAX(CASE WHEN variant = $3 THEN sigma END) AS sigma,
+                        MAX(CASE WHEN variant = $3 THEN rated_games END) AS rated_games,
+                        MAX(CASE WHEN variant = $3 THEN best_score END) AS best_score
                     FROM standings WHERE game = $1 AND season = $2 AND (variant = $3 OR $4 = 1)
                     GROUP BY player
                 ) AS totals JOIN players p ON p.id = totals.player
-             ) AS ranked ORDER BY rank LIMIT $5 OFFSET $6",
+                LEFT JOIN accounts a ON a.id = p.account WHERE COALESCE(a.banned, 0) = 0
+             ) AS ranked WHERE $7 IN (0, player)
+             ORDER BY rank, best_score DESC, wins DESC, player LIMIT $5 OFFSET $6",
         )
         .bind(board.game)
         .bind(board.season)
         .bind(board.variant)
         .bind(i64::from(board.all_variants))
         .bind(i64::from(window.limit))
-        .bind(i64::from(window.offset));
+        .bind(i64::from(window.offset))
+        .bind(only.unwrap_or(0));
         query.fetch_all(&self.reader).await?.iter().map(read_entry).collect()
     }
 
@@ -129,12 +158,17 @@ impl Store {
 }
 
 fn read_entry(row: &AnyRow) -> Result<Entry> {
+    let count = |column| row.try_get::<Option<i64>, _>(column).map(Option::unwrap_or_default);
+    let rated_games = count("rated_games")?;
     Ok(Entry {
         rank: row.try_get("rank")?,
         name: row.try_get("name")?,
         rating: row.try_get("rating")?,
+        deviation: row.try_get("sigma")?,
+        provisional: (1..ESTABLISHED_GAMES).contains(&rated_games),
         games: row.try_get("games")?,
-        best_score: row.try_get("best_score")?,
+        rated_games,
+        best_score: count("best_score")?,
         wins: row.try_get("wins")?,
         house: row.try_get::<Option<i64>, _>("account")?.is_none(),
         player: row.try_get("player")?,

@@ -9,11 +9,14 @@ mod error;
 mod history;
 mod leaderboard;
 mod leases;
+mod meetings;
 mod rating;
 mod record;
 mod replays;
+mod retention;
 mod rows;
 mod schema;
+mod standings;
 #[cfg(test)]
 pub(crate) mod tests;
 mod transfer;
@@ -30,6 +33,7 @@ pub(crate) use leaderboard::{Board, Entry, Totals, Window};
 pub(crate) use leases::{Leases, Pod};
 pub(crate) use record::{MatchRecord, SeatRecord};
 pub(crate) use replays::ReplayChunk;
+pub(crate) use retention::{Priority, Retention};
 pub(crate) use transfer::{backup, copy, scratch_file_beside};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;

@@ -1,12 +1,13 @@
 //! The arithmetic of ratings. It knows nothing of the database.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, collections::BTreeMap};
 
 use skillratings::{
     Outcomes,
     weng_lin::{WengLinConfig, WengLinRating, weng_lin},
 };
 
+use super::meetings::Meetings;
 use crate::base::statistics::wilson;
 
 /// What is believed of a player's strength: a mean (`rating`) and its deviation (`uncertainty`).
@@ -21,28 +22,92 @@ const DRIFT: f64 = 25.0 / 300.0;
 /// would move a newcomer's mean by hundreds and leave no deviation with which to correct it.
 const MOST_DUELS: f64 = 4.0;
 
-/// Each player's skill after a match, from its skill before and its rank.
-pub(super) fn after_match(players: &[(Skill, u32)]) -> Vec<Skill> {
-    let drifted = |skill: &Skill| Skill { uncertainty: skill.uncertainty.hypot(DRIFT), ..*skill };
-    let players: Vec<_> = players.iter().map(|(skill, rank)| (drifted(skill), *rank)).collect();
-    let weight = (MOST_DUELS / (players.len() as f64 - 1.0)).min(1.0);
-    let config = WengLinConfig::new();
-    let update = |(index, (own, own_rank)): (usize, &(Skill, u32))| {
-        let (mut shift, mut shrink) = (0.0, 0.0);
-        for (other, other_rank) in players[..index].iter().chain(&players[index + 1..]) {
-            let outcome = match own_rank.cmp(other_rank) {
-                Ordering::Less => Outcomes::WIN,
-                Ordering::Equal => Outcomes::DRAW,
-                Ordering::Greater => Outcomes::LOSS,
-            };
-            let (after, _) = weng_lin(own, other, &outcome, &config);
-            shift += after.rating - own.rating;
-            shrink += 1.0 - (after.uncertainty / own.uncertainty).powi(2);
+/// Whose bot a player is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Owner {
+    Account(i64),
+    /// No one can make a house bot lose, so each is its own owner, by its id as a player.
+    House(i64),
+}
+
+/// A player who may be rated for a match, and how it fared.
+#[derive(Clone, Copy)]
+pub(super) struct Contestant {
+    pub owner: Owner,
+    /// Before the match.
+    pub skill: Skill,
+    pub rank: u32,
+    /// Whether it made enough moves to count as an opponent.
+    pub played: bool,
+    pub forfeit: bool,
+}
+
+/// What one opponent would do to a player's skill in a match of two.
+struct Duel {
+    /// The change in the mean.
+    shift: f64,
+    /// The share of the variance that it removes. `None` for a loss in which there was no real
+    /// game: that makes nothing more certain, so it can only lower the rating.
+    shrink: Option<f64>,
+}
+
+/// The skill of `own` after a match between `all`, or `None` if no opponent counts. The match is
+/// added to its `meetings`.
+pub(super) fn after_match(
+    own: &Contestant,
+    all: &[Contestant],
+    meetings: &mut Meetings,
+) -> Option<Skill> {
+    let mut by_owner = BTreeMap::<Owner, Vec<Duel>>::new();
+    for other in all.iter().filter(|other| other.owner != own.owner) {
+        if let Some(duel) = duel(own, other) {
+            by_owner.entry(other.owner).or_default().push(duel);
         }
-        let kept = (1.0 - weight * shrink).max(config.uncertainty_tolerance);
-        Skill { rating: own.rating + weight * shift, uncertainty: own.uncertainty * kept.sqrt() }
+    }
+    let (mut shift, mut shrink, mut weights, mut real_weights) = (0.0, 0.0, 0.0, 0.0);
+    for (owner, duels) in &by_owner {
+        for duel in duels {
+            let worth = match (owner, duel.shrink) {
+                (Owner::Account(account), Some(_)) => meetings.worth(*account),
+                _ => 1.0,
+            };
+            // However many bots an account has here, together they are one opponent.
+            let weight = worth / duels.len() as f64;
+            shift += weight * duel.shift;
+            shrink += weight * duel.shrink.unwrap_or(0.0);
+            weights += weight;
+            real_weights += duel.shrink.map_or(0.0, |_| weight);
+        }
+    }
+    let met = by_owner.iter().filter_map(|(owner, duels)| match owner {
+        Owner::Account(account) if duels.iter().any(|duel| duel.shrink.is_some()) => Some(*account),
+        _ => None,
+    });
+    meetings.add(met, (MOST_DUELS / by_owner.len() as f64).min(1.0));
+
+    let scale = (MOST_DUELS / weights).min(1.0);
+    // A match that is worth little must add as little drift, or playing on would lower a rating.
+    let variance = own.skill.uncertainty.powi(2) + DRIFT.powi(2) * f64::min(real_weights, 1.0);
+    let kept = (1.0 - scale * shrink).max(WengLinConfig::new().uncertainty_tolerance);
+    let skill =
+        Skill { rating: own.skill.rating + scale * shift, uncertainty: (variance * kept).sqrt() };
+    (!by_owner.is_empty()).then_some(skill)
+}
+
+/// A loss always counts. A win or a draw counts only if both really played.
+fn duel(own: &Contestant, other: &Contestant) -> Option<Duel> {
+    let both_played = own.played && other.played;
+    let (outcome, is_real) = match own.rank.cmp(&other.rank) {
+        Ordering::Greater => (Outcomes::LOSS, both_played && !own.forfeit),
+        Ordering::Equal if both_played => (Outcomes::DRAW, true),
+        Ordering::Less if both_played => (Outcomes::WIN, true),
+        _ => return None,
     };
-    players.iter().enumerate().map(update).collect()
+    let drifted = |skill: Skill| Skill { uncertainty: skill.uncertainty.hypot(DRIFT), ..skill };
+    let before = drifted(own.skill);
+    let (after, _) = weng_lin(&before, &drifted(other.skill), &outcome, &WengLinConfig::new());
+    let shrink = 1.0 - (after.uncertainty / before.uncertainty).powi(2);
+    Some(Duel { shift: after.rating - before.rating, shrink: is_real.then_some(shrink) })
 }
 
 /// A strength that the player almost surely has. A newcomer's is 0.
@@ -60,6 +125,21 @@ mod tests {
     use skillratings::{MultiTeamOutcome, weng_lin::weng_lin_multi_team};
 
     use super::*;
+
+    /// Strangers who all played, each with its skill and rank.
+    fn after_match(players: &[(Skill, u32)]) -> Vec<Skill> {
+        let contestant = |(&(skill, rank), account)| Contestant {
+            owner: Owner::Account(account),
+            skill,
+            rank,
+            played: true,
+            forfeit: false,
+        };
+        let all: Vec<_> = players.iter().zip(1..).map(contestant).collect();
+        all.iter()
+            .map(|own| super::after_match(own, &all, &mut Meetings::default()).unwrap())
+            .collect()
+    }
 
     #[test]
     fn a_small_match_is_plain_weng_lin() {

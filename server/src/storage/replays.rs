@@ -1,18 +1,15 @@
 //! Keeps replay files, as numbered chunks of bytes whose meaning it does not know.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::collections::BTreeSet;
 
 use bytes::Bytes;
 use futures::Stream;
 
 use super::{
-    Result, Store, StoreError,
+    Result, Retention, Store, StoreError,
     rows::{insert, row},
 };
 use crate::base::now_ms;
-
-/// Replays deleted in one transaction: few enough not to keep results waiting.
-const PRUNE_BATCH: i64 = 200;
 
 /// The next part of a match's replay file.
 #[derive(Clone, Debug)]
@@ -22,8 +19,8 @@ pub(crate) struct ReplayChunk {
     /// From 0, without gaps.
     pub(crate) position: u32,
     pub(crate) data: Bytes,
-    /// Whether this ends the file, which can then be read, provided that no chunk is missing.
-    pub(crate) last: bool,
+    /// Set if this ends the file, which can then be read, provided that no chunk is missing.
+    pub(crate) last: Option<Retention>,
 }
 
 impl Store {
@@ -42,15 +39,18 @@ impl Store {
         let into = "replay_chunks (number, position, data)";
         insert(&mut transaction, into, rows.collect(), "ON CONFLICT DO NOTHING").await?;
 
-        for chunk in chunks.iter().filter(|chunk| chunk.last) {
+        for chunk in chunks {
+            let Some(Retention { priority, players }) = &chunk.last else { continue };
             sqlx::query(
-                "UPDATE replays SET finished = 1,
+                "UPDATE replays SET finished = 1, priority = $3, players = $4,
                     bytes = (SELECT SUM(LENGTH(data)) FROM replay_chunks WHERE number = $1)
                  WHERE number = $1
                     AND $2 = (SELECT COUNT(*) FROM replay_chunks WHERE number = $1)",
             )
             .bind(chunk.number.cast_signed())
             .bind(i64::from(chunk.position) + 1)
+            .bind(*priority as i64)
+            .bind(players)
             .execute(&mut *transaction)
             .await?;
         }
@@ -93,54 +93,5 @@ impl Store {
         .fetch_optional(&self.reader)
         .await?;
         data.map(Bytes::from).ok_or_else(|| StoreError::Rejected("the replay was pruned".into()))
-    }
-
-    /// Deletes the oldest finished replays until the rest fit in `max_bytes`. Returns how many.
-    pub(crate) async fn prune_replays(&self, max_bytes: u64) -> Result<u64> {
-        // Both ends are fixed first, so that pods which prune together delete the same replays.
-        let newest_to_go: Option<(i64, i64)> = sqlx::query_as(
-            "SELECT written_ms, number FROM (
-                SELECT written_ms, number,
-                    SUM(bytes) OVER (ORDER BY written_ms DESC, number DESC) AS kept
-                FROM replays WHERE finished = 1
-                    AND (SELECT SUM(bytes) FROM replays WHERE finished = 1) > $1
-             ) AS newest WHERE kept > $1 ORDER BY written_ms DESC, number DESC LIMIT 1",
-        )
-        .bind(i64::try_from(max_bytes).unwrap_or(i64::MAX))
-        .fetch_optional(&self.reader)
-        .await?;
-        match newest_to_go {
-            Some(up_to) => self.delete_replays(true, up_to).await,
-            None => Ok(0),
-        }
-    }
-
-    /// Deletes unfinished replays that have had no chunk for `idle`, as a crash leaves them.
-    pub(crate) async fn drop_unfinished_replays(&self, idle: Duration) -> Result<u64> {
-        let before = now_ms().saturating_sub(idle.as_millis() as u64);
-        self.delete_replays(false, (before.cast_signed(), i64::MAX)).await
-    }
-
-    /// Deletes the replays of one kind up to a time and number.
-    async fn delete_replays(&self, finished: bool, up_to: (i64, i64)) -> Result<u64> {
-        let mut deleted = 0;
-        loop {
-            let batch = sqlx::query(
-                "DELETE FROM replays WHERE number IN (
-                    SELECT number FROM replays
-                    WHERE finished = $1 AND (written_ms, number) <= ($2, $3)
-                    ORDER BY written_ms, number LIMIT $4)",
-            )
-            .bind(i64::from(finished))
-            .bind(up_to.0)
-            .bind(up_to.1)
-            .bind(PRUNE_BATCH)
-            .execute(&self.writer)
-            .await?;
-            deleted += batch.rows_affected();
-            if batch.rows_affected() < PRUNE_BATCH as u64 {
-                return Ok(deleted);
-            }
-        }
     }
 }

@@ -132,6 +132,23 @@ fn rogue_is_played_on_the_pod_that_was_reached() {
 
 #[test]
 #[ignore = "needs PostgreSQL and nginx"]
+fn a_relayed_players_round_trip_reaches_its_host() {
+    let _postgres = share_postgres();
+    let site = Site::start(&[]);
+    let [a, b, _] = &site.pods;
+    let (mut host, mut visitor) = (a.guest("host"), b.guest("visitor"));
+    meet(&mut host, &mut visitor, "den");
+    let path =
+        format!("/api/matches/{}", finish([&mut host, &mut visitor])["match"].as_str().unwrap());
+    let result =
+        eventually("the result", || Some(a.get(&path)).filter(|reply| reply.status == 200));
+    for standing in result.json()["standings"].as_array().unwrap() {
+        assert!(standing["timing"]["round_trip_ms"].as_f64() > Some(0.0), "{standing}");
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and nginx"]
 fn a_relayed_player_gets_its_hosts_close_code() {
     let _postgres = share_postgres();
     let site = Site::start(&[]);

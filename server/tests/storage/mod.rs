@@ -3,6 +3,7 @@
 mod admin;
 mod crashes;
 mod credentials;
+mod fairness;
 mod faults;
 mod pages;
 mod results;
@@ -43,7 +44,7 @@ fn play(client: &mut Client, mut join: Value) -> Option<Value> {
 }
 
 /// One whole match between two clients, who both send `join`. Returns its `end`.
-fn duel(one: &mut Client, other: &mut Client, join: Value) -> Value {
+pub fn duel(one: &mut Client, other: &mut Client, join: Value) -> Value {
     std::thread::scope(|scope| {
         scope.spawn(|| play(other, join.clone()).unwrap());
         play(one, join.clone()).unwrap()

@@ -79,6 +79,10 @@ pub trait AnyGame: Plain {
     /// # Panics
     /// If an action belongs to another game.
     fn step(&mut self, tick: Tick, inputs: &[Input<AnyAction>], outcomes: &mut Vec<Outcome>);
+    /// See [`Game::is_pass`].
+    fn is_pass(&self, _action: &AnyAction) -> bool {
+        false
+    }
     /// See [`Game::turn`].
     fn turn(&self) -> Option<Turn>;
     /// See [`Game::is_over`].
@@ -108,9 +112,9 @@ impl<R: Rules> AnyRules for R {
     }
 
     fn plan(&self, options: &Value) -> Result<Plan, BadOptions> {
-        let Plan { options, variant, ranked, seating } =
+        let Plan { options, variant, ranked, seating, length } =
             Rules::plan(self, parse_options::<R>(options)?)?;
-        Ok(Plan { options: to_value(options), variant, ranked, seating })
+        Ok(Plan { options: to_value(options), variant, ranked, seating, length })
     }
 
     fn start(&self, options: &Value, opening: &Opening) -> Result<Box<dyn AnyGame>, BadOptions> {
@@ -163,6 +167,10 @@ impl<G: Game> AnyGame for Erased<G> {
             input.map(|action| action.typed().expect("a room is given its own game's actions"))
         }));
         self.game.step(tick, &self.inputs, outcomes);
+    }
+
+    fn is_pass(&self, action: &AnyAction) -> bool {
+        action.typed().is_some_and(|action| G::is_pass(&action))
     }
 
     fn turn(&self) -> Option<Turn> {

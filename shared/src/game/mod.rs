@@ -117,12 +117,14 @@ pub struct Plan<Options = serde_json::Value> {
     pub ranked: bool,
     /// How the match is filled.
     pub seating: Seating,
+    /// The ticks that a whole match lasts, if that is fixed.
+    pub length: Option<Tick>,
 }
 
 impl<Options> Plan<Options> {
     /// A plan for a game that is written outside this crate.
     pub fn new(options: Options, variant: &str, ranked: bool, seating: Seating) -> Self {
-        Self { options, variant: variant.into(), ranked, seating }
+        Self { options, variant: variant.into(), ranked, seating, length: None }
     }
 }
 
@@ -223,6 +225,11 @@ pub trait Game: Plain {
     /// A seat acts at most once in `inputs`. A game without a [`Game::turn`] is stepped on every
     /// tick. One with a turn is stepped only when there is an input or the deadline has come.
     fn step(&mut self, tick: Tick, inputs: &[Input<Self::Action>], outcomes: &mut Vec<Outcome>);
+
+    /// Whether `action` does nothing. A player who only ever passes is not counted as an opponent.
+    fn is_pass(_action: &Self::Action) -> bool {
+        false
+    }
 
     /// Whose move it is. `None` when all move at once, or the match is over.
     fn turn(&self) -> Option<Turn>;

@@ -61,6 +61,7 @@ impl Rules for Rogue {
             variant: if ranked { Self::INFO.variants[0].into() } else { format!("{ticks}-ticks") },
             ranked,
             seating: Seating::Open { rated_ticks: ticks / 5 },
+            length: Some(ticks),
         })
     }
 

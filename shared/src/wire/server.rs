@@ -63,7 +63,7 @@ pub struct Waiting {
     pub have: usize,
     /// Players that the match needs in all.
     pub need: usize,
-    /// In a world that is between rounds, the ticks until the next.
+    /// The ticks until a world's next round, or until a player who keeps quitting is matched again.
     #[serde(default, skip_serializing_if = "is_default")]
     pub starts_in: Option<Tick>,
 }
@@ -90,8 +90,11 @@ pub struct Start<Setup = Value> {
     pub seat: Seat,
     /// The players' names, by seat.
     pub players: Vec<String>,
-    /// Whether the result will count towards your rating.
+    /// Whether the result can count towards your rating.
     pub rated: bool,
+    /// If it cannot, why not: a code such as `guest` or `joined_late`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unrated_reason: Option<String>,
     /// The options as resolved, `rules_version`, `tick_ms`, and all else that stays fixed.
     pub setup: Setup,
 }

@@ -10,6 +10,7 @@ use super::{
     query,
 };
 use crate::{
+    base::Unrated,
     http::{App, leaderboard::timestamp},
     net::HttpError,
     storage::{Played, Store},
@@ -42,7 +43,8 @@ impl Request {
 
 /// The names of [`Row`]'s fields. An export without rows has them too.
 const CSV_HEADER: &str = "match,game,variant,season,rules_version,room,started,ended,\
-    name,seat,rank,score,won,forfeit,rated,rating\n";
+    name,seat,rank,score,won,forfeit,rated,rating,\
+    unrated_reason,world,answered,late,missed,disconnected_ms,round_trip_ms\n";
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -63,6 +65,13 @@ struct Row<'a> {
     forfeit: bool,
     rated: bool,
     rating: Option<f64>,
+    unrated_reason: Option<Unrated>,
+    world: Option<&'a str>,
+    answered: Option<u64>,
+    late: Option<u64>,
+    missed: Option<u64>,
+    disconnected_ms: Option<u64>,
+    round_trip_ms: Option<f64>,
 }
 
 impl<'a> Row<'a> {
@@ -84,6 +93,13 @@ impl<'a> Row<'a> {
             forfeit: result.forfeit,
             rated: result.rated,
             rating: result.rating,
+            unrated_reason: result.unrated_reason,
+            world: of.world.as_deref(),
+            answered: result.timing.map(|timing| timing.answered),
+            late: result.timing.map(|timing| timing.late),
+            missed: result.timing.map(|timing| timing.missed),
+            disconnected_ms: result.timing.map(|timing| timing.disconnected_ms),
+            round_trip_ms: result.timing.and_then(|timing| timing.round_trip_ms),
         }
     }
 }

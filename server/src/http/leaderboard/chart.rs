@@ -1,6 +1,4 @@
-//! Lays out a player's scores for the SVG in `player.html`, in percent of its width and height.
-
-use crate::storage::Played;
+//! Lays out a player's values or ratings for the SVG in `player.html`, in percent of its width and height.
 
 /// Room is left for the labels: at the left, above the top line and below the bottom one.
 const LEFT: f64 = 11.0;
@@ -9,7 +7,7 @@ const TOP: f64 = 10.0;
 const BOTTOM: f64 = 88.0;
 
 pub(super) struct Chart {
-    /// Each level line's height and score.
+    /// Each level line's height and value.
     pub(super) grid: Vec<(f64, f64)>,
     pub(super) dots: Vec<Dot>,
 }
@@ -18,33 +16,34 @@ pub(super) struct Dot {
     pub(super) x: f64,
     pub(super) y: f64,
     pub(super) number: i64,
-    pub(super) score: i64,
+    pub(super) value: f64,
 }
 
 impl Chart {
-    /// Charts `history`, which is newest first. One result makes no chart.
-    pub(super) fn of(history: &[Played]) -> Option<Self> {
-        let gaps = history.len().checked_sub(1).filter(|gaps| *gaps > 0)? as f64;
-        let levels = levels(history.iter().map(|(_, result)| result.score as f64));
+    /// Charts a value for each match number, newest first. One point makes no chart.
+    pub(super) fn of(points: impl Iterator<Item = (i64, f64)>) -> Option<Self> {
+        let points: Vec<_> = points.collect();
+        let gaps = points.len().checked_sub(1).filter(|gaps| *gaps > 0)? as f64;
+        let levels = levels(points.iter().map(|(_, value)| *value));
         let (low, high) = (levels[0], levels[levels.len() - 1]);
-        let y = |score: f64| between(BOTTOM, TOP, (score - low) / (high - low));
-        let dot = |(index, (of, result)): (usize, &Played)| Dot {
+        let y = |value: f64| between(BOTTOM, TOP, (value - low) / (high - low));
+        let dot = |(index, &(number, value)): (usize, &(i64, f64))| Dot {
             x: between(LEFT, RIGHT, index as f64 / gaps),
-            y: y(result.score as f64),
-            number: of.number,
-            score: result.score,
+            y: y(value),
+            number,
+            value: (value * 10.0).round() / 10.0,
         };
         Some(Self {
-            grid: levels.iter().map(|&score| (y(score), score)).collect(),
-            dots: history.iter().rev().enumerate().map(dot).collect(),
+            grid: levels.iter().map(|&value| (y(value), value)).collect(),
+            dots: points.iter().rev().enumerate().map(dot).collect(),
         })
     }
 }
 
-/// Two or more round, evenly spaced numbers that span 0 and all of `scores`.
-fn levels(scores: impl Iterator<Item = f64>) -> Vec<f64> {
+/// Two or more round, evenly spaced numbers that span 0 and all of `values`.
+fn levels(values: impl Iterator<Item = f64>) -> Vec<f64> {
     let (low, high) =
-        scores.fold((0.0, 1.0), |(low, high), score| (score.min(low), score.max(high)));
+        values.fold((0.0, 1.0), |(low, high), value| (value.min(low), value.max(high)));
     let least = ((high - low) / 4.0).max(1.0);
     let power = 10_f64.powi(least.log10().floor() as i32);
     let step =
@@ -62,7 +61,7 @@ fn between(from: f64, to: f64, share: f64) -> f64 {
 mod tests {
     #[test]
     fn levels_are_round_and_span_the_scores() {
-        let levels = |scores: &[f64]| super::levels(scores.iter().copied());
+        let levels = |values: &[f64]| super::levels(values.iter().copied());
         assert_eq!(levels(&[0.0, 0.0]), [0.0, 1.0]);
         assert_eq!(levels(&[120.0, 1730.0]), [0.0, 500.0, 1000.0, 1500.0, 2000.0]);
         assert_eq!(levels(&[-3.0, 4.0]), [-4.0, -2.0, 0.0, 2.0, 4.0]);

@@ -1,4 +1,4 @@
-//! One player's page: its totals, a chart of its scores, and its history, a game at a time.
+//! One player's page: its totals, charts of its rating and scores, and its history, a game at a time.
 
 use askama::Template;
 use tenhertz_shared::game::Info;
@@ -7,7 +7,7 @@ use warp::{http::StatusCode, reply::Response};
 use super::{Choice, Links, Pager, Visit, chart::Chart, html, show};
 use crate::{
     net::HttpError,
-    storage::{Played, RankedPlayer, Totals},
+    storage::{Board, Entry, Played, RankedPlayer, Totals},
 };
 
 #[derive(Template)]
@@ -20,8 +20,11 @@ struct PlayerPage<'a> {
     seasons: Vec<Choice>,
     tabs: Vec<Choice>,
     game: Info,
-    totals: Vec<Totals>,
-    chart: Option<Chart>,
+    /// For each variant, with its line in that ranking if it is rated and not banned.
+    totals: Vec<(Totals, Option<Entry>)>,
+    /// With the variant that it is for.
+    rating_chart: Option<(String, Chart)>,
+    score_chart: Option<Chart>,
     history: Vec<Played>,
     pager: Pager,
 }
@@ -53,6 +56,13 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
     };
     totals.retain(|totals| totals.game == game.name);
 
+    let mut ranked = Vec::new();
+    for totals in totals {
+        let entry =
+            store.entry_of(Board::new(&game, season, Some(&totals.variant)), player.id).await?;
+        ranked.push((totals, entry.filter(|entry| entry.rating.is_some())));
+    }
+
     let link = |game| links.to(format_args!("/player/{}", player.id), &[("game", game)]);
     let mut pager = visit.pager()?;
     let history = store.history(player.id, game.name, season, pager.window()).await?;
@@ -72,10 +82,20 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
         seasons: links.seasons(played_in, |links| links.player(player.id)),
         tabs: visit.games.iter().map(tab).collect(),
         game,
-        totals,
-        chart: Chart::of(&history),
+        totals: ranked,
+        rating_chart: rating_chart(&game, &history),
+        score_chart: Chart::of(history.iter().map(|(of, result)| (of.number, result.score as f64))),
         history,
         pager,
     };
     Ok(html(StatusCode::OK, &page))
+}
+
+/// Each variant has a rating of its own, so the chart keeps to the one that was last rated.
+fn rating_chart(game: &Info, history: &[Played]) -> Option<(String, Chart)> {
+    let variant = &history.iter().find(|(_, result)| result.rated)?.0.variant;
+    let scale = if game.solo { 100.0 } else { 1.0 };
+    let of_variant = history.iter().filter(|(of, _)| of.variant == *variant);
+    let points = of_variant.filter_map(|(of, result)| Some((of.number, result.rating? * scale)));
+    Some((variant.clone(), Chart::of(points)?))
 }

@@ -19,6 +19,15 @@ pub(super) fn rating(game: &Info, rating: &Option<f64>) -> String {
     }
 }
 
+/// A figure with one decimal, or a dash.
+pub(super) fn decimal(value: &Option<f64>) -> String {
+    value.map_or("–".into(), |value| format!("{value:.1}"))
+}
+
+pub(super) fn seconds(ms: &u64) -> String {
+    format!("{:.1}", *ms as f64 / 1000.0)
+}
+
 /// As in `2031-04-09T17:05:44Z`.
 pub(crate) fn timestamp(ms: &i64) -> String {
     // The formatter panics outside the years 1970 to 9999.

@@ -1,5 +1,6 @@
 //! One suite for both databases. `.ci/suites/postgres` runs the PostgreSQL half.
 
+mod fairness;
 mod opening;
 mod replays;
 mod results;
@@ -11,7 +12,7 @@ use tempfile::TempDir;
 use tenhertz_shared::game::{Placing, Seat};
 
 use super::{connect::Location, *};
-use crate::base::{Admission, Identity, Purpose, Terms, random_bytes};
+use crate::base::{Admission, Identity, Terms, Timing, Unrated, random_bytes};
 
 /// Runs each `async fn(&Database)` that it names against SQLite, and against PostgreSQL.
 macro_rules! on_both_databases {
@@ -90,12 +91,7 @@ async fn member(store: &Store, name: &str) -> Identity {
 }
 
 fn ladder(season: &str) -> Terms {
-    Terms {
-        admission: Admission::Public,
-        purpose: Purpose::Ladder,
-        rated: true,
-        season: season.into(),
-    }
+    Terms::new(Admission::Public, true, season.into())
 }
 
 /// A rated match that `players` finished in this order, the first with 10 points a player.
@@ -103,7 +99,13 @@ fn finished(number: u64, players: &[&Identity]) -> MatchRecord {
     let seat = |(index, who): (usize, &&Identity)| {
         let score = 10 * (players.len() - index) as i64;
         let placing = Placing::new(Seat::at(index), index as u32 + 1, score, index == 0, false);
-        SeatRecord { who: (*who).clone(), placing, rated: true }
+        SeatRecord {
+            who: (*who).clone(),
+            placing,
+            unrated: None,
+            played: true,
+            timing: Timing::default(),
+        }
     };
     MatchRecord {
         number,
@@ -111,6 +113,7 @@ fn finished(number: u64, players: &[&Identity]) -> MatchRecord {
         variant: "classic".into(),
         terms: ladder("default"),
         rules_version: 3,
+        world: None,
         room: "r1".into(),
         options: json!({"size": 8}),
         seed: u64::MAX,
@@ -139,6 +142,7 @@ async fn outline(store: &Store, which: Board<'_>) -> Vec<String> {
 }
 
 fn chunk(number: u64, position: u32, data: &'static [u8], last: bool) -> ReplayChunk {
+    let last = last.then(|| Retention { priority: Priority::Rated, players: number.to_string() });
     ReplayChunk { number, position, data: data.into(), last }
 }
 

@@ -23,7 +23,7 @@ async fn a_match_reads_back_as_it_was_recorded(database: &Database) {
     let (found, results) = store.find_match(number as i64).await.unwrap().unwrap();
     let expected = json!({
         "game": "chess", "variant": "classic", "season": "default", "rules_version": 3,
-        "room": "r1", "options": {"size": 8}, "ticks": 10,
+        "room": "r1", "world": null, "options": {"size": 8}, "ticks": 10,
         "started_ms": 1_700_000_000_000_u64, "ended_ms": 1_700_000_001_000 + number,
     });
     assert_eq!(json!(found), expected);
@@ -92,21 +92,25 @@ async fn only_rated_seats_with_a_rated_opponent_are_rated(database: &Database) {
     let store = database.open().await;
     let (ada, bo) = (member(&store, "ada").await, member(&store, "bo").await);
     let mut late = finished(1, &[&ada, &bo]);
-    late.seats[1].rated = false;
+    late.seats[1].unrated = Some(Unrated::JoinedLate);
     let against_a_guest = finished(2, &[&ada, &guest("cy")]);
     let copy = Identity { name: "house/simple-2".into(), ..house("simple") };
     let against_itself = finished(3, &[&house("simple"), &copy]);
     store.record_all(&[late, against_a_guest, against_itself]).await.unwrap();
-    let expected = ["ada 2 unrated", "house/simple 2 unrated", "bo 1 unrated"];
+    let expected = ["ada 2 unrated", "house/simple 1 unrated", "bo 1 unrated"];
     assert_eq!(outline(&store, CHESS).await, expected);
 
     store.record(&finished(4, &[&bo, &house("simple"), &copy])).await.unwrap();
     assert_eq!(
         outline(&store, CHESS).await,
-        ["bo 2 rated", "house/simple 4 rated", "ada 2 unrated"]
+        ["bo 2 rated", "house/simple 2 rated", "ada 2 unrated"]
     );
     let (_, results) = store.find_match(4).await.unwrap().unwrap();
-    assert_eq!(results.iter().map(|r| r.rated).collect::<Vec<_>>(), [true, true, false]);
+    let reasons =
+        |results: Vec<SeatResult>| Vec::from_iter(results.iter().map(|r| r.unrated_reason));
+    assert_eq!(reasons(results), [None, None, Some(Unrated::HouseCopy)]);
+    let (_, results) = store.find_match(2).await.unwrap().unwrap();
+    assert_eq!(reasons(results), [Some(Unrated::NoOpponent), Some(Unrated::Guest)]);
 }
 
 async fn variants_and_seasons_have_their_own_ratings(database: &Database) {
@@ -137,7 +141,7 @@ async fn a_solo_game_ranks_by_the_floor_of_the_win_rate(database: &Database) {
     };
     let mut records: Vec<_> = (0..50).map(|n| solo(n, "steady", n < 40)).collect();
     records.extend([solo(50, "lucky", true), solo(51, "lucky", true), solo(52, "steady", true)]);
-    records[52].seats[0].rated = false;
+    records[52].seats[0].unrated = Some(Unrated::JoinedLate);
     store.record_all(&records).await.unwrap();
     let entries = board(&store, CHESS).await;
     assert_eq!((&*entries[0].name, entries[0].games, entries[0].wins), ("house/steady", 51, 41));

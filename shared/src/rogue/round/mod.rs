@@ -162,6 +162,10 @@ impl Game for Round {
         None
     }
 
+    fn is_pass(action: &Action) -> bool {
+        matches!(action, Action::Wait)
+    }
+
     fn is_over(&self) -> bool {
         self.now >= self.length
     }

@@ -18,11 +18,11 @@ use tenhertz_shared::{
 };
 use tokio::sync::mpsc;
 
-use super::{Hub, PlayerConnection, ResultWriter, Router};
 use crate::{
     base::{Identity, Limits},
     engine::{Command, Event, Inbox, Pace, PlayerId, Snapshot, TICK, tests::Bench},
     games::Games,
+    hub::{Hub, PlayerConnection, ResultWriter, Router},
     protocol::{Mail, SeatDriver, parse},
 };
 
