@@ -6,6 +6,7 @@
 
 pub mod game;
 pub mod minesweeper;
+mod mismatch;
 mod options;
 pub mod rogue;
 #[cfg(feature = "sources")]

@@ -5,13 +5,14 @@
 use std::{any::Any, fmt, sync::Arc};
 
 use schemars::{Schema, SchemaGenerator};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::Error};
 use serde_json::Value;
 
 use super::{
     BadOptions, Frame, Game, Info, Input, MapDocument, Opening, Outcome, Placing, Plain, Plan,
     Rules, Tick, Turn, write_json,
 };
+use crate::mismatch;
 
 trait Action: Any + Plain + Sync {
     fn write(&self, out: &mut Vec<u8>);
@@ -58,7 +59,7 @@ pub trait AnyRules: Plain + Sync {
     fn plan(&self, options: &Value) -> Result<Plan, BadOptions>;
     /// See [`Rules::start`].
     fn start(&self, options: &Value, opening: &Opening) -> Result<Box<dyn AnyGame>, BadOptions>;
-    /// Reads one of this game's actions from JSON.
+    /// Reads one of this game's actions from JSON. The error names the field that is wrong.
     fn parse_action(&self, json: &str) -> serde_json::Result<AnyAction>;
     /// See [`Rules::world`].
     fn world(&self) -> Value;
@@ -93,13 +94,18 @@ pub trait AnyGame: Plain {
     fn frame(&mut self) -> Box<dyn Frame>;
 }
 
+type ActionOf<R> = <<R as Rules>::Game as Game>::Action;
+
 fn parse_options<R: Rules>(options: &Value) -> Result<R::Options, BadOptions> {
     let parsed = match options {
         Value::Null => R::Options::deserialize(&Value::Object(Default::default())),
         Value::Object(_) => R::Options::deserialize(options),
         _ => return Err(BadOptions("options must be a JSON object".into())),
     };
-    parsed.map_err(|error| BadOptions(format!("bad options for {}: {error}", R::INFO.name)))
+    parsed.map_err(|error| {
+        let cause = mismatch::explain::<R::Options>(options).unwrap_or_else(|| error.to_string());
+        BadOptions(format!("bad options for {}: {cause}", R::INFO.name))
+    })
 }
 
 fn to_value(value: impl Serialize) -> Value {
@@ -123,7 +129,10 @@ impl<R: Rules> AnyRules for R {
     }
 
     fn parse_action(&self, json: &str) -> serde_json::Result<AnyAction> {
-        serde_json::from_str::<<R::Game as Game>::Action>(json).map(AnyAction::new)
+        serde_json::from_str::<ActionOf<R>>(json).map(AnyAction::new).or_else(|error| {
+            let cause = mismatch::explain::<ActionOf<R>>(&serde_json::from_str(json)?);
+            Err(cause.map_or(error, Error::custom))
+        })
     }
 
     fn world(&self) -> Value {
@@ -143,7 +152,7 @@ impl<R: Rules> AnyRules for R {
     fn schemas(&self, generator: &mut SchemaGenerator) -> Vec<(&'static str, Schema)> {
         let mut schemas = vec![
             ("options", generator.subschema_for::<R::Options>()),
-            ("action", generator.subschema_for::<<R::Game as Game>::Action>()),
+            ("action", generator.subschema_for::<ActionOf<R>>()),
         ];
         schemas.extend(R::schemas(generator));
         schemas

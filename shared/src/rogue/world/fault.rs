@@ -69,9 +69,19 @@ impl Report {
     }
 
     pub(super) fn add(&mut self, (line, column): (usize, usize), message: impl fmt::Display) {
-        if self.faults.len() < MAX_FAULTS {
+        if self.room() > 0 {
             self.faults.push(Fault { part: self.part, line, column, message: message.to_string() });
         }
+    }
+
+    /// How many more faults it will keep.
+    pub(super) fn room(&self) -> usize {
+        MAX_FAULTS - self.faults.len()
+    }
+
+    /// Ends a report of faults that do not stop the world from being played.
+    pub(super) fn into_warnings(self) -> Vec<Fault> {
+        self.faults
     }
 
     /// Ends with a fault after which nothing more can be checked.

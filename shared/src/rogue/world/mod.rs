@@ -3,6 +3,7 @@
 //! It is made from text, never from files, and is fixed once made. All rounds share one.
 
 mod fault;
+mod json;
 mod map;
 mod survey;
 mod tables;
@@ -70,6 +71,7 @@ pub struct World {
     pub(super) places: survey::Places,
     monsters: Vec<(String, MonsterKind)>,
     items: Vec<(String, ItemKind)>,
+    warnings: Vec<Fault>,
 }
 
 impl World {
@@ -81,8 +83,9 @@ impl World {
         let text = WorldText { map: clean(map), monsters: clean(monsters), items: clean(items) };
         let map = map::parse(&text.map)?;
         let (places, danger) = survey::survey(&map)?;
-        let items = tables::items(&text.items)?;
-        let monsters = tables::monsters(&text.monsters, &items)?;
+        let mut warnings = Vec::new();
+        let items = tables::items(&text.items, &mut warnings)?;
+        let monsters = tables::monsters(&text.monsters, &items, &mut warnings)?;
         let document = TerrainDocument { danger, ..map.document };
         let json = serde_json::to_string(&document).expect("terrain has a JSON form");
         Ok(Self {
@@ -92,7 +95,13 @@ impl World {
             places,
             monsters: monsters.into_iter().collect(),
             items: items.into_iter().collect(),
+            warnings,
         })
+    }
+
+    /// What its texts hold that was ignored, such as a misspelt field: at most 50 for each text.
+    pub fn warnings(&self) -> &[Fault] {
+        &self.warnings
     }
 
     /// The ground.

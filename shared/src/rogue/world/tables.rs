@@ -2,18 +2,15 @@
 //!
 //! Every number is held to a range, so that no table can make the rules overflow or stall.
 
-use std::{
-    collections::BTreeMap,
-    fmt::{self, Display},
-    ops::RangeInclusive,
-};
+use std::{collections::BTreeMap, fmt::Display, ops::RangeInclusive};
 
-use serde::de::{DeserializeOwned, Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
+use schemars::JsonSchema;
+use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
     UNARMED,
-    fault::{Faults, Part, Report, place_of},
+    fault::{Fault, Faults, Part, Report, place_of},
+    json,
     survey::MAX_DANGER,
 };
 use crate::rogue::{
@@ -26,8 +23,11 @@ const MAX_WEIGHT: u32 = 1_000_000;
 /// No attack or pursuit starts further off, so a player can always see its attacker.
 const MAX_RANGE: i32 = 15;
 
-pub(super) fn items(text: &str) -> Result<BTreeMap<String, ItemKind>, Faults> {
-    let items = table(text, Part::Items, check_item)?;
+pub(super) fn items(
+    text: &str,
+    warnings: &mut Vec<Fault>,
+) -> Result<BTreeMap<String, ItemKind>, Faults> {
+    let items = table(text, Part::Items, warnings, check_item)?;
     if items.get(UNARMED).and_then(ItemKind::weapon).is_none() {
         let message = format_args!("there must be a weapon `{UNARMED}`, which players start with");
         return Err(Report::new(Part::Items).fatal((1, 1), message));
@@ -38,8 +38,9 @@ pub(super) fn items(text: &str) -> Result<BTreeMap<String, ItemKind>, Faults> {
 pub(super) fn monsters(
     text: &str,
     items: &BTreeMap<String, ItemKind>,
+    warnings: &mut Vec<Fault>,
 ) -> Result<BTreeMap<String, MonsterKind>, Faults> {
-    table(text, Part::Monsters, |kind: &MonsterKind| {
+    table(text, Part::Monsters, warnings, |kind: &MonsterKind| {
         if items.get(&kind.weapon).and_then(ItemKind::weapon).is_none() {
             return Err(format!("the item table has no weapon {:?}", kind.weapon));
         }
@@ -80,16 +81,18 @@ fn check_item(kind: &ItemKind) -> Result<(), String> {
     }
 }
 
-fn table<Kind: DeserializeOwned>(
+fn table<Kind: Serialize + DeserializeOwned + JsonSchema>(
     text: &str,
     part: Part,
+    warnings: &mut Vec<Fault>,
     check: impl Fn(&Kind) -> Result<(), String>,
 ) -> Result<BTreeMap<String, Kind>, Faults> {
-    let mut report = Report::new(part);
-    let entries = match entries(text) {
+    let (mut report, mut ignored) = (Report::new(part), Report::new(part));
+    let entries = match json::entries(text) {
         Ok(entries) => entries,
         Err(error) => {
-            return Err(report.fatal((error.line().max(1), error.column().max(1)), cause(&error)));
+            let (place, message) = json::syntax_fault(text, &error);
+            return Err(report.fatal(place, message));
         }
     };
     if entries.len() > MAX_KINDS {
@@ -98,43 +101,25 @@ fn table<Kind: DeserializeOwned>(
     let mut kinds = BTreeMap::new();
     for (name, entry) in entries {
         let kind = check_name(&name, kinds.contains_key(&name))
-            .and_then(|()| serde_json::from_str(entry.get()).map_err(|error| cause(&error)))
+            .and_then(|()| json::kind(entry))
             .and_then(|kind| check(&kind).map(|()| kind));
         match kind {
-            Ok(kind) => drop(kinds.insert(name, kind)),
+            Ok(kind) => {
+                for (field, value) in json::unknown_fields(entry, &kind).iter().take(ignored.room())
+                {
+                    let field: String = field.chars().take(MAX_NAME_CHARS).collect();
+                    let message = format_args!("{name:?}: the unknown field {field:?} is ignored");
+                    ignored.add(place_of(value.get(), text), message);
+                }
+                kinds.insert(name, kind);
+            }
             Err(cause) => {
                 report.add(place_of(entry.get(), text), format_args!("{name:?}: {cause}"))
             }
         }
     }
+    warnings.extend(ignored.into_warnings());
     report.finish(kinds)
-}
-
-/// The entries of a JSON object, in order. A map would silently drop one of two with the same name.
-fn entries(text: &str) -> serde_json::Result<Vec<(String, &RawValue)>> {
-    struct Entries;
-
-    impl<'de> Visitor<'de> for Entries {
-        type Value = Vec<(String, &'de RawValue)>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object of kinds by name")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
-        }
-    }
-
-    let mut reader = serde_json::Deserializer::from_str(text);
-    let entries = reader.deserialize_map(Entries)?;
-    reader.end().map(|()| entries)
-}
-
-/// The message of `error`, without the position that it ends in.
-fn cause(error: &serde_json::Error) -> String {
-    let message = error.to_string().replace(char::is_control, " ");
-    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
 }
 
 fn check_name(name: &str, taken: bool) -> Result<(), String> {

@@ -134,6 +134,57 @@ fn each_fault_of_a_table_has_its_place() {
     assert!(fault(&monsters, &format!("{{{fists}}}")).contains("the item table has no weapon"));
 }
 
+const WOLF: &str = r#"{"wolf": {"sprite": "wolf", "behaviour": "hunter", "levels": [4, 7], "hp": 10,
+"hp_per_level": 7, "weapon": "fangs", "defence": 3, "sight": 8, "step_ticks": 1, "attack_ticks": 3,
+"weight": 22}}"#;
+
+fn with_monsters(monsters: &str) -> Result<World, Faults> {
+    World::parse(&format!("{LEGEND}.."), monsters, &our_tables().1)
+}
+
+#[test]
+fn a_fault_of_a_table_is_told_in_its_writers_words() {
+    for (from, to, expected) in [
+        ("10", "10.5", "1:10: \"wolf\": `hp` is 10.5; expected a whole number"),
+        ("10", "\"10\"", "`hp` is \"10\"; expected a whole number"),
+        ("22", "-1", "`weight` is -1; expected 0 or more"),
+        ("[4, 7]", "4", "`levels` is 4; expected a list of 2"),
+        ("hunter", "Hunter", "`behaviour` is \"Hunter\"; expected one of `hunter`, `guard`"),
+        ("10", "10.0, \"hp\": 11", "duplicate field `hp`"),
+        ("{\"wolf\"", "// mine\n{\"wolf\"", "1:1: JSON has no comments"),
+        ("\"fangs\",", "\"crocs\u{e9}\", # sharp", "2:40: JSON has no comments"),
+        ("\"hp\"", "“hp”", "1:70: JSON takes only straight double quotes"),
+        (" 10", "\u{a0}10", "looks like a space"),
+        ("}}", "}", "the file ends too soon"),
+        (WOLF, "\n", "the file is empty"),
+        (WOLF, "[]", "a table is one object"),
+    ] {
+        let said = with_monsters(&WOLF.replace(from, to)).unwrap_err().to_string();
+        assert!(said.contains(expected), "{said}");
+    }
+    let (monsters, items) = our_tables();
+    let items = items.replacen("\"sides\": 4", "\"sides\": 4.5", 1);
+    let said = World::parse(&format!("{LEGEND}.."), &monsters, &items).unwrap_err().to_string();
+    assert!(said.contains("\"fists\": `sides` is 4.5; expected a whole number"), "{said}");
+}
+
+#[test]
+fn a_whole_number_may_have_a_decimal_point() {
+    let (monsters, items) = our_tables();
+    let with_points = |text: &str| text.replace("1,", "1.0,").replace("0}", "0.0}");
+    let world = World::parse(&format!("{LEGEND}.."), &with_points(&monsters), &with_points(&items));
+    let (world, clean) = (world.unwrap(), default_world());
+    assert_eq!((world.monsters(), world.items()), (clean.monsters(), clean.items()));
+}
+
+#[test]
+fn an_unknown_field_is_a_warning() {
+    assert_eq!(default_world().warnings(), []);
+    let world = with_monsters(&WOLF.replace("\"weight\"", "\"damage\": 50, \"weight\"")).unwrap();
+    let warnings: Vec<_> = world.warnings().iter().map(Fault::to_string).collect();
+    assert_eq!(warnings, ["3:11: \"wolf\": the unknown field \"damage\" is ignored"]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(300))]
 
