@@ -11,8 +11,12 @@ const HAMLET: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/server/tests/data/ham
 
 /// Runs the binary beside a file `my.txt`. Returns whether it succeeded, its output and its errors.
 fn run(map: &str, args: &[&str]) -> (bool, String, String) {
+    run_beside(&[("my.txt", map.as_bytes())], args)
+}
+
+fn run_beside(files: &[(&str, &[u8])], args: &[&str]) -> (bool, String, String) {
     let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join("my.txt"), map).unwrap();
+    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
     let output = tenhertz().current_dir(&folder).args(args).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     (output.status.success(), text(output.stdout), text(output.stderr))
@@ -60,10 +64,96 @@ fn a_wrong_path_is_named() {
     for (args, expected) in [
         (["--map", "nowhere.txt"], "nowhere.txt: "),
         (["--world", "my.txt"], "my.txt: not a folder"),
-        (["--world", "."], "map-new.txt: "),
+        (["--world", "nowhere"], "nowhere: there is no such folder"),
+        (["--world", "."], ".: map.txt is missing\n"),
     ] {
         let (ok, _, errors) = run("", &["check", args[0], args[1]]);
         assert!(!ok && errors.contains(expected), "{errors}");
+    }
+}
+
+/// The map, the monsters and the items that `docs/maps.md` gives as examples.
+fn examples() -> [&'static str; 3] {
+    let example = |heading: &str| {
+        let (_, section) = include_str!("../../docs/maps.md").split_once(heading).unwrap();
+        section.split("```").nth(1).unwrap().split_once('\n').unwrap().1
+    };
+    ["## The map\n", "### monsters.json\n", "### items.json\n"].map(example)
+}
+
+#[test]
+fn the_examples_in_the_docs_make_a_world_together() {
+    let [map, monsters, items] = examples().map(str::as_bytes);
+    let files = [("map.txt", map), ("monsters.json", monsters), ("items.json", items)];
+    for given in 1..=3 {
+        let (ok, summary, errors) = run_beside(&files[..given], &["check", "--world", "."]);
+        assert!(ok && errors.is_empty() && summary.starts_with(". is ready to play"), "{errors}");
+        assert_eq!(summary.matches("built-in").count(), 3 - given, "{summary}");
+    }
+    let words = ["match", "rogue", "simple", "--world", ".", "--games", "1", "--seed", "1"];
+    let (ok, table, errors) = run_beside(&files, &words);
+    assert!(ok && errors.is_empty() && table.contains("1 game"), "{errors}");
+}
+
+#[test]
+fn a_file_that_is_not_read_is_named() {
+    let [map, monsters, _] = examples().map(str::as_bytes);
+    for (name, flags, expected) in [
+        ("monsters.json.txt", ["--world", "."], "is not read; to use it, name it monsters.json"),
+        ("Item.JSON", ["--world", "."], "is not read; to use it, name it items.json"),
+        ("beasts.json", ["--world", "."], "is not read"),
+        (
+            "monsters.json",
+            ["--map", "map.txt"],
+            "is not read with --map; give its folder to --world",
+        ),
+    ] {
+        let files = [("map.txt", map), (name, monsters), ("README.md", b""), (".DS_Store", b"")];
+        let (ok, summary, errors) = run_beside(&files, &["check", flags[0], flags[1]]);
+        assert!(ok && errors.ends_with(&format!("{name}: this {expected}\n")), "{errors}");
+        assert!(errors.starts_with("warning: ") && errors.lines().count() == 1, "{errors}");
+        assert!(summary.contains("but see the warning\n"), "{summary}");
+        assert!(summary.contains("map.txt, built-in monsters.json, built-in items.json\n"));
+    }
+    let (ok, _, errors) = run_beside(&[("map.txt.txt", map)], &["check", "--world", "."]);
+    assert!(!ok && errors.contains("name it map.txt\n.: map.txt is missing"), "{errors}");
+    let (_, _, errors) = run_beside(&[("map-new.txt", b".")], &["check", "--world", "."]);
+    assert!(errors.contains("lacks map-new-mappings.txt, rooms.txt, "), "{errors}");
+}
+
+#[test]
+fn every_command_that_reads_a_world_gives_its_warnings() {
+    let [map, monsters, _] = examples();
+    let monsters = monsters.replace("\"weight\"", "\"damage\": 50, \"weight\"");
+    let files = [("map.txt", map.as_bytes()), ("monsters.json", monsters.as_bytes())];
+    for words in [
+        &["check"][..],
+        &["match", "rogue", "simple", "--games", "1", "--options", r#"{"round_ticks":1}"#],
+        // It stops once it has read the world, since this is no address.
+        &["serve", "--listen", "127.0.0.1:no-port"],
+    ] {
+        let (_, _, errors) = run_beside(&files, &[words, &["--world", "."]].concat());
+        assert!(errors.contains("monsters.json:2:"), "{words:?}: {errors}");
+        assert!(errors.contains("the unknown field \"damage\" is ignored"), "{words:?}: {errors}");
+    }
+}
+
+#[test]
+#[ignore = "needs the worlds that users saved; run .ci/suites/worlds"]
+fn worlds_as_users_saved_them_are_read_or_explained() {
+    let folder = std::env::var("WORLDS_AS_SAVED").unwrap();
+    for (world, plays, expected) in [
+        ("notepad-suffix", true, "monsters.json.txt: this is not read"),
+        ("unknown-field", true, "the unknown field \"damage\""),
+        ("semicolon-row", true, "monsters  4 kinds"),
+        ("gbk-name", false, "monsters.json:1: this name cannot be read; save the file as UTF-8"),
+        ("whole-float", true, "is ready to play"),
+        ("comment-line", false, "monsters.json:1:1: JSON has no comments"),
+        ("no-map", false, "map.txt is missing"),
+    ] {
+        let (ok, summary, errors) = run("", &["check", "--world", &format!("{folder}/{world}")]);
+        let said = summary + &errors;
+        assert!(ok == plays && said.contains(expected), "{world}: {said}");
     }
 }
 

@@ -6,30 +6,32 @@ use std::{
     path::Path,
 };
 
-/// The text of the file at `path`, with `\n` line ends and no byte order mark.
-pub(crate) fn read(path: &Path, bytes_max: u64) -> io::Result<String> {
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
+/// The detector favours the encoding of the country that a page comes from. A few accented letters
+/// fit many encodings, and this makes them Latin-1.
+const WESTERN_DOMAIN: &[u8] = b"fr";
+
+pub(crate) struct Decoded {
+    /// With `\n` line ends and no byte order mark.
+    pub text: String,
+    /// Any but UTF-8 and UTF-16 is a guess.
+    pub encoding: &'static Encoding,
+}
+
+pub(crate) fn read(path: &Path, bytes_max: u64) -> io::Result<Decoded> {
     let mut bytes = Vec::new();
     File::open(path)?.take(bytes_max + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > bytes_max {
         return Err(io::Error::other(format!("the file is larger than {} KiB", bytes_max / 1024)));
     }
-    let text = decode(bytes);
-    // DOS programs end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn decode(bytes: Vec<u8>) -> String {
-    let unit = match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => u16::from_be_bytes,
-        // What is not UTF-8 is most likely Latin-1, or its Windows cousin.
-        _ => {
-            return String::from_utf8(bytes).unwrap_or_else(|error| {
-                error.as_bytes().iter().copied().map(char::from).collect()
-            });
-        }
-    };
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units)
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes, true);
+    let (text, encoding, _) =
+        detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(&bytes);
+    // NUL is never text, and DOS programs end a file with Ctrl-Z.
+    let text = text.replace('\0', "").replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').into();
+    Ok(Decoded { text, encoding })
 }

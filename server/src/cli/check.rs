@@ -5,7 +5,10 @@ use std::io::{self, Write};
 use anyhow::bail;
 use tenhertz_shared::rogue::{ItemClass, Rogue, World};
 
-use crate::games::{world_id, worlds::Source};
+use crate::games::{
+    world_id,
+    worlds::{Loaded, Source},
+};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -14,8 +17,19 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { source }: Args) -> anyhow::Result<()> {
-    let problems = match source.load() {
-        Ok(world) => return Ok(summarise(&source, world, &mut io::stdout().lock())?),
+    let loaded = source.load();
+    print_warnings(&loaded);
+    let verdict = match loaded.warnings.len() {
+        0 => format!("{source} is ready to play"),
+        1 => format!("{source} can be played, but see the warning"),
+        count => format!("{source} can be played, but see the {count} warnings"),
+    };
+    let problems = match loaded.world {
+        Ok(world) => {
+            let mut out = io::stdout().lock();
+            writeln!(out, "{verdict}\nfiles     {}", loaded.files.join(", "))?;
+            return Ok(summarise(world, &mut out)?);
+        }
         Err(problems) => problems,
     };
     for line in problems.lines() {
@@ -25,9 +39,14 @@ pub(super) fn run(Args { source }: Args) -> anyhow::Result<()> {
     bail!("{source} cannot be played")
 }
 
-fn summarise(source: &Source, world: World, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn print_warnings(loaded: &Loaded) {
+    for warning in &loaded.warnings {
+        let _ = writeln!(io::stderr(), "warning: {warning}");
+    }
+}
+
+fn summarise(world: World, out: &mut impl Write) -> io::Result<()> {
     let (terrain, census) = (world.terrain(), world.census());
-    writeln!(out, "{source} is ready to play")?;
     writeln!(out, "size      {}x{}", terrain.width(), terrain.height())?;
     writeln!(out, "walkable  {} tiles can be reached", census.reachable)?;
     match census.town {

@@ -24,8 +24,8 @@ use crate::{
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 pub(super) fn run(config: Config) -> anyhow::Result<()> {
-    let games = config.games()?;
     telemetry::start_log(config.log_format);
+    let games = config.games()?;
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         warn!(%error, "cannot raise the limit on open files");
     }

@@ -104,7 +104,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 
 fn arrange(args: &Args) -> anyhow::Result<Tournament> {
     ensure!(args.bots.len() <= BOTS_MAX, "at most {BOTS_MAX} bots can play");
-    let games = Games::bundled(&args.world, Config::from_flags([])?.round)?;
+    let loaded = args.world.load();
+    super::check::print_warnings(&loaded);
+    let games = Games::in_world(loaded.world?, Config::from_flags([])?.round);
     let mut join = Join::new(&args.game);
     let options = args.options.as_deref().map(serde_json::from_str::<Value>).transpose();
     join.options = options.context("--options is not JSON")?.unwrap_or_default();

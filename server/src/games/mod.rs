@@ -6,7 +6,10 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use sha2::{Digest, Sha256};
 use tenhertz_shared::{
-    game::AnyRules, minesweeper::Minesweeper, rogue::Rogue, tictactoe::TicTacToe,
+    game::AnyRules,
+    minesweeper::Minesweeper,
+    rogue::{Rogue, World},
+    tictactoe::TicTacToe,
 };
 
 use crate::engine::TICK;
@@ -20,15 +23,21 @@ pub struct Games {
 }
 
 impl Games {
+    /// Every bundled game, in the world of `source`. That world's warnings go to the log.
+    pub(crate) fn bundled(source: &worlds::Source, round: Duration) -> anyhow::Result<Self> {
+        let loaded = source.load();
+        loaded.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Ok(Self::in_world(loaded.world?, round))
+    }
+
     /// Every bundled game. To add one, add a line here.
-    pub(crate) fn bundled(world: &worlds::Source, round: Duration) -> anyhow::Result<Self> {
-        let world = world.load()?;
+    pub(crate) fn in_world(world: World, round: Duration) -> Self {
         let round_ticks = round.div_duration_f64(TICK).round() as u64;
-        Ok(Self::new([
+        Self::new([
             Arc::new(Rogue::new(world, round_ticks)) as _,
             Arc::new(TicTacToe) as _,
             Arc::new(Minesweeper) as _,
-        ]))
+        ])
     }
 
     pub fn new(games: impl IntoIterator<Item = Arc<dyn AnyRules>>) -> Self {

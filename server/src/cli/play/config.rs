@@ -28,7 +28,8 @@ impl Default for Config {
 impl Config {
     pub fn load(path: &Path) -> anyhow::Result<Self> {
         let name = || path.display().to_string();
-        Self::parse(&text_file::read(path, FILE_BYTES_MAX).with_context(name)?).with_context(name)
+        let file = text_file::read(path, FILE_BYTES_MAX).with_context(name)?;
+        Self::parse(&file.text).with_context(name)
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {

@@ -2,22 +2,24 @@
 
 mod cloud;
 mod file;
+mod folder;
 #[cfg(test)]
 mod tests;
 
-use std::{
-    fmt,
-    path::{Path, PathBuf},
-};
+use std::{fmt, path::PathBuf};
 
-use tenhertz_shared::rogue::{Part, World};
+use tenhertz_shared::rogue::{Fault, Part, World};
 
 pub use cloud::translate;
 use file::TextFile;
+use folder::Layout;
 
 const MAP: &str = include_str!("../../../../map.txt");
 const MONSTERS: &str = include_str!("../../../../resources/monsters.json");
 const ITEMS: &str = include_str!("../../../../resources/items.json");
+
+/// The most warnings of one file or folder.
+const WARNINGS_MAX: usize = 50;
 
 // Which world rogue is played in. No doc comment: clap would show it as the command's own.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -31,22 +33,36 @@ pub(crate) struct Source {
     world: Option<PathBuf>,
 }
 
+/// What came of reading a world.
+pub(crate) struct Loaded {
+    pub world: Result<World, Problems>,
+    /// The files that were read.
+    pub files: Vec<String>,
+    /// What was ignored or guessed at, each in the form of a fault.
+    pub warnings: Vec<String>,
+}
+
 impl Source {
     /// Reads and checks the world.
-    pub(crate) fn load(&self) -> Result<World, Problems> {
-        let Some(folder) = &self.world else {
-            return parse(self.map.as_deref(), None, None);
-        };
-        if !folder.is_dir() {
-            let cause = "not a folder; --world takes a folder, and --map a file";
-            return Err(Problems::one(format_args!("{}: {cause}", folder.display())));
-        }
-        let find = |name| Some(folder.join(name)).filter(|path| path.exists());
-        match (find(cloud::FILES[0]), find("map.txt")) {
-            (None, Some(map)) => {
-                parse(Some(&map), find("monsters.json").as_deref(), find("items.json").as_deref())
+    pub(crate) fn load(&self) -> Loaded {
+        let (layout, mut warnings) = match &self.world {
+            Some(path) => {
+                let layout = Layout::of(path);
+                let warnings = folder::unread(path, layout.as_ref().ok());
+                (layout, warnings)
             }
-            _ => cloud::load(folder),
+            None => (
+                Ok(Layout::Native([self.map.clone(), None, None])),
+                self.map.as_deref().map(folder::tables_beside).unwrap_or_default(),
+            ),
+        };
+        let mut files = Vec::new();
+        let world = layout.and_then(|layout| read(layout, &mut files, &mut warnings));
+        warnings.extend(files.iter().flat_map(TextFile::take_warnings));
+        Loaded {
+            world,
+            files: files.into_iter().map(|file| file.name).collect(),
+            warnings: warnings.iter().map(|line| line.replace(char::is_control, " ")).collect(),
         }
     }
 }
@@ -60,29 +76,49 @@ impl fmt::Display for Source {
     }
 }
 
-/// A world in our own formats. The built-in text stands in for a file that is not given.
-fn parse(
-    map: Option<&Path>,
-    monsters: Option<&Path>,
-    items: Option<&Path>,
+/// Reads the `files` of `layout`, and makes a world of them.
+fn read(
+    layout: Layout,
+    files: &mut Vec<TextFile>,
+    warnings: &mut Vec<String>,
 ) -> Result<World, Problems> {
-    let read = |path: Option<&Path>, name, text| {
-        path.map_or_else(|| Ok(TextFile::built_in(name, text)), TextFile::read)
+    match layout {
+        Layout::Cloud(paths) => {
+            *files = paths.iter().map(|path| TextFile::read(path)).collect::<Result<_, _>>()?;
+            cloud::parse(std::array::from_fn(|index| &files[index]))
+        }
+        Layout::Native(paths) => {
+            for ((path, name), text) in paths.iter().zip(folder::FILES).zip([MAP, MONSTERS, ITEMS])
+            {
+                files.push(match path {
+                    Some(path) => TextFile::read(path)?,
+                    None => TextFile::new(format!("built-in {name}"), text.into()),
+                });
+            }
+            parse(std::array::from_fn(|index| &files[index]), warnings)
+        }
+    }
+}
+
+/// A world in our own formats.
+fn parse(
+    [map, monsters, items]: [&TextFile; 3],
+    warnings: &mut Vec<String>,
+) -> Result<World, Problems> {
+    let line = |fault: &Fault| {
+        let file = match fault.part {
+            Part::Map => map,
+            Part::Monsters => monsters,
+            Part::Items => items,
+        };
+        format!("{}:{fault}", file.name)
     };
-    let map = read(map, "map.txt", MAP)?;
-    let monsters = read(monsters, "monsters.json", MONSTERS)?;
-    let items = read(items, "items.json", ITEMS)?;
-    World::parse(&map.text, &monsters.text, &items.text).map_err(|faults| {
-        let lines = faults.iter().map(|fault| {
-            let file = match fault.part {
-                Part::Map => &map,
-                Part::Monsters => &monsters,
-                Part::Items => &items,
-            };
-            format!("{}:{fault}", file.name)
-        });
-        Problems(lines.collect())
-    })
+    let world = World::parse(&map.text, &monsters.text, &items.text)
+        .map_err(|faults| Problems(faults.iter().map(line).collect()))?;
+    warnings.extend(world.warnings().iter().map(line));
+    monsters.check_names(world.monsters().iter().map(|(name, _)| name.as_str()))?;
+    items.check_names(world.items().iter().map(|(name, _)| name.as_str()))?;
+    Ok(world)
 }
 
 /// Why a world cannot be played: one line or more, each `FILE:LINE:COLUMN: CAUSE` as far as known.

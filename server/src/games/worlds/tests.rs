@@ -1,4 +1,4 @@
-use std::fs;
+use std::{fs, path::Path};
 
 use proptest::prelude::*;
 use tempfile::TempDir;
@@ -10,16 +10,20 @@ const HAMLET: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/server/tests/data/ham
 
 /// The hamlet, with each file as `edit` saves it.
 fn hamlet(edit: impl Fn(&str, String) -> Vec<u8>) -> Result<World, Problems> {
+    saved_hamlet(edit).world
+}
+
+fn saved_hamlet(edit: impl Fn(&str, String) -> Vec<u8>) -> Loaded {
     let folder = TempDir::new().unwrap();
     for name in FILES {
         let text = fs::read_to_string(Path::new(HAMLET).join(name)).unwrap();
         fs::write(folder.path().join(name), edit(name, text)).unwrap();
     }
-    load(folder.path())
+    Source { map: None, world: Some(folder.path().into()) }.load()
 }
 
 fn load(folder: &Path) -> Result<World, Problems> {
-    Source { map: None, world: Some(folder.into()) }.load()
+    Source { map: None, world: Some(folder.into()) }.load().world
 }
 
 fn hamlet_with(file: &str, from: &str, to: &str) -> Result<World, Problems> {
@@ -90,13 +94,91 @@ fn a_fault_names_its_file_line_and_cause() {
         ("weapons.txt", "1, 6", "1, six", ":3: size must be a whole number, not \"six\""),
         ("weapons.txt", "2, 3", "0, 3", ":7: \"Yew Bow\": dice must be from 1 to 100, not 0"),
         ("weapons.txt", "Bare Hands", "Mitts", ":1: there must be a weapon `Bare Hands`"),
-        ("armour.txt", ",", ";", ":1: there is no entry"),
+        ("armour.txt", ",", "|", ":1: there is no entry"),
         ("map-new-mappings.txt", "\n", " ", ":1: no letter is mapped"),
         ("armour.txt", "Shield:", "Arm:", ":5: armour must stand under"),
     ] {
         let message = hamlet_with(file, from, to).unwrap_err().to_string();
         assert!(message.contains(&format!("{file}{expected}")), "{message}");
     }
+}
+
+#[test]
+fn tables_as_spreadsheets_save_them_read_like_clean_ones() {
+    let content = |world: World| (world.monsters().to_vec(), world.items().to_vec());
+    let clean = content(load(Path::new(HAMLET)).unwrap());
+    let ways: [fn(&str) -> String; 6] = [
+        |line| if line.starts_with("Billy") { line.replace(',', ";") } else { line.into() },
+        |line| line.replace(", ", "\t"),
+        |line| format!("{line},,"),
+        |line| format!("{};;", line.replace(", ", ";")),
+        |line| format!("\"{}\"", line.replace(", ", "\",\"")),
+        |line| line.replace("1,", "1.0,"),
+    ];
+    for save in ways {
+        let loaded = saved_hamlet(|name, text| match FILES[3..].contains(&name) {
+            true => text.lines().map(save).collect::<Vec<_>>().join("\n").into(),
+            false => text.into(),
+        });
+        assert_eq!(loaded.warnings, [""; 0]);
+        assert_eq!(content(loaded.world.unwrap()), clean);
+    }
+}
+
+#[test]
+fn what_is_ignored_is_a_warning_with_its_line() {
+    for (file, from, to, expected) in [
+        ("monsters.txt", "Goat, 1, 3, 32, 30", "Goat 1 3 32 30", ":3: this line is ignored"),
+        ("monsters.txt", "Goat, 1, 3, 32, 30", "Goat; 1; 3", ":3: this line is ignored"),
+        ("weapons.txt", "Two-handed:", "Two-handed", ":6: this line is ignored"),
+        ("rooms.txt", "* = 13 @Passable", "* = 13 @Pasable", ":4: \"@Pasable\" is ignored"),
+        ("rooms.txt", "* = 13", "* 13", ":4: this line is ignored"),
+        ("rooms.txt", "* = 13", "+ = 13", ":4: '+' replaces"),
+        ("rooms.txt", "xx%xx\n}", "xx%xx}", ":19: this row is ignored"),
+        ("rooms.txt", "Bothy:", "Barn\nBothy:", ":12: this line is ignored"),
+        ("rooms.txt", "Bothy:", "Cottage:\n{\n}\nBothy:", ":12: this room replaces"),
+        ("map-new-mappings.txt", "w 0000ff", "w 0000ff\nw 0", ":5: this line is ignored"),
+        ("map-new.txt", "..w...", "..W...", ":9: 'W' is not in the mappings"),
+    ] {
+        let loaded = saved_hamlet(|name, text| {
+            if name == file { text.replace(from, to) } else { text }.into()
+        });
+        let [warning] = &loaded.warnings[..] else { panic!("{to}: {:?}", loaded.warnings) };
+        assert!(warning.contains(&format!("{file}{expected}")), "{warning}");
+        assert!(loaded.world.is_ok());
+    }
+}
+
+#[test]
+fn a_name_is_read_in_unicode_and_latin_1_and_refused_in_other_encodings() {
+    let with_name = |name: &str, save: &dyn Fn(&str) -> Vec<u8>| {
+        saved_hamlet(|_, text| save(&text.replace("Billy Goat", name)))
+    };
+    let has = |loaded: &Loaded, name| {
+        loaded.world.as_ref().unwrap().monsters().iter().any(|(known, _)| known == name)
+    };
+    let utf_16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for name in ["Bär", "bête", "Ñu", "poção", "naïve £", "Ælf", "Größe"] {
+        let loaded = with_name(name, &|text| encoding_rs::WINDOWS_1252.encode(text).0.into());
+        assert!(has(&loaded, name), "{name}");
+        assert!(loaded.warnings[0].contains("monsters.txt:3: this is not UTF-8"));
+    }
+    for loaded in [
+        with_name("灰狼", &|text| text.into()),
+        with_name("灰狼", &|text| utf_16(&format!("\u{feff}{text}"))),
+    ] {
+        assert!(has(&loaded, "灰狼") && loaded.warnings.is_empty());
+    }
+    assert!(has(&with_name("Bär", &utf_16), "Bär"));
+    let loaded = with_name("灰狼", &|text| encoding_rs::GBK.encode(text).0.into());
+    let fault = loaded.world.unwrap_err().to_string();
+    assert!(fault.ends_with("monsters.txt:3: this name cannot be read; save the file as UTF-8"));
+}
+
+#[test]
+fn a_comment_may_be_in_any_encoding() {
+    let gbk = |text: String| encoding_rs::GBK.encode(&text.replace("# name", "# 灰狼")).0.into();
+    assert_eq!(hamlet(|_, text| gbk(text)).unwrap().monsters().len(), 4);
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! Turns `map-new.txt` into a map of ours: grass, roads, water, forest, and rooms on the anchors.
 
-use std::{collections::BTreeMap, fmt::Write};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Write,
+};
 
 use rand_chacha::{
     ChaCha8Rng,
@@ -22,6 +25,7 @@ type Grid<T> = Vec<Vec<T>>;
 /// The text of the same map in our format.
 pub(super) fn translate(file: &TextFile, mappings: &Mappings) -> Result<String, Problems> {
     let mut tiles = lay_out(&letters(file)?, mappings);
+    warn_of_unmapped(file, mappings);
     abandon_islands(&mut tiles);
     let document = document(&tiles);
     let mut text = String::from("[legend]\n");
@@ -55,6 +59,15 @@ fn letters(file: &TextFile) -> Result<Grid<char>, Problems> {
         rows.push(row);
     }
     if rows.is_empty() { Err(file.fault(1, "the map is empty")) } else { Ok(rows) }
+}
+
+fn warn_of_unmapped(file: &TextFile, mappings: &Mappings) {
+    let mut known: BTreeSet<char> = mappings.keys().copied().chain(['.']).collect();
+    for (number, line) in file.lines() {
+        for letter in line.chars().filter(|&letter| known.insert(letter)) {
+            file.warn(number, format_args!("{letter:?} is not in the mappings, so it is grass"));
+        }
+    }
 }
 
 fn lay_out(letters: &Grid<char>, mappings: &Mappings) -> Grid<Tile> {

@@ -3,12 +3,11 @@
 //! So the rules know one format, and a replay can keep any world. A fault that is found only in
 //! the translation is traced back to the line that it came from.
 
+mod entries;
 mod landscape;
 mod rooms;
 mod sprites;
 mod tables;
-
-use std::path::Path;
 
 use tenhertz_shared::rogue::{Part, World};
 
@@ -24,24 +23,19 @@ pub(super) const FILES: [&str; 6] = [
     "armour.txt",
 ];
 
-pub(super) fn load(folder: &Path) -> Result<World, Problems> {
-    let [map, mappings, rooms, monsters, weapons, armour] =
-        FILES.map(|name| TextFile::read(&folder.join(name)));
-    from_files([map?, mappings?, rooms?, monsters?, weapons?, armour?])
-}
-
 /// The world whose files hold these texts: the map, its mappings, the rooms, the monsters, the
 /// weapons and the armour. A fuzzer has no folder to offer.
 pub fn translate(texts: [&str; 6]) -> anyhow::Result<World> {
-    let file = |index: usize| TextFile { name: FILES[index].into(), text: texts[index].into() };
-    Ok(from_files(std::array::from_fn(file))?)
+    let file = |index: usize| TextFile::new(FILES[index].into(), texts[index].into());
+    Ok(parse(std::array::from_fn(file).each_ref())?)
 }
 
-fn from_files(files: [TextFile; 6]) -> Result<World, Problems> {
+/// `files` are in the order of [`FILES`].
+pub(super) fn parse(files: [&TextFile; 6]) -> Result<World, Problems> {
     let [map, mappings, rooms, monsters, weapons, armour] = files;
-    let rooms = rooms::parse(&rooms)?;
-    let map_text = landscape::translate(&map, &rooms::mappings(&mappings, &rooms)?)?;
-    let (monsters, items) = (tables::monsters(&monsters)?, tables::items(&weapons, &armour)?);
+    let rooms = rooms::parse(rooms)?;
+    let map_text = landscape::translate(map, &rooms::mappings(mappings, &rooms)?)?;
+    let (monsters, items) = (tables::monsters(monsters)?, tables::items(weapons, armour)?);
     World::parse(&map_text, &monsters.json(), &items.json()).map_err(|faults| {
         let lines = faults.iter().map(|fault| {
             let origin = match fault.part {

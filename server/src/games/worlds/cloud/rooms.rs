@@ -9,6 +9,8 @@ use super::{Problems, TextFile};
 /// The longest side of a room. A map may have an anchor on every other tile, and each is stamped.
 const SIDE_MAX: usize = MAX_SIDE / 8;
 
+const WORD_SEPARATORS: [char; 4] = [' ', '\t', ',', '/'];
+
 /// A building's tiles, row by row. `None` leaves the ground as it is.
 pub(super) type Room = Vec<Vec<Option<Tile>>>;
 
@@ -20,7 +22,12 @@ pub(super) fn parse(file: &TextFile) -> Result<BTreeMap<String, Room>, Problems>
     let mut rooms = BTreeMap::new();
     let mut lines = file.lines();
     while let Some((start, line)) = lines.next() {
-        let Some(name) = line.strip_suffix(':') else { continue };
+        let Some(name) = line.strip_suffix(':') else {
+            if !is_comment(line) {
+                file.warn(start, "this line is ignored; a room begins with its name and a `:`");
+            }
+            continue;
+        };
         let name = name.trim().to_lowercase();
         let mut legend = BTreeMap::new();
         let unended = |mark| file.fault(start, format_args!("the room {name:?} has no `{mark}`"));
@@ -31,13 +38,24 @@ pub(super) fn parse(file: &TextFile) -> Result<BTreeMap<String, Room>, Problems>
             } else if line.contains('=') {
                 let (symbol, tile) =
                     legend_entry(line.trim(), &name).map_err(|e| file.fault(number, e))?;
-                legend.insert(symbol, tile);
+                if legend.insert(symbol, tile).is_some() {
+                    file.warn(number, format_args!("{symbol:?} replaces an earlier {symbol:?}"));
+                }
+                if let Some(flag) = unknown_flag(line) {
+                    let known = "the flags are @Passable, @Door and @Bg";
+                    file.warn(number, format_args!("{flag:.40?} is ignored; {known}"));
+                }
+            } else if !is_comment(line) {
+                file.warn(number, "this line is ignored; a line of the legend has an `=`");
             }
         }
         let mut room = Room::new();
         loop {
             let (number, line) = lines.next().ok_or_else(|| unended('}'))?;
             if line.ends_with('}') {
+                if line.trim() != "}" {
+                    file.warn(number, "this row is ignored; put the `}` on a line of its own");
+                }
                 break;
             } else if room.len() == SIDE_MAX || line.chars().count() > SIDE_MAX {
                 return Err(
@@ -46,9 +64,23 @@ pub(super) fn parse(file: &TextFile) -> Result<BTreeMap<String, Room>, Problems>
             }
             room.push(grid_row(line, &legend).map_err(|cause| file.fault(number, cause))?);
         }
-        rooms.insert(name, room);
+        if rooms.insert(name, room).is_some() {
+            file.warn(start, "this room replaces an earlier one of the same name");
+        }
     }
     Ok(rooms)
+}
+
+/// The format has no comments, but it skips such lines. `# 11 Wall` is a legend line mistyped.
+fn is_comment(line: &str) -> bool {
+    let (mark, rest) = first_word(line);
+    mark.starts_with("//") || mark.starts_with('#') && first_word(rest).0.parse::<i32>().is_err()
+}
+
+fn unknown_flag(legend_line: &str) -> Option<&str> {
+    let is_known = |word: &str| ["@passable", "@door", "@bg"].contains(&&*word.to_lowercase());
+    let mut words = legend_line.split_once('=')?.1.split(WORD_SEPARATORS);
+    words.find(|word| word.starts_with('@') && !is_known(word))
 }
 
 /// Reads `C = SPRITE, DEGREES / SPRITE ... words`. Of the art, it keeps only what kind it is.
@@ -59,7 +91,7 @@ fn legend_entry(line: &str, room: &str) -> Result<(char, Option<Tile>), &'static
         return Err("expected one character before `=`");
     };
     let rest = rest.to_lowercase();
-    let words: Vec<&str> = rest.split([' ', '\t', ',', '/']).filter(|w| !w.is_empty()).collect();
+    let words: Vec<&str> = rest.split(WORD_SEPARATORS).filter(|w| !w.is_empty()).collect();
     if words.first().is_none_or(|sprite| sprite.parse::<i32>().is_err()) {
         return Err("expected a sprite's number after `=`");
     }
@@ -114,6 +146,9 @@ pub(super) fn mappings<'a>(
             rooms.get(&name.to_lowercase()).ok_or_else(missing)
         });
         let named = named.collect::<Result<_, _>>()?;
+        if mappings.contains_key(&letter) {
+            file.warn(number, format_args!("this line is ignored; {letter:?} is mapped already"));
+        }
         mappings.entry(letter).or_insert(named);
     }
     if mappings.is_empty() {

@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use tenhertz_shared::rogue::UNARMED;
 
-use super::{Problems, TextFile, sprites};
+use super::{
+    Problems, TextFile,
+    entries::{Entry, entries},
+    sprites,
+};
 
 /// Rogue Cloud's name for our `fists`.
 const BARE_HANDS: &str = "Bare Hands";
 
 /// The weights that all weapons, all armour and all potions share, as in Rogue Cloud.
 const SHARES: [usize; 3] = [40_000, 40_000, 20_000];
-
-/// More than a table of ours may hold, and few enough that renaming the repeats is quick.
-const ENTRIES_MAX: usize = 1_000;
 
 /// A table of ours in the making.
 pub(super) struct Table {
@@ -53,56 +54,6 @@ impl Table {
     }
 }
 
-/// A line of a name and `N` numbers.
-struct Entry<'a, const N: usize> {
-    line: usize,
-    origin: String,
-    /// The heading that it stands under, in lower case.
-    section: String,
-    name: &'a str,
-    numbers: [i32; N],
-}
-
-fn entries<'a, const N: usize>(
-    file: &'a TextFile,
-    fields: [&str; N],
-) -> Result<Vec<Entry<'a, N>>, Problems> {
-    let (mut entries, mut section) = (Vec::new(), "");
-    for (line, text) in file.lines().map(|(number, text)| (number, text.trim())) {
-        // A spreadsheet saves an empty row as its commas.
-        if text.starts_with('#') || text.starts_with("//") || text.chars().all(|c| c == ',') {
-            continue;
-        } else if let Some(heading) = text.strip_suffix(':') {
-            section = heading.trim();
-        } else if let Some((name, rest)) = text.split_once(',') {
-            if entries.len() == ENTRIES_MAX {
-                return Err(file.fault(line, "this file has too many entries"));
-            }
-            let numbers = numbers(rest, fields).map_err(|cause| file.fault(line, cause))?;
-            let (origin, section) = (format!("{}:{line}", file.name), section.to_lowercase());
-            entries.push(Entry { line, origin, section, name: name.trim(), numbers });
-        }
-    }
-    if entries.is_empty() {
-        return Err(file.fault(1, "there is no entry; an entry's fields are parted by commas"));
-    }
-    Ok(entries)
-}
-
-fn numbers<const N: usize>(text: &str, fields: [&str; N]) -> Result<[i32; N], String> {
-    let words: Vec<&str> = text.trim_end_matches([',', ' ']).split(',').map(str::trim).collect();
-    if words.len() != N {
-        let (found, fields) = (words.len() + 1, fields.join(", "));
-        return Err(format!("expected {} fields (name, {fields}), not {found}", N + 1));
-    }
-    let mut numbers = [0; N];
-    for ((number, word), field) in numbers.iter_mut().zip(words).zip(fields) {
-        *number =
-            word.parse().map_err(|_| format!("{field} must be a whole number, not {word:?}"))?;
-    }
-    Ok(numbers)
-}
-
 pub(super) fn monsters(file: &TextFile) -> Result<Table, Problems> {
     let mut table = Table::new(file);
     let entries = entries(file, ["min level", "max level", "sprite", "weight"])?;
@@ -117,11 +68,11 @@ pub(super) fn monsters(file: &TextFile) -> Result<Table, Problems> {
             _ => fierce.next(),
         };
         let kind = json!({
-            "sprite": sprites::monster(name, min), "behaviour": behaviour, "levels": [min, highest],
+            "sprite": sprites::monster(&name, min), "behaviour": behaviour, "levels": [min, highest],
             "hp": 15, "hp_per_level": 2, "weapon": UNARMED, "defence": 0, "sight": 7,
             "step_ticks": 2, "attack_ticks": 2, "weight": weight,
         });
-        table.add(name, kind, origin);
+        table.add(&name, kind, origin);
     }
     Ok(table)
 }
@@ -145,7 +96,7 @@ fn add_weapons(table: &mut Table, file: &TextFile) -> Result<(), Problems> {
     for (index, Entry { origin, name, numbers, .. }) in entries.into_iter().enumerate() {
         let [dice, sides, plus, accuracy, _, range] = numbers;
         let (name, sprite, weight) =
-            if index == 0 { (UNARMED, "fist", 0) } else { (name, sprites::weapon(name), share) };
+            if index == 0 { (UNARMED, "fist", 0) } else { (&*name, sprites::weapon(&name), share) };
         let kind = json!({
             "type": "weapon", "dice": dice, "sides": sides, "plus": plus, "accuracy": accuracy,
             "range": range, "sprite": sprite, "danger": [1, 9], "weight": weight,
@@ -167,7 +118,7 @@ fn add_armour(table: &mut Table, file: &TextFile) -> Result<(), Problems> {
             "type": "armour", "slot": slot, "defence": defence,
             "sprite": sprites::armour(&slot, defence), "danger": [1, 9], "weight": weight,
         });
-        table.add(name, kind, origin);
+        table.add(&name, kind, origin);
     }
     Ok(())
 }
