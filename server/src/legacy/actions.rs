@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tenhertz_shared::rogue::{self, Id, ItemClass, Pos};
+use pathfinding::prelude::bfs;
+use tenhertz_shared::rogue::{self, Dir, Id, ItemClass, Pos};
 
 use super::{
     definitions,
@@ -10,6 +11,9 @@ use super::{
     sight::Sight,
     wire::{Action, AttackResult, Event, Position, Reply, StepFailure},
 };
+
+/// An item can be taken from the player's own tile or the next.
+const PICK_UP_RANGE: i32 = 1;
 
 /// An action for the loop, and the replies for its two outcomes.
 #[derive(Clone, Copy)]
@@ -53,10 +57,8 @@ pub(super) fn interpret(action: Action, sight: Sight) -> Result<Move, Reply> {
     Ok(Move { action, if_played, if_refused })
 }
 
-fn attempt(
-    action: Action,
-    Sight { round, scene, me, window }: Sight,
-) -> Option<(rogue::Action, Reply)> {
+fn attempt(action: Action, sight: Sight) -> Option<(rogue::Action, Reply)> {
+    let Sight { round, scene, me, window } = sight;
     let carried = |id| me.held.inventory.iter().find(|item| i64::from(item.id.0) == id);
     Some(match action {
         Action::Step { destination } => {
@@ -76,24 +78,34 @@ fn attempt(
             let target = scene.creature(Id(target_creature_id.try_into().ok()?))?;
             let is_foe =
                 target.id != me.body.id && target.is_alive() && window.contains(target.pos());
+            let (from, range) = (me.body.pos(), round.setup.weapon(&me.body.weapon)?.range);
+            if !is_foe || target.protected || from.distance(target.pos()) > range {
+                return None;
+            }
+            // The Java library checks only the distance, so its bots would repeat this for ever.
+            if !round.scenery.terrain.line_of_sight(from, target.pos()) {
+                let dir = step_towards(target.pos(), range, sight)?;
+                return Some((rogue::Action::Step { dir }, refusal(action, sight)));
+            }
             let miss =
                 Reply::Attack { result: AttackResult::Miss, damage_dealt: 0, target_creature_id };
-            is_foe.then_some((rogue::Action::Attack { target: target.id }, miss))?
+            (rogue::Action::Attack { target: target.id }, miss)
         }
         Action::MoveItem { object_id, drop_item } => {
             let action = if drop_item {
                 rogue::Action::Drop { item: carried(object_id)?.id }
             } else {
-                let mut near = scene.world.items.iter().filter(|item| window.contains(item.pos()));
-                rogue::Action::PickUp {
-                    item: near.find(|item| i64::from(item.id.0) == object_id)?.id,
-                }
+                let item = scene.world.items.iter().find(|it| i64::from(it.id.0) == object_id)?;
+                let is_near = me.body.pos().distance(item.pos()) <= PICK_UP_RANGE;
+                let has_room = me.held.inventory.len() < round.setup.inventory_limit;
+                (is_near && has_room).then_some(rogue::Action::PickUp { item: item.id })?
             };
             (action, Reply::MoveItem { success: true, object_id, drop_item })
         }
         Action::Equip { object_id } => {
-            let item = carried(object_id)?.id;
-            (rogue::Action::Equip { item }, Reply::Equip { success: true, object_id })
+            let item = carried(object_id)?;
+            round.setup.items.get(&item.kind)?.slot()?;
+            (rogue::Action::Equip { item: item.id }, Reply::Equip { success: true, object_id })
         }
         Action::Drink { id } => {
             let item = carried(id)?;
@@ -105,6 +117,22 @@ fn attempt(
         }
         Action::Null => return None,
     })
+}
+
+/// The first step of the shortest walk to `target` within the view. That is the way that a bot
+/// takes by itself once it is out of range, so the two never undo each other's steps. Where there
+/// is no such walk, it leads to the nearest tile from which a weapon of `range` can strike.
+fn step_towards(target: Pos, range: i32, Sight { round, me, window, .. }: Sight) -> Option<Dir> {
+    let (from, terrain) = (me.body.pos(), &round.scenery.terrain);
+    let neighbours = |pos: &Pos| {
+        let all = Dir::ALL.map(|dir| pos.step(dir)).into_iter();
+        all.filter(|&next| window.contains(next) && terrain.is_walkable(next))
+    };
+    let can_strike =
+        |&pos: &Pos| pos.distance(target) <= range && terrain.line_of_sight(pos, target);
+    let walk = bfs(&from, neighbours, |&pos| pos == target)
+        .or_else(|| bfs(&from, neighbours, can_strike))?;
+    from.dir_to(*walk.get(1)?)
 }
 
 fn refusal(action: Action, Sight { round, me, .. }: Sight) -> Reply {

@@ -2,6 +2,7 @@
 
 pub mod client;
 mod connecting;
+mod reach;
 mod referee;
 mod rounds;
 mod shapes;
