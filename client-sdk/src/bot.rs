@@ -2,6 +2,8 @@
 //!
 //! Few authors implement it themselves: [`Player`](crate::Player) is the typed way in.
 
+use std::collections::VecDeque;
+
 use serde_json::value::RawValue;
 use tenhertz_shared::{
     game::Tick,
@@ -60,6 +62,9 @@ pub struct Context {
     pub results: Vec<ActResult>,
     /// Shown to the bot's owner, never to opponents. It starts empty at each decision.
     pub note: DebugNote,
+    /// The actions that have been sent and have no result yet, oldest first, each with the tick
+    /// that it answered.
+    pub(crate) in_flight: VecDeque<(Tick, Box<RawValue>)>,
 }
 
 impl Context {

@@ -2,7 +2,7 @@
 
 use std::{mem, sync::Arc};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 use tenhertz_shared::{
     game::{Seat, Tick},
@@ -13,6 +13,9 @@ use tenhertz_shared::{
 };
 
 use crate::{Bot, Context, Error, Update};
+
+/// The server refuses an answer to a tick this much older than one that it has played.
+const IN_FLIGHT_MAX: usize = 128;
 
 type Maps = Box<dyn FnMut(&str) -> Result<Arc<str>, String> + Send>;
 
@@ -107,7 +110,14 @@ impl<B: Bot> Client<B> {
             self.note_sent.clone_from(&note);
             messages.push(to_text(&ClientMessage::<()>::Debug(note)));
         }
-        messages.extend(action.map(|action| to_text(&ClientMessage::Act(Act::new(tick, action)))));
+        if let Some(action) = action {
+            messages.push(to_text(&ClientMessage::Act(Act::new(tick, &action))));
+            let in_flight = &mut self.context.in_flight;
+            if in_flight.len() == IN_FLIGHT_MAX {
+                in_flight.pop_front();
+            }
+            in_flight.push_back((tick, action));
+        }
         messages
     }
 
@@ -168,6 +178,13 @@ impl<B: Bot> Client<B> {
         self.answer_due = message.your_turn != Some(false);
         self.context.tick = message.tick;
         self.context.deadline = message.deadline;
+        let in_flight = &mut self.context.in_flight;
+        // Actions are settled in order, whether played, refused or superseded.
+        if let Some(settled) = message.results.iter().map(|result| result.tick).max() {
+            in_flight.retain(|&(tick, _)| tick > settled);
+        } else if !in_flight.is_empty() && !has_results(text) {
+            in_flight.clear();
+        }
         self.context.results.extend(message.results);
         Ok(Event::Tick(message.tick))
     }
@@ -175,7 +192,18 @@ impl<B: Bot> Client<B> {
     fn forget_view(&mut self) {
         self.base = None;
         self.answer_due = false;
+        // They may have been lost with the connection.
+        self.context.in_flight.clear();
     }
+}
+
+/// A server always sends `results`. A stand-in for one may not, and then never settles an action.
+fn has_results(tick: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Keys {
+        results: Option<IgnoredAny>,
+    }
+    serde_json::from_str(tick).is_ok_and(|keys: Keys| keys.results.is_some())
 }
 
 /// Knows a tick by its first bytes, which spares the commonest message a tree of JSON values.

@@ -28,6 +28,15 @@ pub enum Error {
         /// What answered instead.
         cause: String,
     },
+    /// The server's TLS certificate was not accepted.
+    #[error("the certificate of {url} is refused: {cause}")]
+    #[non_exhaustive]
+    Certificate {
+        /// The URL that was dialled.
+        url: String,
+        /// What is wrong with it, and what to do about that.
+        cause: String,
+    },
     /// A wrong password, token or join code, or a guest where accounts are demanded.
     #[error("cannot sign in: {0}")]
     BadCredentials(String),

@@ -80,6 +80,15 @@ impl ServerUrl {
         if self.tls { config.tls_config(tls::for_http()) } else { config }
     }
 
+    /// Explains an HTTP request's failure, if the server's certificate caused it. It is for the
+    /// `tenhertz` command, and may change in any release.
+    #[doc(hidden)]
+    pub fn certificate_error(&self, error: &ureq::Error) -> Option<Error> {
+        let ureq::Error::Io(error) = error else { return None };
+        tls::certificate_fault(error)
+            .map(|cause| Error::Certificate { url: self.to_string(), cause })
+    }
+
     /// Fetches one of the server's documents, blocking until it has come. It is for the `tenhertz`
     /// command, and may change in any release.
     #[doc(hidden)]
@@ -101,7 +110,10 @@ fn explain(url: String, error: tungstenite::Error) -> Error {
                 _ => Error::WrongUrl { url, cause },
             }
         }
-        tungstenite::Error::Io(error) => Error::Unreachable { url, cause: error.to_string() },
+        tungstenite::Error::Io(error) => match tls::certificate_fault(&error) {
+            Some(cause) => Error::Certificate { url, cause },
+            None => Error::Unreachable { url, cause: error.to_string() },
+        },
         tungstenite::Error::Tls(error) => Error::Unreachable { url, cause: error.to_string() },
         error => Error::WrongUrl { url, cause: error.to_string() },
     }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import operator
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,8 @@ from .messages import End, Result, Standing, Start
 encode = json.JSONEncoder(separators=(",", ":"), default=operator.index).encode
 
 _NO_NOTE = {"type": "debug", "text": "", "marks": []}
+# The server refuses an answer to a tick this much older than one that it has played.
+_IN_FLIGHT_MAX = 128
 
 
 class LostError(Exception):
@@ -33,6 +36,8 @@ class Client:
         self._match: Start | None = None
         self._base: int | None = None
         self._context = Context()
+        self._in_flight: deque[tuple[int, str]] = deque(maxlen=_IN_FLIGHT_MAX)
+        """The `act` messages that have no result yet, each with the tick that it answers."""
         self._note_sent: dict[str, Any] | None = _NO_NOTE
         """The note that the server holds, if that is known. An unchanged one is not sent."""
 
@@ -40,6 +45,7 @@ class Client:
         """Forgets the view, but not the match: a new connection may resume that."""
         self.seated = self.answer_due = False
         self._base = None
+        self._in_flight.clear()  # They may have been lost with the connection.
         if self._note_sent != _NO_NOTE:
             self._note_sent = None
 
@@ -67,7 +73,14 @@ class Client:
         self._bot._see(message)
         self._base = self._context.tick = message["tick"]
         self._context.deadline = message.get("deadline")
-        self._context.results += [read(Result, result) for result in message.get("results", ())]
+        results = [read(Result, result) for result in message.get("results", ())]
+        self._context.results += results
+        # Actions are settled in order, whether played, refused or superseded.
+        for result in results:
+            while self._in_flight and self._in_flight[0][0] <= result.tick:
+                self._in_flight.popleft()
+        if "results" not in message:
+            self._in_flight.clear()  # A stand-in for a server, which will never settle them.
         self.answer_due = message.get("your_turn", True)
 
     def end(self, message: dict[str, Any]) -> End | None:
@@ -86,6 +99,7 @@ class Client:
         """Lets the bot think about the newest tick, and returns the messages to send."""
         context, self._context = self._context, Context()
         self.answer_due = False
+        context._in_flight = [json.loads(text)["action"] for _, text in self._in_flight]
         action = self._bot._think(context)
         messages = []
         # The note goes first, since in lockstep the action ends the tick that it explains.
@@ -95,4 +109,5 @@ class Client:
             messages.append(encode(note))
         if action is not None:
             messages.append(encode({"type": "act", "tick": context.tick, "action": action}))
+            self._in_flight.append((context.tick, messages[-1]))
         return messages

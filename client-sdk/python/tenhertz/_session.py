@@ -15,7 +15,7 @@ from ._address import Address
 from ._client import Client, LostError, encode
 from ._websocket import WebSocket
 from .bot import Bot
-from .errors import BadUrlError, UnreachableError, _refusal
+from .errors import BadUrlError, CertificateError, UnreachableError, _refusal
 from .messages import End
 from .settings import Settings
 
@@ -124,7 +124,7 @@ class Session:
     def _fetch(self, path: str) -> Any:
         try:
             return self._address.fetch(path)
-        except OSError as error:
+        except (OSError, CertificateError) as error:
             raise LostError(error) from error
 
     def _parse(self, text: bytes) -> dict[str, Any]:
@@ -143,7 +143,8 @@ class Session:
         elif kind == "start":
             if start := self._client.start(message):
                 rated = "rated" if start.rated else "unrated"
-                log.info("playing %s in room %s, %s", start.game, start.room, rated)
+                why = f": {start.unrated_reason}" if start.unrated_reason else ""
+                log.info("playing %s in room %s, %s%s", start.game, start.room, rated, why)
             self._recovered()
         elif kind == "end":
             return self._client.end(message)

@@ -9,7 +9,6 @@ from __future__ import annotations
 import base64
 import hashlib
 import os
-import select
 import socket
 import struct
 
@@ -112,9 +111,6 @@ class WebSocket:
             self._read()
 
     def _read_now(self) -> bool:
-        # A read takes a whole TLS record, so nothing waits unseen by `select`.
-        if not select.select([self._socket], [], [], 0)[0]:
-            return False
         self._socket.setblocking(False)
         try:
             self._read()

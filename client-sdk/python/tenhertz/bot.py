@@ -25,6 +25,7 @@ class Context:
     """In a turn-based game, the tick on which not having moved is a forfeit."""
     results: list[Result] = field(default_factory=list)
     """The results that arrived since the last decision."""
+    _in_flight: list[Any] = field(default_factory=list, init=False, repr=False)
     _lines: list[str] = field(default_factory=list, init=False, repr=False)
     _marks: list[dict[str, Any]] = field(default_factory=list, init=False, repr=False)
 

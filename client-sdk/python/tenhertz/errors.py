@@ -11,6 +11,10 @@ class BadUrlError(TenhertzError):
     """The URL is malformed, or what answers there is not a tenhertz server."""
 
 
+class CertificateError(BadUrlError):
+    """The server's TLS certificate was not accepted."""
+
+
 class UnreachableError(TenhertzError):
     """Nothing answers at the URL, or it has stopped answering."""
 

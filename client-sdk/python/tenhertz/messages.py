@@ -22,6 +22,8 @@ class Start:
     """The options as resolved, and all else that stays fixed in the match."""
     map: dict[str, Any] | None = field(default=None, repr=False)
     """The document that `setup["map"]` names, if it names one."""
+    unrated_reason: str | None = None
+    """If the match is not `rated`, why not: a code such as `guest` or `joined_late`."""
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,7 @@ impl<A: Answers> Answering<A> {
         } else if let Some(item) = world.known_item(id) {
             self.wants_item(world, item).then(|| item.pos())
         } else {
-            let window = world.terrain().window(world.you().pos());
+            let window = world.terrain().window(world.confirmed_view().you.pos());
             (!window.contains(last_seen)).then_some(last_seen)
         };
         Some((id, pos?))

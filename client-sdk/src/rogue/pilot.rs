@@ -40,9 +40,9 @@ impl<S: Strategy> Pilot<S> {
         Self { quick: true, ..self }
     }
 
-    /// The newest whole view, once there is one.
+    /// The newest whole view that the server has sent, once there is one.
     pub fn view(&self) -> Option<&View> {
-        self.world.as_ref().filter(|_| self.sighted).map(World::view)
+        self.world.as_ref().filter(|_| self.sighted).map(World::confirmed_view)
     }
 }
 
@@ -79,7 +79,9 @@ impl<S: Strategy> Bot for Pilot<S> {
     }
 
     fn think(&mut self, context: &mut Context) -> Option<Box<RawValue>> {
-        let world = self.world.as_ref().filter(|world| world.view().ticks_left > 0)?;
+        let world = self.world.as_mut().filter(|world| world.view().ticks_left > 0)?;
+        let sent = context.in_flight.iter().map(|(_, action)| serde_json::from_str(action.get()));
+        world.predict(&sent.map(|action| action.unwrap_or(Action::Wait)).collect::<Vec<_>>());
         let chosen = world.you().is_alive().then(|| self.strategy.act(world, context));
         // Doing nothing has to be said, or a room in lockstep would wait for it.
         Some(encode(&chosen.flatten().unwrap_or(Action::Wait)))

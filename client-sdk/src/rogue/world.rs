@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Carried, Creature, Id, Item, ItemClass, ItemKind, MonsterKind, Pos, Potion, Setup, Slot,
-    Terrain, View, Weapon, You,
+    Action, Carried, Creature, Id, Item, ItemClass, ItemKind, MonsterKind, Pos, Potion, Setup,
+    Slot, Terrain, View, Weapon, You, fleeing::TimidMonsters, prediction::Prediction,
 };
 use crate::{Error, Update};
 
@@ -12,14 +12,26 @@ use crate::{Error, Update};
 const SECTOR: i32 = 10;
 
 /// The world as one player knows it.
+///
+/// With lag, some of your actions are still in flight when you choose the next. Everything here
+/// but [`confirmed_view`](Self::confirmed_view) then shows the world as that next action is
+/// expected to find it.
 #[derive(Clone, Debug)]
 pub struct World {
     setup: Setup,
     terrain: Terrain,
-    view: View,
-    known_items: BTreeMap<Id, Item>,
+    confirmed: Knowledge,
+    /// Present while actions are in flight.
+    predicted: Option<Knowledge>,
+    timid: TimidMonsters,
     /// A walkable tile of each sector that has not been in view.
     unseen: Vec<Pos>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Knowledge {
+    view: View,
+    items: BTreeMap<Id, Item>,
 }
 
 impl World {
@@ -29,35 +41,61 @@ impl World {
             sectors.entry((pos.y / SECTOR, pos.x / SECTOR)).or_insert(pos);
         }
         let unseen = sectors.into_values().collect();
-        Self { setup, terrain, view: View::default(), known_items: BTreeMap::new(), unseen }
+        let (confirmed, timid) = Default::default();
+        Self { setup, terrain, confirmed, predicted: None, timid, unseen }
     }
 
     pub(super) fn update(&mut self, update: Update<'_>) -> Result<(), Error> {
+        self.predicted = None;
+        let Knowledge { view, items } = &mut self.confirmed;
         match update {
-            Update::View(json) => self.view = serde_json::from_str(json)?,
-            Update::Delta(json) => (self.view.apply(serde_json::from_str(json)?))
+            Update::View(json) => *view = serde_json::from_str(json)?,
+            Update::Delta(json) => (view.apply(serde_json::from_str(json)?))
                 .map_err(|error| Error::Unreadable(error.to_string()))?,
         }
-        let (view, window) = (&self.view, self.terrain.window(self.you().pos()));
+        let window = self.terrain.window(view.you.pos());
         self.unseen.retain(|&pos| !window.contains(pos));
-        self.known_items.retain(|&id, item| match view.item(id) {
+        items.retain(|&id, item| match view.item(id) {
             Some(now) => now.pos() == item.pos(),
             None => !window.contains(item.pos()),
         });
         for item in &view.items {
-            self.known_items.entry(item.id).or_insert_with(|| item.clone());
+            items.entry(item.id).or_insert_with(|| item.clone());
         }
+        self.timid.observe(view, &self.setup);
         Ok(())
     }
 
-    /// This tick's whole view.
+    /// Plays the actions `in_flight` forward from the confirmed view.
+    pub(super) fn predict(&mut self, in_flight: &[Action]) {
+        let Self { setup, terrain, confirmed, timid, .. } = &*self;
+        self.predicted = (!in_flight.is_empty() && confirmed.view.you.is_alive()).then(|| {
+            let (view, timid) = (confirmed.view.clone(), timid.clone());
+            let view = Prediction { setup, terrain, view, timid }.after(in_flight);
+            let mut items = confirmed.items.clone();
+            items.retain(|&id, _| confirmed.view.item(id).is_none());
+            items.extend(view.items.iter().map(|item| (item.id, item.clone())));
+            Knowledge { view, items }
+        });
+    }
+
+    fn expected(&self) -> &Knowledge {
+        self.predicted.as_ref().unwrap_or(&self.confirmed)
+    }
+
+    /// This tick's whole view, with your actions in flight already played.
     pub fn view(&self) -> &View {
-        &self.view
+        &self.expected().view
+    }
+
+    /// This tick's whole view as the server sent it. Without lag, it is [`view`](Self::view).
+    pub fn confirmed_view(&self) -> &View {
+        &self.confirmed.view
     }
 
     /// Your creature, score, inventory and equipment.
     pub fn you(&self) -> &You {
-        &self.view.you
+        &self.view().you
     }
 
     /// The round's numbers, and what each kind of monster and item can do.
@@ -77,22 +115,22 @@ impl World {
 
     /// The living monsters in view.
     pub fn monsters(&self) -> impl Iterator<Item = &Creature> {
-        self.view.creatures.iter().filter(|other| other.is_alive() && !other.is_player())
+        self.view().creatures.iter().filter(|other| other.is_alive() && !other.is_player())
     }
 
     /// The other living players in view.
     pub fn players(&self) -> impl Iterator<Item = &Creature> {
-        self.view.creatures.iter().filter(|other| other.is_alive() && other.is_player())
+        self.view().creatures.iter().filter(|other| other.is_alive() && other.is_player())
     }
 
     /// The items in view, and those that lay on the ground when you last saw their tile.
     pub fn known_items(&self) -> impl Iterator<Item = &Item> {
-        self.known_items.values()
+        self.expected().items.values()
     }
 
     /// The item `id`, if it is among the [known items](Self::known_items).
     pub fn known_item(&self, id: Id) -> Option<&Item> {
-        self.known_items.get(&id)
+        self.expected().items.get(&id)
     }
 
     /// A walkable tile in each part of the map that you have not seen this round.

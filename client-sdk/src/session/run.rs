@@ -118,7 +118,10 @@ impl<B: Bot> Run<B> {
             Event::Start(start) => {
                 self.backoff.reset();
                 (self.seat, self.has_played) = (Some(start.seat), true);
-                let rated = if start.rated { "rated" } else { "unrated" };
+                let rated = match start.unrated_reason {
+                    Some(reason) => format!("unrated: {reason}"),
+                    None => if start.rated { "rated" } else { "unrated" }.into(),
+                };
                 self.log(format!("playing {} in room {} ({rated})", start.game, start.room));
             }
             Event::End(end) => return Ok(self.ended(&end)),
@@ -184,7 +187,9 @@ impl<B: Bot> Run<B> {
                 refusal.code,
                 RateLimited | Timeout | ServerFull | Unavailable | RoomFailed | ShuttingDown
             ),
-            Error::Unreachable { .. } | Error::WrongUrl { .. } => self.known_server,
+            Error::Unreachable { .. } | Error::WrongUrl { .. } | Error::Certificate { .. } => {
+                self.known_server
+            }
             Error::Map { .. } => self.has_played,
             Error::Disconnected(_) | Error::MissingBase { .. } => true,
             _ => false,

@@ -1,7 +1,8 @@
 // A rogue bot. Run it with `node bot.js`, then make it better.
 //
 // On each tick it gets a view and answers with one action. Both are plain objects, exactly as on
-// the wire: the server describes them at /api/schema.
+// the wire: the server describes them at /api/schema. With lag, the view shows the actions that you
+// have sent as already played.
 
 import { run } from "./tenhertz.js";
 

@@ -3,7 +3,8 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { NotWebSocket, connect } from "./websocket.js";
+import { Predictor } from "./prediction.js";
+import { BadCertificate, NotWebSocket, connect, isSupported } from "./websocket.js";
 
 /** Errors that trying again would not mend. */
 const FATAL = [
@@ -14,6 +15,8 @@ const FATAL = [
 const PASSING = ["rate_limited", "server_full", "shutting_down", "timeout", "unavailable"];
 const BACK_OFF_FIRST_MS = 100;
 const BACK_OFF_MAX_MS = 5000;
+/** The server refuses an answer to a tick this much older than one that it has played. */
+const IN_FLIGHT_MAX = 128;
 
 /**
  * @typedef {object} Match What stays fixed in a match: the `start` message, and the terrain.
@@ -26,7 +29,11 @@ const BACK_OFF_MAX_MS = 5000;
  * @property {string} text
  * @property {{x: number, y: number, color?: string, label?: string}[]} marks
  *
- * @typedef {(view: any, note: Note) => object} Act Answers one tick's view with an action.
+ * @callback Act Answers one tick's view with an action.
+ * @param {any} view In rogue, it shows your actions in flight as already played.
+ * @param {Note} note
+ * @param {any} confirmedView The view as the server sent it. Without lag, it is `view`.
+ * @returns {object}
  */
 
 /** The connection is of no more use. A new one may be. */
@@ -41,6 +48,9 @@ class Fatal extends Error {}
  */
 export async function run(game, newBot) {
   try {
+    if (!isSupported) {
+      throw new Fatal(`this needs Node.js 20.10 or newer, not ${process.version}`);
+    }
     await new Session(game, newBot).play();
   } catch (error) {
     if (!(error instanceof Fatal)) throw error;
@@ -71,10 +81,12 @@ class Session {
   answered = false;
   backOff = BACK_OFF_FIRST_MS;
   seated = false;
-  /** @type {{match: Match, act: Act} | undefined} */
+  /** @type {{match: Match, act: Act, predictor?: Predictor} | undefined} */
   playing;
   /** The newest tick, while it wants an answer. @type {any} */
   due;
+  /** The actions sent that have no result yet. @type {{tick: number, action: object}[]} */
+  inFlight = [];
   lastNote = "";
   /** @type {(message: object) => void} */
   send = () => {};
@@ -95,6 +107,7 @@ class Session {
       } catch (error) {
         if (!(error instanceof Lost)) throw error;
         if (!this.answered) {
+          if (error.cause instanceof BadCertificate) throw new Fatal(error.message);
           const problem = error.cause instanceof NotWebSocket ? "no tenhertz server" : "no answer";
           const advice = "Start a server with `tenhertz`, or set TENHERTZ_URL";
           throw new Fatal(`${problem} at ${this.url}: ${error.message}. ${advice}`);
@@ -146,8 +159,7 @@ class Session {
       case "start":
         return this.start(message);
       case "tick":
-        if (this.seated) this.due = message.your_turn === false ? undefined : message;
-        return;
+        return this.tick(message);
       case "end":
         return this.end(message);
       case "error":
@@ -158,16 +170,30 @@ class Session {
 
   /** @param {any} start */
   async start(start) {
-    this.due = undefined;
+    // Actions in flight may have been lost with the last connection.
+    [this.due, this.inFlight] = [undefined, []];
     this.lastNote &&= "one that the server may or may not hold";
     this.backOff = BACK_OFF_FIRST_MS;
     this.seated = start.game === this.join.game;
     if (!this.seated || start.match === this.playing?.match.match) return;
     const map = start.setup.map && (await fetchJson(this.url + start.setup.map).catch(lose));
     const match = { ...start, map };
-    this.playing = { match, act: this.newBot(match) };
+    const predictor = start.game === "rogue" ? new Predictor(match) : undefined;
+    this.playing = { match, act: this.newBot(match), predictor };
     const rated = start.rated ? "rated" : "unrated";
-    console.error(`playing ${start.game} in room ${start.room}, ${rated}`);
+    const why = start.unrated_reason ? `: ${start.unrated_reason}` : "";
+    console.error(`playing ${start.game} in room ${start.room}, ${rated}${why}`);
+  }
+
+  /** @param {{view: any, results?: {tick: number}[], your_turn?: boolean}} message */
+  tick(message) {
+    if (!this.seated) return;
+    // Actions are settled in order, whether played, refused or superseded. A stand-in for a server
+    // that sends no `results` will never settle them.
+    const settled = Math.max(...(message.results?.map(({ tick }) => tick) ?? [Infinity]));
+    this.inFlight = this.inFlight.filter(({ tick }) => tick > settled).slice(-IN_FLIGHT_MAX);
+    this.playing?.predictor?.observe(message.view);
+    this.due = message.your_turn === false ? undefined : message;
   }
 
   /** @param {{match: string, standings: {seat: number, rank: number, score: number}[]}} end */
@@ -185,11 +211,15 @@ class Session {
     if (!due || !this.playing || due.view.ticks_left === 0) return;
     /** @type {Note} */
     const note = { text: "", marks: [] };
-    const action = this.playing.act(due.view, note);
+    const sent = this.inFlight.map(({ action }) => action);
+    const view = this.playing.predictor?.predict(due.view, sent) ?? due.view;
+    const action = this.playing.act(view, note, due.view);
     const noteText = note.text || note.marks.length ? JSON.stringify(note) : "";
     if (noteText !== this.lastNote) this.send({ type: "debug", ...note });
     this.lastNote = noteText;
     this.send({ type: "act", tick: due.tick, action });
+    // It is copied, since a bot may reuse the object.
+    if (action) this.inFlight.push({ tick: due.tick, action: { ...action } });
   }
 
   /**

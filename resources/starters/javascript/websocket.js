@@ -1,123 +1,98 @@
-// The client's half of RFC 6455, for text messages. Node 20 has no WebSocket of its own, and this
-// spares you an `npm install`.
+// A WebSocket for text messages, with nothing to install: it is Node's own. Node 20 offers that only
+// behind a flag, which a worker thread can be given. The thread also answers the server's pings while
+// your bot thinks.
 
-import { randomBytes } from "node:crypto";
-import http from "node:http";
-import https from "node:https";
+import { MessageChannel, Worker, receiveMessageOnPort } from "node:worker_threads";
 
-const TEXT = 0x1;
-const CLOSE = 0x8;
-const PING = 0x9;
-const PONG = 0xa;
-const FINAL = 0x80;
-const MASKED = 0x80;
+const FLAG = "--experimental-websocket";
+const needsFlag = !("WebSocket" in globalThis);
 
-/** After this long without a byte we ping, and after as long again we take the peer for dead. */
-const QUIET_MS = 20_000;
+/** Whether this version of Node has a WebSocket. */
+export const isSupported = !needsFlag || process.allowedNodeEnvironmentFlags.has(FLAG);
 
 /** The server answered, but with something other than a WebSocket. */
 export class NotWebSocket extends Error {}
+/** The server's TLS certificate was not accepted. The message says what to do about it. */
+export class BadCertificate extends Error {}
 
 /**
  * @typedef {object} Connection
  * @property {(text: string) => void} send
  * @property {() => void} close
  * @property {AsyncIterable<string[]>} batches The messages, grouped as they arrived.
+ *
+ * @typedef {{type: "closed", message: string, code?: string, status?: number}} Closed
+ * @typedef {{type: "open"} | {type: "text", text: string} | Closed} Report From the worker.
  */
 
 /**
  * @param {URL} url An `http:` or `https:` URL.
  * @returns {Promise<Connection>}
  */
-export function connect(url) {
-  const headers = {
-    Connection: "Upgrade",
-    Upgrade: "websocket",
-    "Sec-WebSocket-Version": "13",
-    "Sec-WebSocket-Key": randomBytes(16).toString("base64"),
+export async function connect(url) {
+  const { port1: port, port2 } = new MessageChannel();
+  const worker = new Worker(new URL("websocket-worker.js", import.meta.url), {
+    execArgv: needsFlag ? [FLAG, "--no-warnings"] : [],
+    workerData: { url: url.href.replace(/^http/, "ws"), port: port2 },
+    transferList: [port2],
+  });
+  /** @type {Report[]} */
+  const inbox = [];
+  let wake = () => {};
+  /** @param {Report} report */
+  const take = (report) => {
+    inbox.push(report);
+    wake();
   };
-  const transport = url.protocol === "https:" ? https : http;
-  return new Promise((resolve, reject) => {
-    const request = transport.get(url, { headers, agent: false, timeout: QUIET_MS });
-    request.on("error", reject);
-    request.on("timeout", () => request.destroy(new Error("no answer")));
-    request.on("response", (response) => {
-      request.destroy();
-      const status = response.statusCode ?? 0;
-      const Failure = status >= 500 || status === 429 ? Error : NotWebSocket;
-      reject(new Failure(`${url.pathname} answered HTTP ${status}`));
-    });
-    request.on("upgrade", (_response, socket, head) => {
-      request.removeAllListeners("timeout");
-      socket.setNoDelay(true);
-      socket.on("error", () => {}); // The reader hears of it.
-      resolve({
-        send: (text) => void socket.write(frame(TEXT, Buffer.from(text))),
-        close: () => void socket.end(frame(CLOSE, Buffer.alloc(0)), () => socket.destroy()),
-        batches: read(socket, head),
-      });
-    });
-  });
-}
+  port.on("message", take);
+  worker.on("error", ({ message }) => take({ type: "closed", message }));
+  // The open port keeps the process alive. A server that never finishes closing must not.
+  worker.unref();
 
-/**
- * @param {import("node:net").Socket} socket
- * @param {Buffer} buffer What has been read already.
- */
-async function* read(socket, buffer) {
-  let pinged = false;
-  socket.setTimeout(QUIET_MS).on("timeout", () => {
-    if (pinged) socket.destroy(new Error("the server has stopped answering"));
-    else socket.write(frame(PING, Buffer.alloc(0)));
-    pinged = true;
-  });
-  /** @type {Buffer[]} */
-  let parts = [];
-  for await (const chunk of socket.iterator({ destroyOnReturn: false })) {
-    pinged = false;
-    buffer = Buffer.concat([buffer, chunk]);
-    const batch = [];
-    for (let next; (next = parse(buffer)); buffer = buffer.subarray(next.end)) {
-      const opcode = buffer[0] & 0x0f;
-      if (opcode === PING) socket.write(frame(PONG, next.payload));
-      if (opcode === CLOSE) socket.end();
-      if (opcode >= CLOSE) continue;
-      parts.push(next.payload);
-      if (buffer[0] & FINAL) {
-        batch.push(Buffer.concat(parts).toString());
-        parts = [];
-      }
-    }
-    yield batch;
+  /** Waits for a report, then takes in all that the worker has posted. */
+  async function fill() {
+    if (!inbox.length) await new Promise((resolve) => (wake = () => resolve(undefined)));
+    for (let next; (next = receiveMessageOnPort(port));) inbox.push(next.message);
   }
+
+  async function* read() {
+    for (;;) {
+      await fill();
+      const reports = inbox.splice(0);
+      yield reports.flatMap((report) => (report.type === "text" ? [report.text] : []));
+      const closed = reports.find((report) => report.type === "closed");
+      if (closed) throw new Error(closed.message);
+    }
+  }
+
+  await fill();
+  const first = inbox.shift();
+  if (first?.type === "closed") throw explain(url, first);
+  return {
+    send: (text) => port.postMessage(text),
+    close: () => {
+      port.postMessage(null);
+      setTimeout(() => port.unref(), 1000).unref();
+    },
+    batches: read(),
+  };
 }
 
 /**
- * The first frame in `buffer`, if it is all there.
- * @param {Buffer} buffer
+ * Why a connection never opened.
+ * @param {URL} url
+ * @param {Closed} closed
  */
-function parse(buffer) {
-  const short = buffer[1] & 0x7f;
-  const start = short < 126 ? 2 : short === 126 ? 4 : 10;
-  if (buffer.length < start) return null;
-  const size =
-    short < 126 ? short : short === 126 ? buffer.readUInt16BE(2) : buffer.readUIntBE(4, 6);
-  const end = start + size;
-  return buffer.length < end ? null : { payload: buffer.subarray(start, end), end };
-}
-
-/**
- * @param {number} opcode
- * @param {Buffer} payload
- */
-function frame(opcode, payload) {
-  const size = payload.length;
-  const width = size < 126 ? 0 : size < 65536 ? 2 : 8;
-  const head = Buffer.alloc(2 + width);
-  head[0] = FINAL | opcode;
-  head[1] = MASKED | (width === 0 ? size : width === 2 ? 126 : 127);
-  if (width === 2) head.writeUInt16BE(size, 2);
-  if (width === 8) head.writeBigUInt64BE(BigInt(size), 2);
-  const mask = randomBytes(4);
-  return Buffer.concat([head, mask, payload.map((byte, i) => byte ^ mask[i % 4])]);
+function explain(url, { message, code = "", status }) {
+  if (status) {
+    const Failure = status >= 500 || status === 429 ? Error : NotWebSocket;
+    return new Failure(`${url.pathname} answered HTTP ${status}`);
+  }
+  if (!/CERT|UNABLE_TO_VERIFY|INVALID_(CA|PURPOSE)/.test(code)) return new Error(message);
+  let remedy = "set NODE_EXTRA_CA_CERTS to its authority's PEM file";
+  if (/ALTNAME/.test(code)) remedy = "use the host name that it was issued for";
+  if (/EXPIRED|NOT_YET_VALID/.test(code)) {
+    remedy = "check this computer's clock, or have the certificate renewed";
+  }
+  return new BadCertificate(`the certificate of ${url.origin} is refused: ${message}; ${remedy}`);
 }

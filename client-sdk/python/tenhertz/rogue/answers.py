@@ -109,7 +109,7 @@ class _Driver:
         now = world.known_items.get(errand.id) or next(seen, None)
         if now:
             return now if self._wants(world, now) else None
-        xs, ys = world.terrain.window(world.you.pos)
+        xs, ys = world.terrain.window(world.confirmed_view.you.pos)
         return None if errand.x in xs and errand.y in ys else errand
 
     def _nearest_errand(self, world: World) -> Creature | Item | None:

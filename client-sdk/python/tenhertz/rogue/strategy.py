@@ -36,6 +36,7 @@ class Strategy(Bot[World, Action]):
         world = self._world
         if world.view.ticks_left == 0:
             return None
+        world._predict(context._in_flight)
         asked = world.you.is_alive or self._asked_while_dead
         action = self.act(world, context) if asked else None
         # Doing nothing has to be said, or a room in lockstep would wait for it.

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from .._records import read
+from ._fleeing import Track, observe
+from ._prediction import predict
 from .geometry import Pos
 from .setup import Armour, Potion, Setup, Weapon
 from .terrain import Terrain, Tile
@@ -15,10 +18,16 @@ _SECTOR = 10
 
 
 class World:
-    """The world as one player knows it. The SDK brings it up to date before each decision."""
+    """The world as one player knows it. The SDK brings it up to date before each decision.
+
+    With lag, some of your actions are still in flight when you choose the next. Everything here
+    but `confirmed_view` then shows the world as that next action is expected to find it.
+    """
 
     view: View
-    """This tick's whole view."""
+    """This tick's whole view, with your actions in flight already played."""
+    confirmed_view: View
+    """This tick's whole view as the server sent it. Without lag, it is `view`."""
 
     def __init__(self, setup: Setup, terrain: Terrain) -> None:
         self.setup = setup
@@ -29,6 +38,8 @@ class World:
         """By id: the items in view, and those that lay there when you last saw their tile."""
         self.unseen = _sectors(terrain)
         """A walkable tile in each part of the map that you have not seen this round."""
+        self._confirmed_items = self.known_items
+        self._timid: dict[int, Track] = {}
 
     @property
     def you(self) -> You:
@@ -102,17 +113,27 @@ class World:
         return False
 
     def _update(self, tick: dict[str, Any]) -> None:
-        self.view = View(tick["view"]) if "view" in tick else self.view.apply(tick["delta"])
+        view = View(tick["view"]) if "view" in tick else self.confirmed_view.apply(tick["delta"])
+        self.view = self.confirmed_view = view
+        self._timid = observe(self._timid, view.json, self.setup)
         you, items = self.view.json["you"], self.view.json["items"]
         xs, ys = self.terrain.window((you["x"], you["y"]))
         self.unseen = [pos for pos in self.unseen if not (pos.x in xs and pos.y in ys)]
-        before = self.known_items
+        before = self._confirmed_items
         known = {key: item for key, item in before.items() if not (item.x in xs and item.y in ys)}
         for now in items:
             item = before.get(now["id"])
             unmoved = item is not None and item.x == now["x"] and item.y == now["y"]
             known[now["id"]] = item if item and unmoved else read(Item, now)
-        self.known_items = known
+        self.known_items = self._confirmed_items = known
+
+    def _predict(self, in_flight: Sequence[Any]) -> None:
+        self.view = predict(self.confirmed_view, in_flight, self._timid, self.setup, self.terrain)
+        before = self.confirmed_view.json["items"]
+        if self.view.json["items"] is not before:
+            in_view = {item["id"] for item in before}
+            elsewhere = {key: it for key, it in self._confirmed_items.items() if key not in in_view}
+            self.known_items = elsewhere | {item.id: item for item in self.view.items}
 
 
 def _sectors(terrain: Terrain) -> list[Pos]:

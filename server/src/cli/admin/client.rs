@@ -72,8 +72,10 @@ impl Client {
     }
 
     fn body(&self, response: Result<Response<Body>, ureq::Error>) -> anyhow::Result<Box<dyn Read>> {
-        let mut response = response
-            .map_err(|error| anyhow!("cannot reach {}: {error}; check --url", self.base))?;
+        let mut response = response.map_err(|error| match self.base.certificate_error(&error) {
+            Some(explained) => anyhow!(explained),
+            None => anyhow!("cannot reach {}: {error}; check --url", self.base),
+        })?;
         let status = response.status();
         if status.is_success() {
             return Ok(Box::new(response.into_body().into_reader()));

@@ -146,6 +146,13 @@ pub struct Carried<Kind = String> {
     pub kind: Kind,
 }
 
+impl<Kind> Carried<Kind> {
+    /// The item `id`, of this `kind`.
+    pub fn new(id: Id, kind: Kind) -> Self {
+        Self { id, kind }
+    }
+}
+
 /// The item in each slot that has one.
 pub type Equipment = std::collections::BTreeMap<Slot, Carried>;
 
@@ -159,4 +166,11 @@ pub struct Effect {
     pub magnitude: i32,
     /// For how many more ticks.
     pub ticks: Tick,
+}
+
+impl Effect {
+    /// An `effect` of this `magnitude`, with `ticks` to run.
+    pub fn new(effect: EffectKind, magnitude: i32, ticks: Tick) -> Self {
+        Self { effect, magnitude, ticks }
+    }
 }

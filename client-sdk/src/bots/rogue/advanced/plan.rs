@@ -93,7 +93,8 @@ impl Planner {
     }
 
     fn rethink(&mut self, world: &World) {
-        let (now, window) = (world.view().ticks_left, world.terrain().window(world.you().pos()));
+        let seen = world.confirmed_view();
+        let (now, window) = (seen.ticks_left, world.terrain().window(seen.you.pos()));
         self.shunned.retain(|_, then| then.abs_diff(now) < SHUN_TICKS);
         for place in self.places.iter_mut().filter(|place| window.contains(place.pos)) {
             place.seen = Some(now);

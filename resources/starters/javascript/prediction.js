@@ -1,0 +1,200 @@
+// A rogue view as it will be once the actions in flight have been played. You need not change this.
+//
+// Your own actions are played forward by the rules, one a tick. An attack deals its mean damage, and
+// a monster that is running away takes its likeliest step. All else stays as it was last reported.
+
+/**
+ * @typedef {{x: number, y: number}} Pos
+ *
+ * @typedef {object} Track A living timid monster. What it is doing is inferred from view to view.
+ * @property {Pos} pos
+ * @property {Pos} home Where it last stood idle. It runs no further than the leash from there.
+ * @property {number} stepsIn The ticks until its next step, or 0 if it is not running.
+ */
+
+/** @type {Map<string, number[]>} */
+const STEPS = new Map(
+  Object.entries({ north: [0, -1], south: [0, 1], east: [1, 0], west: [-1, 0] }),
+);
+/** A further potion ends the oldest. */
+const EFFECTS_MAX = 4;
+
+/** @type {(a: Pos, b: Pos) => number} */
+const distance = (a, b) => Math.abs(a.x - b.x) + Math.abs(a.y - b.y);
+/** @type {(from: Pos, offset: number[]) => Pos} */
+const moved = ({ x, y }, [dx, dy]) => ({ x: x + dx, y: y + dy });
+/** @type {(things: any[], id: unknown) => any} */
+const find = (things, id) => things.find((thing) => thing.id === id);
+/** @type {(things: any[], thing: any) => void} */
+const remove = (things, thing) => void things.splice(things.indexOf(thing), 1);
+
+export class Predictor {
+  /** By id. @type {Map<number, Track>} */
+  timid = new Map();
+
+  /** @param {{setup: any, map: any}} match */
+  constructor({ setup, map }) {
+    this.setup = setup;
+    this.map = map;
+  }
+
+  /**
+   * Takes in the server's next view.
+   * @param {any} view
+   */
+  observe(view) {
+    const before = this.timid;
+    this.timid = new Map();
+    for (const { id, x, y, hp, kind } of view.creatures) {
+      const nature = this.setup.monsters[kind];
+      if (hp <= 0 || nature?.behaviour !== "timid") continue;
+      const pos = { x, y };
+      const last = before.get(id) ?? { pos, home: pos, stepsIn: 0 };
+      // One that was due to step and did not has stopped running.
+      const stepsIn = distance(pos, last.pos) ? nature.step_ticks : Math.max(last.stepsIn - 1, 0);
+      this.timid.set(id, { pos, home: stepsIn ? last.home : pos, stepsIn });
+    }
+  }
+
+  /**
+   * The view last observed, after `actions`. An action that would be refused changes nothing.
+   * @param {any} confirmed
+   * @param {any[]} actions
+   */
+  predict(confirmed, actions) {
+    if (!actions.length || confirmed.you.hp <= 0) return confirmed;
+    const [view, timid] = structuredClone([confirmed, this.timid]);
+    for (const action of actions) {
+      if (action.do === "step") this.step(view.you, action.dir);
+      else if (action.do === "attack") this.attack(view, action.target, timid);
+      else if (action.do === "pick_up") this.pickUp(view, action.item);
+      else this.useItem(view, action);
+      this.moveMonsters(view, timid);
+      applyEffects(view.you);
+    }
+    return view;
+  }
+
+  /**
+   * @param {Pos} you
+   * @param {string} dir
+   */
+  step(you, dir) {
+    const there = moved(you, STEPS.get(dir) ?? [0, 0]);
+    if (this.tile(there).walkable) Object.assign(you, there);
+  }
+
+  /**
+   * @param {any} view
+   * @param {number} id
+   * @param {Map<number, Track>} timid
+   */
+  attack({ you, creatures }, id, timid) {
+    const victim = find(creatures, id);
+    const { range, accuracy, dice, sides, plus } = this.setup.items[you.weapon];
+    if (!victim || victim.protected || distance(you, victim) > range) return;
+    if (!this.hasLineOfSight(you, victim)) return;
+    const chance = accuracy / (accuracy + (victim.defence ?? 0));
+    const damage = (dice * (sides + 1)) / 2 + plus + Math.floor(you.level / 2);
+    victim.hp = Math.max(victim.hp - Math.trunc(chance * damage), 0);
+    const track = timid.get(id);
+    if (track) track.stepsIn ||= 1;
+  }
+
+  /**
+   * @param {any} view
+   * @param {number} id
+   */
+  pickUp({ you, items }, id) {
+    const item = find(items, id);
+    if (!item || distance(you, item) > 1) return;
+    if (you.inventory.length >= this.setup.inventory_limit) return;
+    remove(items, item);
+    you.inventory.push({ id, kind: item.kind });
+  }
+
+  /**
+   * @param {{you: any, items: any[]}} view
+   * @param {any} action
+   */
+  useItem({ you, items }, action) {
+    const item = find(you.inventory, action.item);
+    if (!item) return;
+    const {
+      type,
+      slot = "weapon",
+      defence,
+      effect,
+      magnitude,
+      ticks,
+    } = this.setup.items[item.kind];
+    if (action.do === "drop") {
+      items.push({ ...item, x: you.x, y: you.y });
+      items.sort((a, b) => a.id - b.id);
+    } else if (action.do === "drink" && type === "potion") {
+      you.effects = [...you.effects, { effect, magnitude, ticks }].slice(-EFFECTS_MAX);
+    } else if (action.do === "equip" && type !== "potion") {
+      const replaced = you.equipment[slot];
+      you.equipment[slot] = item;
+      if (replaced) you.inventory.push(replaced);
+      if (type === "weapon") you.weapon = item.kind;
+      else {
+        const lost = replaced ? this.setup.items[replaced.kind].defence : 0;
+        you.defence = (you.defence ?? 0) + defence - lost;
+      }
+    } else {
+      return;
+    }
+    remove(you.inventory, item);
+  }
+
+  /**
+   * @param {any} view
+   * @param {Map<number, Track>} timid
+   */
+  moveMonsters({ you, creatures }, timid) {
+    const gap = (/** @type {Pos} */ { x, y }) => (x - you.x) ** 2 + (y - you.y) ** 2;
+    for (const [id, track] of timid) {
+      const monster = find(creatures, id);
+      if (monster.hp <= 0 || !track.stepsIn || --track.stepsIn) continue;
+      // Of the steps that gain as much, the rules draw one. This takes the straightest.
+      const [next] = [...STEPS.values()]
+        .map((offset) => moved(monster, offset))
+        .filter((pos) => this.tile(pos).walkable && distance(pos, track.home) <= this.setup.leash)
+        .sort((a, b) => gap(b) - gap(a));
+      Object.assign(monster, next);
+      track.stepsIn = this.setup.monsters[monster.kind].step_ticks;
+    }
+  }
+
+  /**
+   * @param {Pos} from
+   * @param {Pos} to
+   */
+  hasLineOfSight(from, to) {
+    const offset = [to.x - from.x, to.y - from.y];
+    const steps = Math.max(...offset.map(Math.abs));
+    /** @type {(i: number, bias: number) => boolean} */
+    const isSolid = (i, bias) => {
+      const part = offset.map((whole) => Math.floor((2 * whole * i + steps - bias) / (2 * steps)));
+      return this.tile(moved(from, part)).solid;
+    };
+    // A line that runs exactly between two tiles is blocked only if both are solid.
+    for (let i = 1; i < steps; i++) if (isSolid(i, 0) && isSolid(i, 1)) return false;
+    return true;
+  }
+
+  /** @param {Pos} pos */
+  tile({ x, y }) {
+    return this.map.legend[this.map.rows[y]?.[x]] ?? { walkable: false, solid: true };
+  }
+}
+
+/** @param {{hp: number, max_hp: number, effects: any[]}} you */
+function applyEffects(you) {
+  for (const effect of you.effects) {
+    if (effect.effect === "heal") you.hp = Math.min(you.hp + effect.magnitude, you.max_hp);
+    effect.ticks--;
+  }
+  you.effects = you.effects.filter((effect) => effect.ticks > 0);
+}
