@@ -2,7 +2,7 @@
 //!
 //! A pod that does not answer is left out, and the log says so.
 
-use std::{cmp::Reverse, sync::Arc, time::Duration};
+use std::{cmp::Reverse, collections::HashMap, sync::Arc, time::Duration};
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -75,7 +75,7 @@ impl Fanout<'_> {
         here + self.ask_others::<usize>(PeerRequest::Remove(filter, reason)).await.sum::<usize>()
     }
 
-    /// Ends the match in `room`, or every world's round. Returns `false` if there is no such room.
+    /// Ends the match in `room`, or every world's round. Returns whether any was in play.
     pub async fn end_round(&self, room: Option<String>) -> bool {
         let here = self.end_round_here(room.clone()).await;
         self.ask_others(PeerRequest::EndRound(room)).await.any(|found: bool| found) || here
@@ -93,8 +93,15 @@ impl Fanout<'_> {
     }
 
     fn players_here(&self) -> Vec<PlayerSummary> {
+        // Between rounds a player is in no match, but keeps its place in the world.
+        let mut worlds = HashMap::new();
+        for round in self.hub.feeds().newest().iter().filter(|frame| frame.info.is_round()) {
+            let seated = round.roster.iter().filter_map(|occupant| occupant.player);
+            worlds.extend(seated.map(|id| (id, round.info.clone())));
+        }
         let players = self.hub.players().all().into_iter().map(|player| {
-            let playing = player.playing();
+            let world = || worlds.remove(&player.id).filter(|_| player.is_in_a_world());
+            let playing = player.playing().or_else(world);
             PlayerSummary {
                 name: player.who.name.clone(),
                 room: playing.as_ref().map(|info| info.room.to_string()),
@@ -124,9 +131,13 @@ impl Fanout<'_> {
     }
 
     async fn end_round_here(&self, room: Option<String>) -> bool {
-        let found = room.as_deref().is_none_or(|room| self.hub.feeds().subscribe(room).is_some());
+        let (feeds, room) = (self.hub.feeds(), room.as_deref().map(RoomName::new));
+        let found = feeds.newest().iter().map(|frame| &frame.info).any(|info| {
+            room.as_ref().map_or(info.is_round(), |room| *room == info.room)
+                && feeds.is_in_play(info.number)
+        });
         if found {
-            self.hub.command(Command::EndRound(room.as_deref().map(RoomName::new))).await;
+            self.hub.command(Command::EndRound(room)).await;
         }
         found
     }

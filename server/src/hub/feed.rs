@@ -55,6 +55,11 @@ impl Feeds {
         self.by_room.iter().map(|feed| feed.key().clone()).collect()
     }
 
+    /// The newest frame of each room. Between rounds, that is the last frame of the last round.
+    pub fn newest(&self) -> Vec<Arc<Snapshot>> {
+        self.by_room.iter().map(|feed| feed.borrow().frame.snapshot.clone()).collect()
+    }
+
     /// Whether the match with this number has begun here, and has not ended.
     pub fn is_in_play(&self, number: u64) -> bool {
         self.in_play.contains(&number)
@@ -63,8 +68,7 @@ impl Feeds {
     /// Up to `limit` of the rooms in which a match has begun, the fullest and then the oldest
     /// first, and how many there are in all.
     pub fn fullest(&self, limit: usize) -> (Vec<RoomSummary>, usize) {
-        let mut rooms: Vec<_> =
-            self.by_room.iter().map(|f| f.borrow().frame.snapshot.clone()).collect();
+        let mut rooms = self.newest();
         let players = |room: &Snapshot| room.roster.iter().filter(|o| o.player.is_some()).count();
         rooms.sort_by_cached_key(|room| (Reverse(players(room)), room.info.number));
         (rooms.iter().take(limit).map(|room| summary(room)).collect(), rooms.len())

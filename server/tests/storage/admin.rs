@@ -113,6 +113,28 @@ fn a_round_that_is_ended_early_is_stored() {
 }
 
 #[test]
+fn a_command_with_nothing_to_do_says_so_and_players_keep_their_room_between_rounds() {
+    let server = Server::start(&["--round", "1h", "--pause", "1h"]);
+    let say = |words: &[&str]| admin(&server, words).unwrap();
+    assert_eq!(say(&["end-round"]), "no round is in play in any world");
+    let mut ada = server.account("ada");
+    ada.join(json!({ "game": "rogue" }));
+    ada.until("tick");
+    assert_eq!(say(&["end-round", "r1"]), "ended the round in r1");
+    ada.until("end");
+    assert_eq!(say(&["end-round", "r1"]), "no round is in play in r1");
+    assert_eq!(say(&["end-round"]), "no round is in play in any world");
+    let list = say(&["list"]);
+    let row: Vec<_> = list.lines().nth(1).unwrap().split_whitespace().collect();
+    assert_eq!(row, ["ada", "rogue", "r1", "connected"]);
+
+    assert_eq!(say(&["unban", "ada"]), "ada was not banned");
+    assert_eq!(say(&["ban", "ada"]), "banned ada");
+    assert_eq!(say(&["ban", "ada"]), "ada was banned already");
+    assert_eq!(say(&["unban", "ada"]), "ada may play again");
+}
+
+#[test]
 fn an_export_has_every_result_and_no_formula() {
     let server = Server::start(&["--pace", "lockstep", "--season", "=1+1,\"x\""]);
     let header = admin(&server, &["export"]).unwrap();

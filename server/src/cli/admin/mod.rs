@@ -99,6 +99,8 @@ struct Answer {
     name: String,
     password: String,
     token: String,
+    /// `false` if there was nothing to do. An older server does not say.
+    changed: Option<bool>,
 }
 
 pub(super) fn run(Args { url, admin_token, action }: Args) -> anyhow::Result<()> {
@@ -108,12 +110,22 @@ pub(super) fn run(Args { url, admin_token, action }: Args) -> anyhow::Result<()>
     let line = match action {
         Action::List => table(&client()?.get::<Players>("players")?.players),
         Action::Kick { name } => format!("kicked {}", post("kick", name)?.name),
-        Action::Ban { name } => format!("banned {}", post("ban", name)?.name),
-        Action::Unban { name } => format!("{} may play again", post("unban", name)?.name),
+        Action::Ban { name } => match post("ban", name)? {
+            Answer { name, changed: Some(false), .. } => format!("{name} was banned already"),
+            Answer { name, .. } => format!("banned {name}"),
+        },
+        Action::Unban { name } => match post("unban", name)? {
+            Answer { name, changed: Some(false), .. } => format!("{name} was not banned"),
+            Answer { name, .. } => format!("{name} may play again"),
+        },
         Action::ResetPassword { name } => post("reset-password", name)?.password,
         Action::EndRound { room } => {
-            client()?.post::<Answer>("end-round", &json!({ "room": room }))?;
-            format!("ended the round in {}", room.as_deref().unwrap_or("every world"))
+            let answer: Answer = client()?.post("end-round", &json!({ "room": room }))?;
+            let room = room.as_deref();
+            match answer.changed {
+                Some(false) => format!("no round is in play in {}", room.unwrap_or("any world")),
+                _ => format!("ended the round in {}", room.unwrap_or("every world")),
+            }
         }
         Action::WatchLink => {
             let client = client()?;

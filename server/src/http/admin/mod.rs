@@ -20,7 +20,10 @@ use warp::{
 };
 
 use super::{App, query, with};
-use crate::net::{HttpError, Route, reply};
+use crate::{
+    engine::RoomName,
+    net::{HttpError, Route, reply},
+};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     warp::path!("api" / "admin" / String)
@@ -106,10 +109,17 @@ fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, HttpError> {
         .map_err(|error| HttpError::bad_request(format!("bad JSON body: {error}")))
 }
 
+/// Between two rounds there is nothing to end, which `changed` reports.
 async fn end_round(app: &App, Where { room }: Where) -> Result<serde_json::Value, HttpError> {
-    if !app.services.fanout().end_round(room.clone()).await {
-        return Err(HttpError::not_found("nothing is being played in a room of that name"));
+    let fanout = app.services.fanout();
+    let changed = fanout.end_round(room.clone()).await;
+    if changed {
+        tracing::info!(room, "the admin ended a round");
+    } else if let Some(name) = room.as_deref().map(RoomName::new) {
+        let (rooms, _) = fanout.rooms(usize::MAX).await;
+        if !rooms.iter().any(|open| RoomName::new(&open.room) == name) {
+            return Err(HttpError::not_found("nothing is being played in a room of that name"));
+        }
     }
-    tracing::info!(room, "the admin ended a round");
-    Ok(json!({ "room": room }))
+    Ok(json!({ "room": room, "changed": changed }))
 }

@@ -35,14 +35,16 @@ pub(super) async fn ban(app: &App, name: &str) -> Result<Value, HttpError> {
         .remove(PlayerFilter::Account(account.id), crate::accounts::banned())
         .await;
     info!(name = account.name, "the admin banned an account");
-    Ok(json!({ "name": account.name, "removed": removed }))
+    Ok(json!({ "name": account.name, "removed": removed, "changed": !account.banned }))
 }
 
 pub(super) async fn unban(app: &App, name: &str) -> Result<Value, HttpError> {
     let account = owner(app, name).await?;
-    app.services.accounts.set_banned(account.id, false).await?;
-    info!(name = account.name, "the admin lifted a ban");
-    Ok(json!({ "name": account.name }))
+    if account.banned {
+        app.services.accounts.set_banned(account.id, false).await?;
+        info!(name = account.name, "the admin lifted a ban");
+    }
+    Ok(json!({ "name": account.name, "changed": account.banned }))
 }
 
 /// Also closes the account's connections, since whoever knew the old password may hold them.
