@@ -107,3 +107,35 @@ fn what_is_not_there_gets_a_page_that_says_so() {
         assert!(reply.text().contains("Back to the leaderboard"), "{path}");
     }
 }
+
+#[test]
+fn a_page_past_the_end_of_a_list_leads_back_to_the_first() {
+    let server = Server::start(LOCKSTEP);
+    stored(&server, duel(&mut server.account("ada"), &mut server.account("bo"), json!({})));
+    for list in
+        ["game/tictactoe", "game/tictactoe/all", "game/tictactoe/matches", "player/1", "search"]
+    {
+        let path = format!("/database/{list}?page=9");
+        let page = server.get(&path).text();
+        let (_, notice) = page.split_once("This list ends before page 9").expect(list);
+        assert!(!notice.contains(" yet") && !notice.contains("page=8"), "{list}");
+        assert!(server.get(&targets(&path, notice)[0]).text().contains(">ada<"), "{list}");
+    }
+}
+
+#[test]
+fn the_overview_ranks_the_same_players_as_the_whole_ranking() {
+    let server = Server::start(&[]);
+    for (name, options) in [("ada", json!({})), ("bo", json!({ "rows": 4 }))] {
+        let mut player = server.account(name);
+        player.join(json!({ "game": "minesweeper", "options": options }));
+        player.until("tick");
+        player.send(json!({ "type": "leave" }));
+        stored(&server, player.until("end"));
+    }
+    for path in ["/database", "/database/game/minesweeper"] {
+        let page = server.get(path).text();
+        let ranking = page.split("<tbody>").nth(1).unwrap().split("</tbody>").next().unwrap();
+        assert!(ranking.contains(">ada<") && !ranking.contains(">bo<"), "{path}");
+    }
+}

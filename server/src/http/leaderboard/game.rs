@@ -87,12 +87,15 @@ pub(super) async fn show(visit: &Visit<'_>, game: Info, view: View) -> Result<Re
     Ok(html(StatusCode::OK, &GamePage { links, header, game, views, listing, pager }))
 }
 
+/// Where there is a choice of variants, a ranking shows exactly one, and this unless asked.
+pub(super) fn default_variant(game: &Info) -> Option<&'static str> {
+    game.variants.first().copied().filter(|_| game.variants.len() > 1)
+}
+
 async fn ranking(visit: &Visit<'_>, game: &Info, pager: &mut Pager) -> Result<Listing, HttpError> {
     let link =
         |variant| visit.links.to(format_args!("/game/{}", game.name), &[("variant", variant)]);
-    // Where there is a choice of variants, the page shows exactly the one that is marked.
-    let first = game.variants.first().copied().filter(|_| game.variants.len() > 1);
-    let chosen = visit.params.variant.as_deref().or(first);
+    let chosen = visit.params.variant.as_deref().or(default_variant(game));
     let entries =
         visit.store.leaderboard(Board::new(game, visit.season, chosen), pager.window()).await?;
     let here = chosen.map_or_else(|| visit.links.game(game.name, ""), link);

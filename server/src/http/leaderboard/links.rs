@@ -94,6 +94,8 @@ pub(super) struct Pager {
     pub(super) skipped: usize,
     pub(super) previous: Option<String>,
     pub(super) next: Option<String>,
+    /// The first page, if this one lies past the end of the list.
+    pub(super) past_end: Option<String>,
 }
 
 impl Pager {
@@ -102,7 +104,8 @@ impl Pager {
         if !(1..=LAST_PAGE).contains(&page) {
             return Err(HttpError::bad_request(format!("page must be from 1 to {LAST_PAGE}")));
         }
-        Ok(Self { page, skipped: ((page - 1) * PAGE_SIZE) as usize, previous: None, next: None })
+        let skipped = ((page - 1) * PAGE_SIZE) as usize;
+        Ok(Self { page, skipped, previous: None, next: None, past_end: None })
     }
 
     /// One row more than is shown, which tells whether there is a next page without a count.
@@ -115,7 +118,8 @@ impl Pager {
         let joint = if first_page.contains('?') { '&' } else { '?' };
         let link = |page| format!("{first_page}{joint}page={page}");
         let has_more = rows.len() > PAGE_SIZE as usize && self.page < LAST_PAGE;
-        self.previous = (self.page > 1).then(|| link(self.page - 1));
+        self.past_end = (self.page > 1 && rows.is_empty()).then(|| first_page.to_owned());
+        self.previous = (self.page > 1 && !rows.is_empty()).then(|| link(self.page - 1));
         self.next = has_more.then(|| link(self.page + 1));
         rows.truncate(PAGE_SIZE as usize);
         rows

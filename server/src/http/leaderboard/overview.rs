@@ -4,7 +4,7 @@ use askama::Template;
 use tenhertz_shared::game::Info;
 use warp::{http::StatusCode, reply::Response};
 
-use super::{Header, Links, Pager, Visit, html, query, show};
+use super::{Header, Links, Pager, Visit, game::default_variant, html, query, show};
 use crate::{
     net::HttpError,
     storage::{Board, Entry, Match, RankedPlayer, SeatResult, Window},
@@ -23,6 +23,8 @@ struct Overview<'a> {
 
 struct Summary {
     game: Info,
+    /// The variant that is ranked, if there is a choice.
+    variant: Option<&'static str>,
     ranking: Vec<Entry>,
     latest: Vec<(Match, Vec<SeatResult>)>,
 }
@@ -31,10 +33,11 @@ pub(super) async fn show(visit: &Visit<'_>) -> Result<Response, HttpError> {
     let Visit { store, season, links, .. } = visit;
     let mut games = Vec::new();
     for &game in &visit.games {
-        let board = Board::new(&game, season, None);
+        let variant = default_variant(&game);
+        let board = Board::new(&game, season, variant);
         let ranking = store.leaderboard(board, Window::first(RANKS_SHOWN)).await?;
         let latest = store.latest_matches(game.name, season, Window::first(MATCHES_SHOWN)).await?;
-        games.push(Summary { game, ranking, latest });
+        games.push(Summary { game, variant, ranking, latest });
     }
     let header = visit.header(Some(""), |links| links.overview()).await?;
     Ok(html(StatusCode::OK, &Overview { links, header, games }))
