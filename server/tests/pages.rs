@@ -102,3 +102,19 @@ fn a_page_can_ask_what_its_token_is_good_for() {
     assert_eq!(ask(&private, "guess"), json!({ "role": null, "token_accepted": false }));
     assert_eq!(ask(&public, "guess"), json!({ "role": "watcher", "token_accepted": false }));
 }
+
+#[test]
+fn rogue_clouds_client_draws_an_obstacle_only_where_there_is_one() {
+    // The numbers that it draws as a wall, water, a fence, a tree or a grave.
+    let obstacles = [104, 234, 1966, 2115, 2183, 2189, 4082];
+    let server = Server::start(&[]);
+    let tiles: Vec<(u32, String)> =
+        serde_json::from_value(server.get("/resources/tiles/tiles.json").json()).unwrap();
+    let mut ada = server.guest("ada");
+    ada.join(serde_json::json!({ "game": "rogue" }));
+    let map = server.get(ada.until("start")["setup"]["map"].as_str().unwrap()).json();
+    for tile in map["legend"].as_object().unwrap().values() {
+        let (number, name) = tiles.iter().find(|(_, name)| tile["terrain"] == **name).unwrap();
+        assert_eq!(tile["walkable"], !obstacles.contains(number), "{name}");
+    }
+}
