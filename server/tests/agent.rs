@@ -179,3 +179,35 @@ fn the_bot_gets_the_servers_close_code() {
     server.as_admin("POST", "kick", r#"{"name":"~ada"}"#);
     bot.closed_with("kicked");
 }
+
+#[test]
+fn a_guest_that_starts_again_is_the_same_player_and_a_second_copy_is_another() {
+    let mut server = Server::start(&[]);
+    let agent = Agent::start(&server.url(""), &["true"]);
+    let sign_in = || Client::connect(agent.address, "/api/client").hello(json!({ "name": "ada" }));
+    let stop = |server: &Server, bot: Client| {
+        drop(bot);
+        crate::harness::eventually("the bot to be away", || {
+            let players = server.as_admin("GET", "players", "").json();
+            (players["players"][0]["connected"] == false).then_some(())
+        });
+    };
+    let mut first = sign_in();
+    first.join(json!({ "game": "rogue" }));
+    let start = first.until("start");
+    stop(&server, first);
+
+    let mut second = sign_in();
+    assert_eq!(second.welcome["name"], "~ada");
+    assert_eq!(second.until("start")["seat"], start["seat"]);
+    let copy = sign_in();
+    assert_eq!(copy.welcome["name"], "~ada-2");
+
+    // With a new database, the server refuses the token that the agent has kept.
+    let old_token = second.welcome["token"].clone();
+    stop(&server, second);
+    let address = server.address.to_string();
+    server.kill();
+    let _fresh = Server::start(&["--listen", &address]);
+    assert_ne!(sign_in().welcome["token"], old_token);
+}

@@ -4,6 +4,7 @@
 //! [`journal`] of them for the page. So it works for a bot in any language, with any server.
 
 mod guard;
+mod guests;
 mod journal;
 mod relay;
 mod runner;
@@ -25,6 +26,7 @@ use warp::{
 };
 
 use self::{
+    guests::Guests,
     journal::Journal,
     runner::{Runner, StartRequests},
 };
@@ -55,6 +57,7 @@ pub(super) struct Args {
 struct Agent {
     server: ServerUrl,
     journal: Arc<Journal>,
+    guests: Guests,
     starts: StartRequests,
     limits: Limits,
 }
@@ -81,7 +84,8 @@ pub(super) async fn run(args: Args) -> anyhow::Result<()> {
          it will play on {server}\n"
     );
     let _ = io::stdout().write_all(links.as_bytes());
-    let agent = Arc::new(Agent { server, journal, starts, limits: limits() });
+    let agent =
+        Arc::new(Agent { server, journal, guests: Guests::default(), starts, limits: limits() });
     let never = CancellationToken::new();
     tokio::spawn(net::serve(listener, routes(&agent), agent.limits.clone(), never));
     runner.run_until(stop).await;

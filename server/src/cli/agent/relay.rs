@@ -1,7 +1,8 @@
 //! Stands between the bot and its server, and notes in the journal what passes.
 //!
-//! One thing is changed on the way: the bot's `hello` no longer asks for deltas. Every tick in the
-//! journal then has a whole view, so a page can start from any of them.
+//! Only the bot's `hello` is changed on the way. It no longer asks for deltas, so every tick in the
+//! journal has a whole view, and a page can start from any of them. And a guest that has been here
+//! before gets its token back.
 
 use std::{collections::VecDeque, convert::Infallible, sync::Arc, time::Instant};
 
@@ -16,6 +17,7 @@ use warp::{
 
 use super::{
     Agent,
+    guests::{GuestLogin, Guests},
     journal::{Journal, Topic},
 };
 use crate::net::{CloseReason, HttpError, Incoming, Socket};
@@ -27,21 +29,39 @@ const TICKS_TIMED: usize = 100;
 pub(super) async fn play(agent: Arc<Agent>, mut bot: Socket) {
     let reason = match agent.server.connect().await {
         Ok(mut server) => {
-            let mut observer = Observer { journal: &agent.journal, ticks: VecDeque::new() };
-            let Err(reason) = pass_messages(&mut bot, &mut server, &mut observer).await;
+            let mut observer = Observer::new(&agent);
+            let Err(reason) = pass_messages(&agent, &mut bot, &mut server, &mut observer).await;
+            if let (Some(login), Some(token)) = (observer.guest, observer.token) {
+                agent.guests.put(login, token);
+            }
             let _ = futures::future::poll_immediate(server.close(None)).await;
             reason
         }
-        Err(error) => {
-            let refusal = ErrorCode::Unavailable.because(error.to_string());
-            agent.journal.write(Topic::Output, json!(ServerMessage::Error(refusal.clone())));
-            refusal.into()
-        }
+        Err(error) => unreachable_server(&agent, error),
     };
     bot.close(reason).await;
 }
 
+fn unreachable_server(agent: &Agent, error: impl ToString) -> CloseReason {
+    let refusal = ErrorCode::Unavailable.because(error.to_string());
+    agent.journal.write(Topic::Output, json!(ServerMessage::Error(refusal.clone())));
+    refusal.into()
+}
+
+/// Sends `hello` with a guest's earlier token, and returns the `welcome` if the server takes it.
+async fn resume(server: &mut tenhertz_sdk::Socket, hello: &str, token: &str) -> Option<Utf8Bytes> {
+    let mut hello: Value = hello.parse().ok()?;
+    hello.as_object_mut()?.insert("token".into(), token.into());
+    server.send(Message::text(hello.to_string())).await.ok()?;
+    loop {
+        if let Message::Text(answer) = server.next().await?.ok()? {
+            return (answer.parse::<Value>().ok()?["type"] == "welcome").then_some(answer);
+        }
+    }
+}
+
 async fn pass_messages(
+    agent: &Agent,
     bot: &mut Socket,
     server: &mut tenhertz_sdk::Socket,
     observer: &mut Observer<'_>,
@@ -54,6 +74,16 @@ async fn pass_messages(
                     Incoming::Binary(bytes) => Message::Binary(bytes),
                     Incoming::TooFast(_) => continue,
                 };
+                if let (Some(token), Message::Text(hello)) = (observer.forgotten.take(), &message) {
+                    if let Some(welcome) = resume(server, hello, &token).await {
+                        observer.server_said(&welcome);
+                        bot.send(Message::Text(welcome)).await?;
+                        continue;
+                    }
+                    // A refusal closes the connection, so the bot's own `hello` needs another.
+                    let fresh = agent.server.connect().await;
+                    *server = fresh.map_err(|error| unreachable_server(agent, error))?;
+                }
                 // If the server has gone, its last messages may still be waiting to be read.
                 let _ = server.send(message).await;
             }
@@ -74,15 +104,32 @@ struct Observer<'a> {
     journal: &'a Journal,
     /// The newest ticks, and when each was passed to the bot.
     ticks: VecDeque<(u64, Instant)>,
+    guests: &'a Guests,
+    /// Who the bot is, if it is a guest.
+    guest: Option<GuestLogin>,
+    /// That guest's token from an earlier connection, until it has been tried.
+    forgotten: Option<String>,
+    /// The token in this connection's `welcome`.
+    token: Option<String>,
 }
 
-impl Observer<'_> {
+impl<'a> Observer<'a> {
+    fn new(Agent { journal, guests, .. }: &'a Agent) -> Self {
+        Self { journal, ticks: VecDeque::new(), guests, guest: None, forgotten: None, token: None }
+    }
+
     /// Returns what to pass on. A malformed message goes as it is, for the server to explain.
-    fn bot_said(&self, text: Utf8Bytes) -> Utf8Bytes {
+    fn bot_said(&mut self, text: Utf8Bytes) -> Utf8Bytes {
         match serde_json::from_str(&text) {
             Ok(ClientMessage::<Value>::Hello(hello)) => {
                 for secret in [&hello.password, &hello.token, &hello.code].into_iter().flatten() {
                     self.journal.hide(secret);
+                }
+                if self.guest.is_none()
+                    && self.token.is_none()
+                    && let Some((login, token)) = self.guests.take(&hello)
+                {
+                    (self.guest, self.forgotten) = (Some(login), token);
                 }
                 // Edited as JSON, so that fields from a newer protocol survive.
                 if let (true, Ok(Value::Object(mut fields))) = (hello.delta, text.parse()) {
@@ -112,7 +159,8 @@ impl Observer<'_> {
         let Ok(message) = text.parse::<Value>() else { return };
         match message["type"].as_str() {
             Some("welcome") => {
-                self.journal.hide(message["token"].as_str().unwrap_or_default());
+                self.token = message["token"].as_str().map(String::from);
+                self.journal.hide(self.token.as_deref().unwrap_or_default());
                 let welcome = json!({ "type": "welcome", "name": message["name"] });
                 self.journal.write(Topic::Welcome, welcome);
             }
