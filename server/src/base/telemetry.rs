@@ -8,7 +8,10 @@ use std::{
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tenhertz_shared::wire::ErrorCode;
 use tracing::Level;
-use tracing_subscriber::{filter::Targets, prelude::*};
+use tracing_subscriber::{
+    filter::{Targets, filter_fn},
+    prelude::*,
+};
 
 /// Bounds of the timing histograms, in seconds, finest around what a tick should take.
 const BUCKETS: &[f64] = &[
@@ -59,7 +62,10 @@ pub(crate) fn start_log(format: LogFormat) {
         LogFormat::Text => layer.with_ansi(io::stderr().is_terminal()).boxed(),
         LogFormat::Json => layer.json().flatten_event(true).boxed(),
     };
-    tracing_subscriber::registry().with(layer).with(filter).init();
+    // Below the level of errors, libraries log what they are given, such as a line of `.pgpass`.
+    let is_safe =
+        filter_fn(|line| line.target().starts_with("tenhertz") || *line.level() == Level::ERROR);
+    tracing_subscriber::registry().with(layer).with(filter).with(is_safe).init();
     std::panic::set_hook(Box::new(|panic| {
         let backtrace = std::backtrace::Backtrace::capture();
         tracing::error!(%backtrace, "{panic}");

@@ -75,7 +75,7 @@ impl Store {
     /// The account called `name`, in any letter case.
     pub(crate) async fn account(&self, name: &str) -> Result<Option<Account>> {
         let query = sqlx::query("SELECT * FROM accounts WHERE key = $1").bind(name.to_lowercase());
-        query.fetch_optional(&self.reader).await?.as_ref().map(Account::read).transpose()
+        query.fetch_optional(&self.lookup).await?.as_ref().map(Account::read).transpose()
     }
 
     /// Makes an account, with itself as its first player. `None` if the name is taken.
@@ -84,7 +84,7 @@ impl Store {
         name: &str,
         hashes: &PasswordHashes,
     ) -> Result<Option<Account>> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.writer.begin().await?;
         let row = sqlx::query(
             "INSERT INTO accounts (key, name, exact_hash, folded_hash, generation, banned, created_ms)
              VALUES ($1, $2, $3, $4, 0, 0, $5) ON CONFLICT DO NOTHING RETURNING *",
@@ -94,14 +94,14 @@ impl Store {
         .bind(hashes.exact.clone())
         .bind(&hashes.folded)
         .bind(now_ms().cast_signed())
-        .fetch_optional(&mut *transaction)
+        .fetch_optional(&mut transaction)
         .await?;
         let Some(account) = row.as_ref().map(Account::read).transpose()? else { return Ok(None) };
         sqlx::query(
             "INSERT INTO players (key, name, account) SELECT key, name, id FROM accounts WHERE id = $1",
         )
         .bind(account.id)
-        .execute(&mut *transaction)
+        .execute(&mut transaction)
         .await?;
         transaction.commit().await?;
         Ok(Some(account))
@@ -140,11 +140,11 @@ impl Store {
         most_bots: u32,
         (selector, digest): (&str, &str),
     ) -> Result<Option<RankedPlayer>> {
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.writer.begin().await?;
         // Locks the account, so that two pods cannot both add its last bot.
         sqlx::query("UPDATE accounts SET banned = banned WHERE id = $1")
             .bind(account.id)
-            .execute(&mut *transaction)
+            .execute(&mut transaction)
             .await?;
         let key = name.to_lowercase();
         let row = sqlx::query(
@@ -157,7 +157,7 @@ impl Store {
         .bind(name)
         .bind(account.id)
         .bind(i64::from(most_bots))
-        .fetch_optional(&mut *transaction)
+        .fetch_optional(&mut transaction)
         .await?;
         let Some(player) = row.as_ref().map(RankedPlayer::read).transpose()? else {
             return Ok(None);
@@ -170,7 +170,7 @@ impl Store {
         .bind(digest)
         .bind(player.id)
         .bind(account.generation)
-        .execute(&mut *transaction)
+        .execute(&mut transaction)
         .await?;
         sqlx::query(
             "DELETE FROM tokens WHERE player = $1 AND id <=
@@ -178,7 +178,7 @@ impl Store {
         )
         .bind(player.id)
         .bind(TOKENS_PER_PLAYER)
-        .execute(&mut *transaction)
+        .execute(&mut transaction)
         .await?;
         transaction.commit().await?;
         Ok(Some(player))
@@ -191,7 +191,7 @@ impl Store {
              FROM tokens t JOIN players p ON p.id = t.player JOIN accounts a ON a.id = p.account
              WHERE t.selector = $1",
         );
-        let Some(row) = query.bind(selector).fetch_optional(&self.reader).await? else {
+        let Some(row) = query.bind(selector).fetch_optional(&self.lookup).await? else {
             return Ok(None);
         };
         Ok(Some(StoredToken {

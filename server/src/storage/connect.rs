@@ -7,14 +7,12 @@ use std::{
 };
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use sqlx::{
-    AnyConnection, AnyPool, ConnectOptions, Executor,
-    any::{AnyConnectOptions, AnyPoolOptions},
-};
+use sqlx::{AnyConnection, ConnectOptions, Executor, any::AnyConnectOptions};
 
 use super::{
     OpenError,
     error::{NO_ANSWER, cause},
+    postgres_url,
 };
 use crate::base::random_bytes;
 
@@ -25,9 +23,10 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 67108864";
 
-/// A pod that freezes inside a transaction must not hold its locks against the others for long.
-const POSTGRES_SETTINGS: &str = "SET lock_timeout = '10s';
-    SET idle_in_transaction_session_timeout = '30s'";
+/// A connection that is frozen or cut off inside a transaction must not hold its locks for long,
+/// and a statement that we have given up on must end too.
+const POSTGRES_SETTINGS: &str = "SET lock_timeout = '10s'; SET statement_timeout = '120s';
+    SET idle_in_transaction_session_timeout = '15s'";
 
 enum Kind {
     File(PathBuf),
@@ -59,11 +58,14 @@ impl Location {
             }
             _ => return Err(OpenError("--database must be a path or a postgres:// URL".into())),
         };
-        let options = url.parse::<AnyConnectOptions>().map_err(|error| {
+        let mut options = url.parse::<AnyConnectOptions>().map_err(|error| {
             OpenError(format!(
                 "bad database URL ({error}); write / ? # in a password as %2F %3F %23"
             ))
         })?;
+        if matches!(kind, Kind::Postgres(_)) {
+            postgres_url::follow_libpq(&mut options, |name| std::env::var(name).ok())?;
+        }
         Ok(Self { kind, options: options.disable_statement_logging() })
     }
 
@@ -84,7 +86,7 @@ impl Location {
         if self.is_postgres() { "BEGIN ISOLATION LEVEL READ COMMITTED" } else { "BEGIN IMMEDIATE" }
     }
 
-    /// One connection outside the pools. A pool would retry, and report only its own timeout.
+    /// One connection outside the pools.
     pub(super) async fn connect(&self) -> Result<AnyConnection, OpenError> {
         match tokio::time::timeout(CONNECT_TIMEOUT, self.options.connect()).await {
             Ok(connection) => connection.map_err(|error| self.refused(self.explain(&error))),
@@ -106,32 +108,14 @@ impl Location {
     }
 
     pub(super) fn refused(&self, cause: impl fmt::Display) -> OpenError {
-        OpenError(format!("cannot use {self}: {cause}"))
+        OpenError(format!("cannot use {self}: {}", postgres_url::with_remedy(cause.to_string())))
     }
 
-    /// The pools for reading and for writing. Both replace connections that have broken.
-    pub(super) fn pools(&self) -> (AnyPool, AnyPool) {
-        match self.kind {
-            // SQLite takes one writer at a time. The pool's queue is fair; its own lock is not.
-            Kind::File(_) => (self.pool(4, 10), self.pool(1, 15)),
-            Kind::Memory => {
-                let pool = self.pool(1, 15);
-                (pool.clone(), pool)
-            }
-            // Apart, so that a crowd reading pages cannot keep a result from being stored.
-            Kind::Postgres(_) => (self.pool(4, 5), self.pool(4, 5)),
-        }
-    }
-
-    pub(super) fn pool(&self, connections: u32, wait_seconds: u64) -> AnyPool {
+    pub(super) async fn connect_for_pool(&self) -> Result<AnyConnection, sqlx::Error> {
         let settings = if self.is_postgres() { POSTGRES_SETTINGS } else { SQLITE_SETTINGS };
-        AnyPoolOptions::new()
-            .max_connections(connections)
-            .acquire_timeout(Duration::from_secs(wait_seconds))
-            .after_connect(move |connection, _| {
-                Box::pin(async move { connection.execute(settings).await.map(drop) })
-            })
-            .connect_lazy_with(self.options.clone())
+        let mut connection = self.options.connect().await?;
+        connection.execute(settings).await?;
+        Ok(connection)
     }
 }
 

@@ -61,7 +61,6 @@ pub(super) fn cause(error: &sqlx::Error) -> String {
     match error {
         sqlx::Error::Database(error) => error.message().to_owned(),
         sqlx::Error::Io(error) => error.to_string(),
-        sqlx::Error::PoolTimedOut => NO_ANSWER.into(),
         other => other.to_string(),
     }
 }

@@ -1,4 +1,4 @@
-//! Reads matches and their results. Every query here walks an index and stops at its window's end.
+//! Reads matches and their results. A page's query walks an index and stops at its window's end.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -145,13 +145,23 @@ impl Store {
         self.played(windowed(sql, game, season, window).bind(player)).await
     }
 
-    /// The next `limit` of all results, in order of match number and seat, for an export.
-    pub(crate) async fn results_after(&self, last: (i64, i64), limit: u32) -> Result<Vec<Played>> {
+    /// The next `limit` results in order of match number and seat, for an export: of one game and
+    /// one season, where those are given.
+    pub(crate) async fn results_after(
+        &self,
+        last: (i64, i64),
+        (game, season): (Option<&str>, Option<&str>),
+        limit: u32,
+    ) -> Result<Vec<Played>> {
         let query = sqlx::query(with_matches!(
-            "WHERE (number, seat) > ($1, $2) ORDER BY number, seat LIMIT $3",
+            "WHERE (number, seat) > ($1, $2)
+                AND ($4 IS NULL OR game = $4) AND ($5 IS NULL OR season = $5)
+             ORDER BY number, seat LIMIT $3",
             "r.number, r.seat"
         ));
-        self.played(query.bind(last.0).bind(last.1).bind(i64::from(limit))).await
+        let query = query.bind(last.0).bind(last.1).bind(i64::from(limit)).bind(game).bind(season);
+        // Not kept prepared, so that PostgreSQL plans for the filters that are really given.
+        read_played(&query.persistent(false).fetch_all(&self.reader.for_bulk()).await?)
     }
 
     /// Each world and set of options that a variant has been played with in a season.
@@ -165,13 +175,16 @@ impl Store {
             "SELECT DISTINCT world, options FROM matches
              WHERE game = $1 AND season = $2 AND variant = $3",
         );
-        Ok(query.bind(game).bind(season).bind(variant).fetch_all(&self.reader).await?)
+        Ok(query.bind(game).bind(season).bind(variant).fetch_all(&self.reader.for_bulk()).await?)
     }
 
     async fn played(&self, query: Query) -> Result<Vec<Played>> {
-        let rows = query.fetch_all(&self.reader).await?;
-        rows.iter().map(|row| Ok((read_match(row)?, read_result(row)?))).collect()
+        read_played(&query.fetch_all(&self.reader).await?)
     }
+}
+
+fn read_played(rows: &[AnyRow]) -> Result<Vec<Played>> {
+    rows.iter().map(|row| Ok((read_match(row)?, read_result(row)?))).collect()
 }
 
 fn windowed(sql: &'static str, game: &str, season: &str, window: Window) -> Query {

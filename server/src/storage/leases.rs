@@ -6,9 +6,8 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sqlx::AnyPool;
 
-use super::{Result, Store};
+use super::{Pool, Result, Store};
 
 /// SQL for the time in Unix milliseconds.
 macro_rules! now {
@@ -35,7 +34,7 @@ pub(crate) struct Leases {
     store: Store,
     id: i64,
     /// For renewals alone, so that no crowd of players can make a pod look dead.
-    reserved: AnyPool,
+    reserved: Pool,
 }
 
 impl Store {
@@ -44,7 +43,7 @@ impl Store {
         self.location.is_postgres().then(|| Leases {
             store: self.clone(),
             id: self.instance.cast_signed(),
-            reserved: self.location.pool(2, 5),
+            reserved: Pool::new(&self.location, 1, Duration::from_secs(5)),
         })
     }
 }
@@ -79,12 +78,12 @@ impl Leases {
     /// Every pod but this one.
     pub(crate) async fn peers(&self) -> Result<Vec<Pod>> {
         let query = sqlx::query_as("SELECT id, address FROM pods WHERE id <> $1").bind(self.id);
-        Ok(query.fetch_all(&self.store.reader).await?.into_iter().map(pod).collect())
+        Ok(query.fetch_all(&self.store.lookup).await?.into_iter().map(pod).collect())
     }
 
     pub(crate) async fn holder(&self, key: &str) -> Result<Option<Pod>> {
         let sql = "SELECT id, address FROM leases JOIN pods ON id = pod WHERE key = $1";
-        Ok(sqlx::query_as(sql).bind(key).fetch_optional(&self.store.reader).await?.map(pod))
+        Ok(sqlx::query_as(sql).bind(key).fetch_optional(&self.store.lookup).await?.map(pod))
     }
 
     /// Takes `key` unless another pod has it, and returns whoever has it now.
@@ -125,7 +124,7 @@ impl Leases {
     /// This pod's keys.
     pub(crate) async fn held(&self) -> Result<Vec<String>> {
         let query = sqlx::query_scalar("SELECT key FROM leases WHERE pod = $1").bind(self.id);
-        Ok(query.fetch_all(&self.store.reader).await?)
+        Ok(query.fetch_all(&self.store.lookup).await?)
     }
 
     /// Gives up those of `keys` that this pod last claimed at least `age` ago.

@@ -1,7 +1,7 @@
 //! Everything that outlives the process: accounts, results, ratings and replays.
 //!
-//! SQLite and PostgreSQL run the same queries, through sqlx's `Any` driver. Only `connect`,
-//! `schema`, `rows`, `leases` and `transfer` know which one is in use. Nothing here knows any one game.
+//! SQLite and PostgreSQL run the same queries, through sqlx's `Any` driver. Nothing here knows
+//! any one game.
 
 mod accounts;
 mod connect;
@@ -10,6 +10,8 @@ mod history;
 mod leaderboard;
 mod leases;
 mod meetings;
+mod pool;
+mod postgres_url;
 mod rating;
 mod record;
 mod replays;
@@ -23,7 +25,8 @@ mod transfer;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
-use sqlx::{Any, AnyPool, Connection};
+use sqlx::Connection as _;
+use tokio::time::timeout;
 
 pub(crate) use accounts::{Account, PasswordHashes, RankedPlayer};
 use connect::Location;
@@ -31,16 +34,18 @@ pub(crate) use error::{OpenError, StoreError};
 pub(crate) use history::{Match, Played, SeatResult};
 pub(crate) use leaderboard::{Board, Entry, Totals, Window};
 pub(crate) use leases::{Leases, Pod};
+use pool::{Connection, Pool};
 pub(crate) use record::{MatchRecord, SeatRecord};
 pub(crate) use replays::ReplayChunk;
 pub(crate) use retention::{Priority, Retention};
 pub(crate) use transfer::{backup, copy, scratch_file_beside};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
-type Transaction = sqlx::Transaction<'static, Any>;
 
 /// Shorter than the time that a readiness probe waits.
 const PING_TIMEOUT: Duration = Duration::from_secs(2);
+/// The time to bring the tables up to date, which may rewrite the largest.
+const MIGRATION_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// A handle to the database. Clones share its connections.
 ///
@@ -48,8 +53,11 @@ const PING_TIMEOUT: Duration = Duration::from_secs(2);
 #[derive(Clone)]
 pub struct Store {
     location: Arc<Location>,
-    reader: AnyPool,
-    writer: AnyPool,
+    /// Three pools, so that a crowd reading pages cannot delay a sign-in or a result.
+    reader: Pool,
+    /// For reading one row by its key, while a player waits.
+    lookup: Pool,
+    writer: Pool,
     /// An in-memory database lasts only while some connection to it is open.
     _anchor: Option<Arc<tokio::sync::Mutex<sqlx::AnyConnection>>>,
     instance: u64,
@@ -59,9 +67,11 @@ pub struct Store {
 impl Store {
     /// Opens a SQLite path, `:memory:` or a `postgres://` URL, and brings its tables up to date.
     pub(crate) async fn open(location: &str) -> Result<Self, OpenError> {
-        let location = Location::parse(location)?;
+        let location = Arc::new(Location::parse(location)?);
         let mut connection = location.connect().await?;
-        let prepared = schema::prepare(&location, &mut connection).await;
+        let prepared = timeout(MIGRATION_TIMEOUT, schema::prepare(&location, &mut connection))
+            .await
+            .map_err(|_| location.refused(error::NO_ANSWER))?;
         let anchor = if location.is_memory() {
             Some(Arc::new(connection.into()))
         } else {
@@ -70,8 +80,16 @@ impl Store {
             None
         };
         let (instance, secret) = prepared.map_err(|cause| location.refused(cause))?;
-        let (reader, writer) = location.pools();
-        Ok(Self { location: Arc::new(location), reader, writer, _anchor: anchor, instance, secret })
+        let pool = |size, seconds| Pool::new(&location, size, Duration::from_secs(seconds));
+        let [reader, lookup, writer] = if location.is_postgres() {
+            [pool(3, 5), pool(2, 5), pool(3, 5)]
+        } else if location.is_memory() {
+            std::array::repeat(pool(1, 15))
+        } else {
+            // SQLite takes one writer at a time. The pool's queue is fair; its own lock is not.
+            [pool(3, 10), pool(2, 10), pool(1, 15)]
+        };
+        Ok(Self { location, reader, lookup, writer, _anchor: anchor, instance, secret })
     }
 
     /// A number, from 1, that no earlier or concurrent start on this database has had.
@@ -91,19 +109,15 @@ impl Store {
 
     /// Whether the database answers.
     pub(crate) async fn ping(&self) -> Result<()> {
-        let query = sqlx::query("SELECT starts FROM tenhertz").fetch_one(&self.reader);
-        tokio::time::timeout(PING_TIMEOUT, query).await??;
+        let query = sqlx::query("SELECT starts FROM tenhertz").fetch_one(&self.lookup);
+        timeout(PING_TIMEOUT, query).await??;
         Ok(())
     }
 
     /// Closes every connection, which folds SQLite's write-ahead log into the database file.
     pub(crate) async fn close(&self) {
-        self.reader.close().await;
-        self.writer.close().await;
-    }
-
-    /// Starts a transaction that will write.
-    async fn begin(&self) -> Result<Transaction> {
-        Ok(self.writer.begin_with(self.location.begin_writing()).await?)
+        for pool in [&self.reader, &self.lookup, &self.writer] {
+            pool.close().await;
+        }
     }
 }

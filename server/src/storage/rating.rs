@@ -22,6 +22,10 @@ const DRIFT: f64 = 25.0 / 300.0;
 /// would move a newcomer's mean by hundreds and leave no deviation with which to correct it.
 const MOST_DUELS: f64 = 4.0;
 
+/// In a larger match each player is compared with this many others, so that the work grows with
+/// the number of seats and not with its square.
+const MOST_COMPARED: usize = 256;
+
 /// Whose bot a player is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Owner {
@@ -51,15 +55,25 @@ struct Duel {
     shrink: Option<f64>,
 }
 
-/// The skill of `own` after a match between `all`, or `None` if no opponent counts. The match is
-/// added to its `meetings`.
+/// Those with whom every player is compared: `all`, or a sample spread evenly over the ranks.
+pub(super) fn field(all: &[Contestant]) -> Vec<Contestant> {
+    let mut field = all.to_vec();
+    if field.len() <= MOST_COMPARED {
+        return field;
+    }
+    field.sort_by_key(|contestant| contestant.rank);
+    (0..MOST_COMPARED).map(|n| field[n * (all.len() - 1) / (MOST_COMPARED - 1)]).collect()
+}
+
+/// The skill of `own` after a match against its [`field`], or `None` if no opponent counts. The
+/// match is added to its `meetings`.
 pub(super) fn after_match(
     own: &Contestant,
-    all: &[Contestant],
+    field: &[Contestant],
     meetings: &mut Meetings,
 ) -> Option<Skill> {
     let mut by_owner = BTreeMap::<Owner, Vec<Duel>>::new();
-    for other in all.iter().filter(|other| other.owner != own.owner) {
+    for other in field.iter().filter(|other| other.owner != own.owner) {
         if let Some(duel) = duel(own, other) {
             by_owner.entry(other.owner).or_default().push(duel);
         }
@@ -136,8 +150,10 @@ mod tests {
             forfeit: false,
         };
         let all: Vec<_> = players.iter().zip(1..).map(contestant).collect();
+        let field = field(&all);
+        assert!(field.len() <= MOST_COMPARED);
         all.iter()
-            .map(|own| super::after_match(own, &all, &mut Meetings::default()).unwrap())
+            .map(|own| super::after_match(own, &field, &mut Meetings::default()).unwrap())
             .collect()
     }
 
@@ -166,6 +182,17 @@ mod tests {
         }
         let ratings: Vec<_> = players.iter().map(|(skill, _)| conservative(*skill)).collect();
         assert!(ratings[0] > ratings[50] && ratings[50] > ratings[99], "{ratings:?}");
+    }
+
+    #[test]
+    fn a_huge_round_is_rated_from_a_sample_and_keeps_its_order() {
+        let players: Vec<_> = (1..=1001).map(|rank| (Skill::new(), rank)).collect();
+        let means: Vec<_> = after_match(&players).iter().map(|skill| skill.rating).collect();
+        assert!(means.is_sorted_by(|better, worse| better + 1e-9 >= *worse));
+        let small = after_match(&players[..101]);
+        for (ours, exact) in [(0, 0), (250, 25), (500, 50), (1000, 100)] {
+            assert!((means[ours] - small[exact].rating).abs() < 0.1, "place {ours}");
+        }
     }
 
     #[test]

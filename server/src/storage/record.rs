@@ -1,20 +1,17 @@
 //! Stores finished matches, and moves the standings in the same transaction.
 
-use std::{collections::HashSet, time::Duration};
+use std::collections::HashSet;
 
 use serde_json::Value;
-use sqlx::{AnyConnection, Row};
+use sqlx::Row;
 use tenhertz_shared::game::Placing;
 
 use super::{
-    Result, Store,
+    Connection, Result, Store, StoreError,
     rows::{Cell, insert, row},
     standings::{LockedStandings, SeatOutcome},
 };
 use crate::base::{Identity, Terms, Timing, Unrated};
-
-/// Gives up on a connection that has gone silent, so that the caller can try another.
-const RECORD_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A finished match.
 #[derive(Clone, Debug)]
@@ -54,26 +51,29 @@ impl Store {
     ///
     /// If the error is not transient, some record can never be stored: store each alone to find it.
     pub(crate) async fn record_all(&self, records: &[MatchRecord]) -> Result<()> {
-        let write = async {
-            let mut transaction = self.begin().await?;
-            let fresh = insert_matches(&mut transaction, records).await?;
-            let mut locked = LockedStandings::lock(&mut transaction, &fresh).await?;
+        let mut transaction = self.writer.begin().await?;
+        let fresh = insert_matches(&mut transaction, records).await?;
+        let mut locked = LockedStandings::lock(&mut transaction, &fresh).await?;
+        // Rating a large round would hold up every session on this thread.
+        let fresh: Vec<_> = fresh.into_iter().cloned().collect();
+        let rating = tokio::task::spawn_blocking(move || {
             let results = fresh.iter().flat_map(|record| result_rows(record, locked.enter(record)));
-            let results = results.collect();
-            let into = "results (number, seat, game, season, ended_ms, player, name, rank, score,
-                won, forfeit, rating, unrated_reason, answered, late, missed, disconnected_ms,
-                round_trip_ms)";
-            insert(&mut transaction, into, results, "").await?;
-            locked.save(&mut transaction).await?;
-            Ok(transaction.commit().await?)
-        };
-        tokio::time::timeout(RECORD_TIMEOUT, write).await?
+            (results.collect(), locked)
+        });
+        let (results, locked) =
+            rating.await.map_err(|error| StoreError::Rejected(error.to_string()))?;
+        let into = "results (number, seat, game, season, ended_ms, player, name, rank, score,
+            won, forfeit, rating, unrated_reason, answered, late, missed, disconnected_ms,
+            round_trip_ms)";
+        insert(&mut transaction, into, results, "").await?;
+        locked.save(&mut transaction).await?;
+        Ok(transaction.commit().await?)
     }
 }
 
 /// Returns the records that were not there before.
 async fn insert_matches<'r>(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     records: &'r [MatchRecord],
 ) -> Result<Vec<&'r MatchRecord>> {
     let into = "matches (number, game, variant, season, rules_version, room, options, seed,

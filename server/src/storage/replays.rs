@@ -28,7 +28,7 @@ impl Store {
     pub(crate) async fn append_replays(&self, chunks: &[ReplayChunk]) -> Result<()> {
         let numbers: BTreeSet<_> = chunks.iter().map(|chunk| chunk.number).collect();
         let now = now_ms();
-        let mut transaction = self.begin().await?;
+        let mut transaction = self.writer.begin().await?;
 
         let rows = numbers.into_iter().map(|number| row![number, false, 0_i64, now]).collect();
         let then = "ON CONFLICT (number) DO UPDATE SET written_ms = excluded.written_ms";
@@ -51,7 +51,7 @@ impl Store {
             .bind(i64::from(chunk.position) + 1)
             .bind(*priority as i64)
             .bind(players)
-            .execute(&mut *transaction)
+            .execute(&mut transaction)
             .await?;
         }
         Ok(transaction.commit().await?)

@@ -51,7 +51,9 @@ impl Store {
         let max_bytes = i64::try_from(max_bytes).unwrap_or(i64::MAX);
         let total =
             "SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT) FROM replays WHERE finished = 1";
-        if sqlx::query_scalar::<_, i64>(total).fetch_one(&self.reader).await? <= max_bytes {
+        if sqlx::query_scalar::<_, i64>(total).fetch_one(&self.reader.for_bulk()).await?
+            <= max_bytes
+        {
             return Ok(Vec::new());
         }
         let query = sqlx::query_scalar(
@@ -70,7 +72,7 @@ impl Store {
         Ok(query
             .bind(max_bytes - max_bytes / 20)
             .bind(max_bytes / 4)
-            .fetch_all(&self.reader)
+            .fetch_all(&self.reader.for_bulk())
             .await?)
     }
 
@@ -87,7 +89,7 @@ impl Store {
         for batch in numbers.chunks(DELETE_BATCH) {
             let list = batch.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
             let sql = AssertSqlSafe(format!("DELETE FROM replays WHERE number IN ({list})"));
-            sqlx::query(sql).persistent(false).execute(&self.writer).await?;
+            sqlx::query(sql).persistent(false).execute(&self.writer.for_bulk()).await?;
         }
         Ok(numbers.len())
     }

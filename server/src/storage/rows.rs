@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use sqlx::{AnyConnection, AssertSqlSafe, any::AnyRow};
+use sqlx::{AssertSqlSafe, any::AnyRow};
 
-use super::Result;
+use super::{Connection, Result};
 
 /// Keeps a statement far below both databases' limits on parameters.
 const ROWS_PER_STATEMENT: usize = 500;
@@ -52,13 +52,13 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
 /// Runs `INSERT INTO {into} VALUES {rows} {then}`, in the order given, and gathers what it returns.
 /// `into` and `then` are SQL, and must hold nothing from outside the program.
 pub(super) async fn insert(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     into: &str,
     mut rows: Vec<Vec<Cell>>,
     then: &str,
 ) -> Result<Vec<AnyRow>> {
     // SQLite looks numbered parameters up one by one, in quadratic time.
-    let numbered = connection.backend_name() == "PostgreSQL";
+    let numbered = connection.is_postgres();
     let mut returned = Vec::new();
     while !rows.is_empty() {
         let batch: Vec<_> = rows.drain(..rows.len().min(ROWS_PER_STATEMENT)).collect();

@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use sqlx::{AnyConnection, Row, any::AnyRow};
+use sqlx::{Row, any::AnyRow};
 
 use super::{
-    MatchRecord, Result, SeatRecord,
+    Connection, MatchRecord, Result, SeatRecord,
     meetings::Meetings,
     rating::{self, Contestant, Owner, Skill},
     rows::{Cell, insert, row},
@@ -100,7 +100,7 @@ pub(super) struct LockedStandings {
 }
 
 impl LockedStandings {
-    pub async fn lock(connection: &mut AnyConnection, records: &[&MatchRecord]) -> Result<Self> {
+    pub async fn lock(connection: &mut Connection, records: &[&MatchRecord]) -> Result<Self> {
         let players = player_ids(connection, records).await?;
         let mut locked = Self { players, standings: BTreeMap::new() };
         let mut keys = BTreeSet::new();
@@ -174,19 +174,20 @@ impl LockedStandings {
             }
         };
         let contestants: Vec<_> = candidates.iter().map(contestant).collect();
+        let field = rating::field(&contestants);
         let rate = |(own, &(player, index)): (&Contestant, &(i64, usize))| {
             let standing = self.standing(record, player);
             standing.meetings.fade(record.ended_ms);
             let skill = match record.solo {
                 true => None,
-                false => Some(rating::after_match(own, &contestants, &mut standing.meetings)?),
+                false => Some(rating::after_match(own, &field, &mut standing.meetings)?),
             };
             Some((index, standing.rate(record.seats[index].placing.won, skill)))
         };
         contestants.iter().zip(candidates).filter_map(rate).collect()
     }
 
-    pub async fn save(self, connection: &mut AnyConnection) -> Result<()> {
+    pub async fn save(self, connection: &mut Connection) -> Result<()> {
         let rows = self.standings.into_iter().map(Standing::row).collect();
         let then = "ON CONFLICT (game, season, variant, player) DO UPDATE SET
             games = excluded.games, wins = excluded.wins, best_score = excluded.best_score,
@@ -199,7 +200,7 @@ impl LockedStandings {
 
 /// The id of everyone in `records` who is not a guest. A house bot gets one with its first result.
 async fn player_ids(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     records: &[&MatchRecord],
 ) -> Result<HashMap<String, i64>> {
     let mut players = BTreeMap::new();

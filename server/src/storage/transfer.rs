@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use futures::{StreamExt, TryStreamExt};
-use sqlx::{AnyConnection, AssertSqlSafe, Column, Connection, Executor, Row, any::AnyRow};
+use sqlx::{AnyConnection, AssertSqlSafe, Column, Connection as _, Executor, Row, any::AnyRow};
 use tempfile::NamedTempFile;
 
 use super::{
-    Store, StoreError,
+    Connection, Store, StoreError,
     connect::Location,
     error::cause,
     rows::{Cell, insert},
@@ -84,8 +84,10 @@ fn existing_file(source: &str) -> anyhow::Result<Location> {
 
 async fn copy_all(source: &Store, target: &Store) -> anyhow::Result<Vec<(&'static str, usize)>> {
     // One transaction on each side: a snapshot of the source, and no half-made copy.
-    let mut from = source.reader.begin().await.map_err(StoreError::from)?;
-    let mut to = target.begin().await?;
+    // The source's is outside the pools, which would read a whole table into memory.
+    let mut connection = source.location.connect().await?;
+    let mut from = connection.begin().await.map_err(StoreError::from)?;
+    let mut to = target.writer.for_bulk().begin().await.map_err(StoreError::from)?;
     ensure!(
         is_unused(&mut to).await?,
         "{} already holds accounts or results; copy into a new one, before any server uses it",
@@ -98,17 +100,19 @@ async fn copy_all(source: &Store, target: &Store) -> anyhow::Result<Vec<(&'stati
     }
     carry_on_from(source, &mut to).await?;
     to.commit().await.map_err(StoreError::from)?;
+    drop(from);
+    _ = connection.close().await;
     Ok(counts)
 }
 
-async fn is_unused(connection: &mut AnyConnection) -> Result<bool, StoreError> {
+async fn is_unused(connection: &mut Connection) -> Result<bool, StoreError> {
     let any_row = "(SELECT 1 FROM players UNION ALL SELECT 1 FROM matches) LIMIT 1";
     Ok(connection.fetch_optional(any_row).await?.is_none())
 }
 
 async fn copy_table(
     from: &mut AnyConnection,
-    to: &mut AnyConnection,
+    to: &mut Connection,
     table: &str,
 ) -> Result<usize, StoreError> {
     let rows = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(from);
@@ -134,7 +138,7 @@ fn cells(row: &AnyRow) -> Result<Vec<Cell>, sqlx::Error> {
 }
 
 /// Keeps guests' tokens good, and new ids and match numbers clear of the copied ones.
-async fn carry_on_from(source: &Store, target: &mut AnyConnection) -> Result<(), StoreError> {
+async fn carry_on_from(source: &Store, target: &mut Connection) -> Result<(), StoreError> {
     sqlx::query("UPDATE tenhertz SET secret = $1, starts = starts + $2")
         .bind(hex::encode(source.secret()))
         .bind(source.instance().cast_signed())

@@ -1,5 +1,6 @@
 //! Several pods as one server. `.ci/suites/cluster` runs these, with PostgreSQL and nginx.
 
+mod failover;
 mod faults;
 mod meeting;
 mod site;

@@ -47,7 +47,7 @@ impl Drop for Postgres {
     }
 }
 
-fn setting(name: &str) -> String {
+pub fn setting(name: &str) -> String {
     env::var(name).unwrap_or_else(|_| panic!("{name} is not set; run .ci/suites/cluster"))
 }
 
@@ -68,6 +68,11 @@ pub struct Site {
 
 impl Site {
     pub fn start(flags: &[&str]) -> Self {
+        Self::start_via(flags, str::to_owned)
+    }
+
+    /// `route` turns the database's URL into the one that the pods use.
+    pub fn start_via(flags: &[&str], route: impl FnOnce(&str) -> String) -> Self {
         static SITES: AtomicUsize = AtomicUsize::new(0);
         let name = format!("site_{}_{}", std::process::id(), SITES.fetch_add(1, Ordering::Relaxed));
         let server = setting("POSTGRES_URL");
@@ -75,7 +80,8 @@ impl Site {
         let database = format!("{}/{name}", server.rsplit_once('/').unwrap().0);
 
         // They start together, on a database that none of them has migrated yet.
-        let flags = [&["--database", &database, "--trusted-proxies", "1"], flags].concat();
+        let routed = route(&database);
+        let flags = [&["--database", &routed, "--trusted-proxies", "1"], flags].concat();
         let pods = std::thread::scope(|scope| {
             [(); 3].map(|()| scope.spawn(|| Server::start(&flags))).map(|pod| pod.join().unwrap())
         });

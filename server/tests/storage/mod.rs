@@ -6,6 +6,7 @@ mod credentials;
 mod fairness;
 mod faults;
 mod pages;
+mod postgres_tls;
 mod results;
 mod upgrades;
 

@@ -34,13 +34,6 @@ struct Request {
     season: Option<String>,
 }
 
-impl Request {
-    fn wants(&self, (of, _): &Played) -> bool {
-        self.game.as_ref().is_none_or(|game| *game == of.game)
-            && self.season.as_ref().is_none_or(|season| *season == of.season)
-    }
-}
-
 /// The names of [`Row`]'s fields. An export without rows has them too.
 const CSV_HEADER: &str = "match,game,variant,season,rules_version,room,started,ended,\
     name,seat,rank,score,won,forfeit,rated,rating,\
@@ -131,21 +124,21 @@ async fn send_all(store: &Store, request: &Request, pieces: &Pieces) -> anyhow::
     };
     pieces.send(Ok(opening.into())).await?;
     let (mut after, mut separator) = ((i64::MIN, 0), "\n");
+    let wanted = (request.game.as_deref(), request.season.as_deref());
     loop {
-        let batch = store.results_after(after, BATCH).await?;
+        let batch = store.results_after(after, wanted, BATCH).await?;
         let Some((of, result)) = batch.last() else { break };
         after = (of.number, result.seat);
-        let wanted = batch.iter().filter(|played| request.wants(played));
         let piece = match request.format {
-            Format::Csv => csv_rows(wanted)?,
-            Format::Json => json_rows(wanted, &mut separator)?,
+            Format::Csv => csv_rows(&batch)?,
+            Format::Json => json_rows(&batch, &mut separator)?,
         };
         pieces.send(Ok(piece.into())).await?;
     }
     Ok(pieces.send(Ok(closing.into())).await?)
 }
 
-fn csv_rows<'a>(rows: impl Iterator<Item = &'a Played>) -> anyhow::Result<Vec<u8>> {
+fn csv_rows(rows: &[Played]) -> anyhow::Result<Vec<u8>> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
     for played in rows {
         writer.serialize(Row::new(played, inert))?;
@@ -153,10 +146,7 @@ fn csv_rows<'a>(rows: impl Iterator<Item = &'a Played>) -> anyhow::Result<Vec<u8
     Ok(writer.into_inner()?)
 }
 
-fn json_rows<'a>(
-    rows: impl Iterator<Item = &'a Played>,
-    separator: &mut &str,
-) -> anyhow::Result<Vec<u8>> {
+fn json_rows(rows: &[Played], separator: &mut &str) -> anyhow::Result<Vec<u8>> {
     let mut piece = Vec::new();
     for played in rows {
         piece.extend_from_slice(std::mem::replace(separator, ",\n").as_bytes());

@@ -105,7 +105,8 @@ async fn in_memory_databases_are_apart_and_outlive_a_pooled_connection() {
     let (one, other) =
         (Store::open(":memory:").await.unwrap(), Store::open(":memory:").await.unwrap());
     member(&one, "ada").await;
-    one.writer.acquire().await.unwrap().close().await.unwrap();
-    assert!(one.account("ada").await.unwrap().is_some());
+    one.writer.close().await;
+    let mut connection = one.location.connect().await.unwrap();
+    assert_eq!(connection.fetch_all("SELECT id FROM accounts").await.unwrap().len(), 1);
     assert!(other.account("ada").await.unwrap().is_none());
 }

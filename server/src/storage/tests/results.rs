@@ -85,7 +85,7 @@ async fn a_batch_rates_as_single_matches_would(database: &Database) {
         entries.into_iter().map(|e| (e.name, e.games, e.wins, e.rating)).collect()
     };
     assert_eq!(totals(board(&batched, CHESS).await), totals(board(&single, CHESS).await));
-    assert_eq!(batched.results_after((-1, 0), 1000).await.unwrap().len(), 520);
+    assert_eq!(batched.results_after((-1, 0), (None, None), 1000).await.unwrap().len(), 520);
 }
 
 async fn only_rated_seats_with_a_rated_opponent_are_rated(database: &Database) {
@@ -188,7 +188,12 @@ async fn lists_are_ordered_paged_and_searched(database: &Database) {
     let (top, next) = (Window::first(2), Window { limit: 2, offset: 1 });
     assert_eq!(numbers(store.best_scores("chess", "default", top).await.unwrap()), [1, 6]);
     assert_eq!(numbers(store.best_recent_scores("chess", "default", top).await.unwrap()), [6, 3]);
-    assert_eq!(numbers(store.results_after((4, 0), 3).await.unwrap()), [4, 5, 5]);
+    assert_eq!(numbers(store.results_after((4, 0), (None, None), 3).await.unwrap()), [4, 5, 5]);
+    let exported = async |wanted| numbers(store.results_after((4, 1), wanted, 2).await.unwrap());
+    assert_eq!(exported((Some("chess"), Some("default"))).await, [5, 5]);
+    for others in [(Some("go"), None), (None, Some("spring")), (Some("chess"), Some("spring"))] {
+        assert_eq!(exported(others).await, [0; 0]);
+    }
     let latest = store.latest_matches("chess", "default", next).await.unwrap();
     assert_eq!(
         latest.iter().map(|(m, r)| (m.number, r.len())).collect::<Vec<_>>(),

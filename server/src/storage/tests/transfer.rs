@@ -16,7 +16,8 @@ async fn in_use(database: &Database) -> Store {
 
 async fn assert_carries_on(copy: &Store, original: &Store) {
     assert_eq!(board(copy, CHESS).await, board(original, CHESS).await);
-    let everything = async |store: &Store| store.results_after((0, 0), 100).await.unwrap();
+    let everything =
+        async |store: &Store| store.results_after((0, 0), (None, None), 100).await.unwrap();
     assert_eq!(everything(copy).await, everything(original).await);
     assert_eq!(copy.token("selector").await.unwrap().unwrap().player.name, "Ada/bot");
     assert_eq!(replay_bytes(copy, 1).await.unwrap(), b"\0\xff");
@@ -29,7 +30,7 @@ async fn assert_carries_on(copy: &Store, original: &Store) {
 async fn a_backup_of_a_live_database_is_whole() {
     let (database, target) = (Database::sqlite(), Database::sqlite());
     let store = in_use(&database).await;
-    let _writing = store.begin().await.unwrap();
+    let _writing = store.writer.begin().await.unwrap();
     backup(&database.location, target.location.as_ref()).await.unwrap();
     assert_carries_on(&target.open().await, &store).await;
 }
