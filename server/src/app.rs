@@ -52,9 +52,12 @@ impl Server {
         telemetry::start_metrics();
         let listener = net::listen(&config.listen).await?;
         let address = listener.local_addr()?;
+        let internal = OptionFuture::from(config.internal_listen.as_deref().map(net::listen));
+        let internal = internal.await.transpose().context("cannot use --internal-listen")?;
+        let internal_address = internal.as_ref().unwrap_or(&listener).local_addr()?;
         let store = Store::open(&config.database).await?;
         warn_of_a_mixed_season(&store, &games, &config.season).await?;
-        let cluster = Cluster::join(&store, config.advertise.as_ref(), address).await?;
+        let cluster = Cluster::join(&store, config.advertise.as_ref(), internal_address).await?;
         let keys = Keys::new(config.admin_token().or(cluster.as_ref().map(Cluster::admin_token)));
         let (hub, bot_calls) = Hub::start(hub_settings(&config, &store, cluster.as_ref()), &store)
             .context("cannot start the game thread")?;
@@ -86,7 +89,15 @@ impl Server {
         tokio::spawn(stopped.clone().run_until_cancelled_owned(async move {
             OptionFuture::from(services.cluster.as_ref().map(|c| c.run_upkeep(&services.hub))).await
         }));
-        tokio::spawn(net::serve(listener, http::routes(&app), limits, stopped));
+        let mut routes = http::public_routes(&app);
+        if let Some(internal) = internal {
+            info!(address = %internal_address, "serving /metrics and calls from other pods");
+            let routes = http::internal_routes(&app);
+            tokio::spawn(net::serve(internal, routes, limits.clone(), stopped.clone()));
+        } else {
+            routes = net::any_of([routes, http::internal_routes(&app)]);
+        }
+        tokio::spawn(net::serve(listener, routes, limits, stopped));
         Ok(Self { app, address })
     }
 
@@ -164,6 +175,7 @@ fn hub_settings(config: &Config, store: &Store, cluster: Option<&Cluster>) -> hu
         house_wait: (config.house_bots > 0).then_some(HOUSE_WAIT),
         max_rooms: config.limits.max_rooms,
         max_rooms_per_player: config.limits.max_rooms_per_player,
+        max_opponents: config.limits.max_opponents,
         key: config
             .seed
             .map_or_else(random_bytes, |seed| Sha256::digest(seed.to_le_bytes()).into()),

@@ -28,11 +28,16 @@ pub struct Config {
     )]
     pub(crate) listen: String,
 
+    /// Serves /metrics and calls from other pods here, and not on --listen
+    #[arg(long, env = "TENHERTZ_INTERNAL_LISTEN", value_name = "ADDRESS")]
+    pub(crate) internal_listen: Option<String>,
+
     /// A SQLite file, or a postgres:// URL
     #[arg(long, env = "TENHERTZ_DATABASE", default_value = "tenhertz.db", hide_env_values = true)]
     pub(crate) database: String,
 
-    /// Where other servers on the same PostgreSQL reach this one [default: the --listen address]
+    /// Where other servers on the same PostgreSQL reach this one [default: the
+    /// --internal-listen address, or else the --listen one]
     #[arg(long, env = "TENHERTZ_ADVERTISE", value_name = "HOST[:PORT]")]
     pub(crate) advertise: Option<Advertised>,
 
@@ -85,7 +90,7 @@ pub struct Config {
     #[arg(value_parser = season)]
     pub(crate) season: String,
 
-    /// The room for replays in the database, past which the oldest go; 0 records none
+    /// The space for replays in the database, past which some are deleted; 0 records none
     #[arg(long, env = "TENHERTZ_MAX_REPLAY_MEGABYTES", value_name = "N", default_value_t = 1024)]
     pub(crate) max_replay_megabytes: u32,
 

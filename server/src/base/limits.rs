@@ -37,7 +37,7 @@ pub(crate) struct Limits {
     #[arg(value_parser = count(8192, 1 << 20))]
     pub max_header_bytes: usize,
 
-    /// Open WebSockets, and apart from those, open HTTP connections
+    /// Open WebSockets; plain HTTP connections are counted separately
     #[arg(long, env = "TENHERTZ_MAX_CONNECTIONS", value_name = "N", default_value_t = 16_384)]
     #[arg(value_parser = count(1, 10_000_000))]
     pub max_connections: usize,
@@ -57,6 +57,11 @@ pub(crate) struct Limits {
     #[arg(value_parser = count(1, 10_000_000))]
     pub max_rooms_per_player: usize,
 
+    /// Bundled bots that players have asked for as `opponents`, in all rooms together
+    #[arg(long, env = "TENHERTZ_MAX_OPPONENTS", value_name = "N", default_value_t = 1024)]
+    #[arg(value_parser = count(0, 10_000_000))]
+    pub max_opponents: usize,
+
     /// Results waiting for the database, past which no new match begins
     #[arg(long, env = "TENHERTZ_MAX_QUEUED_RESULTS", value_name = "N", default_value_t = 10_000)]
     #[arg(value_parser = count(1, 10_000_000))]
@@ -71,6 +76,11 @@ pub(crate) struct Limits {
     #[arg(long, env = "TENHERTZ_HEADER_TIMEOUT", value_name = "DURATION", default_value = "10s")]
     #[arg(value_parser = at_least_a_tick)]
     pub header_timeout: Duration,
+
+    /// How long an HTTP connection may be idle between requests; keep it above a proxy's own
+    #[arg(long, env = "TENHERTZ_KEEP_ALIVE", value_name = "DURATION", default_value = "2m")]
+    #[arg(value_parser = at_least_a_tick)]
+    pub keep_alive: Duration,
 
     /// Time to send `hello`
     #[arg(long, env = "TENHERTZ_HELLO_TIMEOUT", value_name = "DURATION", default_value = "10s")]

@@ -7,11 +7,15 @@ use std::{
 
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
-use super::{Arrangement, JoinRequest, Member, RoomName, Settings, room::Room};
+use super::{
+    Arrangement, JoinRequest, Member, RoomName, Settings,
+    quota::{Claim, Quota, Shortage},
+    room::Room,
+};
 use crate::base::{Admission, Terms};
 
 /// Rooms are stepped and filled in the order of these, which is the order they opened in.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct RoomKey(u64);
 
 #[derive(Default)]
@@ -20,7 +24,7 @@ pub(super) struct Rooms {
     names: HashMap<RoomName, RoomKey>,
     /// Public rooms that may have a vacancy, so that a join does not search every match in play.
     joinable: BTreeSet<RoomKey>,
-    opened_by: HashMap<i64, usize>,
+    quota: Quota,
     last_key: u64,
     /// The room that was last handed out to be changed. A panic in a command closes it.
     pub last_used: Option<RoomKey>,
@@ -34,6 +38,11 @@ impl Rooms {
     pub fn get(&mut self, key: RoomKey) -> &mut Room {
         self.last_used = Some(key);
         self.all.get_mut(&key).expect("a key is dropped with its room")
+    }
+
+    /// The same, for a room that will not be changed.
+    pub fn peek(&self, key: RoomKey) -> &Room {
+        &self.all[&key]
     }
 
     pub fn named(&self, name: &RoomName) -> Option<RoomKey> {
@@ -104,6 +113,16 @@ impl Rooms {
         self.joinable.iter().map(|key| (*key, &self.all[key])).filter(|(_, room)| room.is_world())
     }
 
+    /// The limit that stands in the way of a new room for `request`, if one does.
+    pub fn shortage(
+        &self,
+        member: &Member,
+        request: &JoinRequest,
+        settings: &Settings,
+    ) -> Option<Shortage> {
+        self.quota.shortage(Claim::of(member, request), settings)
+    }
+
     /// Opens an empty room for `request`.
     pub fn open(
         &mut self,
@@ -111,51 +130,39 @@ impl Rooms {
         request: &JoinRequest,
         settings: &Settings,
         now: Duration,
-    ) -> Result<RoomKey, ErrorMessage> {
+    ) -> RoomKey {
         let terms = Terms::new(request.admission(), request.plan.ranked, settings.season.clone());
         let is_public = terms.admission == Admission::Public;
-        let opener = member.who.account.filter(|_| !is_public);
-        self.check_limits(opener, settings)?;
-
         let (key, automatic) = self.next_key(settings);
         let name = request.room.clone().unwrap_or(automatic);
         let call_bots = settings.house_wait.filter(|_| is_public).map(|wait| now + wait);
         let mut room =
             Room::new(name, request.rules.clone(), request.plan.clone(), terms, call_bots);
-        (room.opener, room.reserved) = (opener, request.opponents.len());
-        Ok(self.insert(key, room))
+        room.reserved = request.opponents.len();
+        self.insert(key, room, Claim::of(member, request))
     }
 
     /// Opens an empty room for an arranged match.
     pub fn open_arranged(&mut self, arrangement: &Arrangement, settings: &Settings) -> RoomKey {
         let Arrangement { rules, plan, terms, .. } = arrangement;
         let (key, name) = self.next_key(settings);
-        self.insert(key, Room::new(name, rules.clone(), plan.clone(), terms.clone(), None))
+        let room = Room::new(name, rules.clone(), plan.clone(), terms.clone(), None);
+        self.insert(key, room, Claim::default())
+    }
+
+    /// Stops counting a room against the limits, since it is about to close.
+    pub fn release(&mut self, key: RoomKey) {
+        if let Some(claim) = self.all.get_mut(&key).and_then(|room| room.claim.take()) {
+            self.quota.remove(claim);
+        }
     }
 
     pub fn close(&mut self, key: RoomKey) -> Room {
+        self.release(key);
         let room = self.all.remove(&key).expect("a room closes once");
         self.names.remove(&room.name);
         self.joinable.remove(&key);
-        if let Some(account) = room.opener
-            && let Some(count) = self.opened_by.remove(&account).filter(|count| *count > 1)
-        {
-            self.opened_by.insert(account, count - 1);
-        }
         room
-    }
-
-    fn check_limits(&self, opener: Option<i64>, settings: &Settings) -> Result<(), ErrorMessage> {
-        let Settings { max_rooms, max_rooms_per_player, .. } = *settings;
-        if self.all.len() >= max_rooms {
-            let why = format!("the server is at its limit of {max_rooms} rooms; try again later");
-            return Err(ErrorCode::ServerFull.because(why));
-        }
-        if opener.and_then(|id| self.opened_by.get(&id)) >= Some(&max_rooms_per_player) {
-            let why = format!("an account may have {max_rooms_per_player} rooms open; leave one");
-            return Err(ErrorCode::RateLimited.because(why));
-        }
-        Ok(())
     }
 
     /// A fresh key, and a name for it that no player has taken.
@@ -169,11 +176,10 @@ impl Rooms {
         }
     }
 
-    fn insert(&mut self, key: RoomKey, room: Room) -> RoomKey {
+    fn insert(&mut self, key: RoomKey, mut room: Room, claim: Claim) -> RoomKey {
         self.names.insert(room.name.clone(), key);
-        if let Some(account) = room.opener {
-            *self.opened_by.entry(account).or_default() += 1;
-        }
+        self.quota.add(claim);
+        room.claim = Some(claim);
         self.all.insert(key, room);
         key
     }

@@ -47,6 +47,7 @@
 //! # }
 //! ```
 
+mod absent;
 mod activity;
 mod balance;
 mod command;
@@ -55,6 +56,7 @@ mod matchmaking;
 mod name;
 mod play;
 mod quits;
+mod quota;
 mod room;
 mod schedule;
 mod seat;
@@ -101,6 +103,8 @@ pub struct Settings {
     pub max_rooms: usize,
     /// Named and private rooms that one account's bots may have open.
     pub max_rooms_per_player: usize,
+    /// Bundled bots that players have asked for as `opponents`, in all rooms together.
+    pub max_opponents: usize,
     /// The secret from which the seed of each match is derived.
     pub key: [u8; 32],
     /// Matches are numbered upward from the one after this.

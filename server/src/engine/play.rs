@@ -162,6 +162,11 @@ impl Match {
         self.cut_short
     }
 
+    /// Whether someone has come or gone, or the match has been told to end.
+    pub fn must_step(&self) -> bool {
+        self.cut_short || !self.presence_changes.is_empty()
+    }
+
     /// Whether a step would have anything to play or to tell.
     pub fn has_pending_work(&self) -> bool {
         !self.presence_changes.is_empty()

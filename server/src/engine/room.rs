@@ -10,6 +10,7 @@ use tenhertz_shared::{
 use super::{
     Act, Event, JoinRequest, Member, Notice, Pace, PlayerId, RoomName, Settings, TICK,
     play::{Match, MatchStart},
+    quota::Claim,
     seeds::SeedSource,
 };
 use crate::base::{Admission, Terms};
@@ -30,8 +31,8 @@ pub(super) struct Room {
     pub rules: Arc<dyn AnyRules>,
     pub plan: Plan,
     pub terms: Terms,
-    /// The account whose limit on rooms this one counts against.
-    pub opener: Option<i64>,
+    /// What it counts for against the limits, until it is given up.
+    pub claim: Option<Claim>,
     /// Seats kept for opponents that have been sent for.
     pub reserved: usize,
     /// It closes when its match ends, even if it is a world.
@@ -79,7 +80,7 @@ impl Room {
             plan,
             last_round: terms.admission == Admission::Arranged,
             terms,
-            opener: None,
+            claim: None,
             reserved: 0,
             tick: 0,
             seed: None,
@@ -124,12 +125,33 @@ impl Room {
         self.members().all(|member| member.hired)
     }
 
+    /// Whether all its players are away. Hired bots do not count.
+    pub fn is_unattended(&self) -> bool {
+        let seats = self.current().into_iter().flat_map(Match::held);
+        let seated = seats.map(|seat| (&seat.member, seat.connected));
+        let queued = self.queue.iter().map(|queued| (&queued.member, queued.connected));
+        queued.chain(seated).all(|(member, connected)| member.hired || !connected)
+    }
+
+    /// Whether this is a named or private world that stands still until a player comes back.
+    pub fn is_suspended(&self) -> bool {
+        self.is_world()
+            && matches!(self.terms.admission, Admission::Named | Admission::Private)
+            && !self.last_round
+            && self.is_unattended()
+    }
+
+    /// Whether this round can seat no more newcomers, whoever leaves.
+    pub fn has_given_all_seats(&self, settings: &Settings) -> bool {
+        self.current().is_some_and(|round| round.seats_given() >= settings.world_seats * TURNOVER)
+    }
+
     /// Seats that a newcomer could still take.
     pub fn vacancies(&self, settings: &Settings) -> usize {
         let seats = match (self.plan.seating, self.current()) {
             (Seating::Fixed(_), Some(_)) => return 0,
             (Seating::Fixed(seats), None) => seats,
-            (_, Some(round)) if round.seats_given() >= settings.world_seats * TURNOVER => return 0,
+            _ if self.has_given_all_seats(settings) => return 0,
             (Seating::Open { .. }, _) => settings.world_seats,
         };
         seats.saturating_sub(self.member_count() + self.reserved)
@@ -233,6 +255,9 @@ impl Room {
     pub fn advance(&mut self, cx: &mut Context) -> bool {
         if self.is_world() && self.is_abandoned() {
             self.stop_after_this_match();
+        }
+        if self.is_suspended() && !self.current().is_some_and(Match::must_step) {
+            return true;
         }
         let Phase::Playing { current, stepped } = &mut self.phase else {
             return self.start_if_ready(cx);

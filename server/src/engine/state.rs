@@ -14,7 +14,9 @@ use tenhertz_shared::{
 
 use super::{
     Act, Arrangement, Command, Event, JoinRequest, Member, Notice, PlayerId, Settings, Snapshot,
-    TICK, balance,
+    TICK,
+    absent::Absent,
+    balance,
     matchmaking::{RoomKey, Rooms},
     quits::Quits,
     room::{Context, Room},
@@ -27,6 +29,7 @@ pub struct Engine {
     settings: Settings,
     rooms: Rooms,
     places: HashMap<PlayerId, Place>,
+    absent: Absent,
     seeds: SeedSource,
     quits: Quits,
     /// Joins that wait because of earlier quits, and when each may go ahead.
@@ -38,6 +41,7 @@ pub struct Engine {
 
 struct Place {
     room: RoomKey,
+    is_guest: bool,
     /// What the player asked for, unless its match was arranged.
     request: Option<Box<JoinRequest>>,
 }
@@ -49,6 +53,7 @@ impl Engine {
             settings,
             rooms: Rooms::default(),
             places: HashMap::new(),
+            absent: Absent::default(),
             quits: Quits::default(),
             delayed: BTreeMap::new(),
             events: Vec::new(),
@@ -168,17 +173,45 @@ impl Engine {
         }
         let key = match self.rooms.find(&member, &request, &self.settings)? {
             Some(key) => key,
-            None => {
-                let key = self.rooms.open(&member, &request, &self.settings, self.now)?;
-                if !request.opponents.is_empty() {
-                    let invitation = self.rooms.get(key).invitation(request.opponents.clone());
-                    self.events.push(Event::BotsWanted(invitation, request.opponents.len()));
-                }
-                key
-            }
+            None => self.make_space(&member, &request)?,
         };
         self.enter(key, member, request);
         Ok(())
+    }
+
+    /// A room for a request that no open one can take. Players who are away give way, if need be.
+    fn make_space(
+        &mut self,
+        member: &Member,
+        request: &JoinRequest,
+    ) -> Result<RoomKey, ErrorMessage> {
+        if request.admission() == Admission::Public
+            && matches!(request.plan.seating, Seating::Open { .. })
+            && let Some((guest, world)) =
+                self.absent.guest_to_unseat(&self.rooms, request, &self.settings)
+        {
+            self.leave(guest);
+            return Ok(world);
+        }
+        while let Some(shortage) = self.rooms.shortage(member, request, &self.settings) {
+            let room = self.absent.room_to_close(&self.rooms, shortage);
+            self.give_up(room.ok_or_else(|| shortage.refusal(&self.settings))?);
+        }
+        let key = self.rooms.open(member, request, &self.settings, self.now);
+        if !request.opponents.is_empty() {
+            let invitation = self.rooms.get(key).invitation(request.opponents.clone());
+            self.events.push(Event::BotsWanted(invitation, request.opponents.len()));
+        }
+        Ok(key)
+    }
+
+    /// Ends the grace of a room's players, who are all away. It then closes as any empty room does.
+    fn give_up(&mut self, key: RoomKey) {
+        let players = self.rooms.peek(key).members().filter(|member| !member.hired);
+        for player in Vec::from_iter(players.map(|member| member.id)) {
+            self.leave(player);
+        }
+        self.rooms.release(key);
     }
 
     /// Whether the player is already where `request` leads, as it is after a reconnect.
@@ -203,7 +236,10 @@ impl Engine {
         let key = self.rooms.open_arranged(&arrangement, &self.settings);
         for member in arrangement.members {
             self.leave(member.id);
-            self.places.insert(member.id, Place { room: key, request: None });
+            self.places.insert(
+                member.id,
+                Place { room: key, is_guest: member.who.is_guest(), request: None },
+            );
             self.rooms.get(key).admit(member);
         }
         let Self { settings, rooms, seeds, events, now, .. } = self;
@@ -219,7 +255,8 @@ impl Engine {
         if let Some(earlier) = earlier.map(|other| other.id) {
             self.leave(earlier);
         }
-        self.places.insert(player, Place { room: key, request: Some(request) });
+        let is_guest = member.who.is_guest();
+        self.places.insert(player, Place { room: key, is_guest, request: Some(request) });
         let room = self.rooms.get(key);
         room.reserved = room.reserved.saturating_sub(member.hired.into());
         room.admit(member);
@@ -230,6 +267,7 @@ impl Engine {
 
     /// Returns whether the player had a place to leave.
     fn leave(&mut self, player: PlayerId) -> bool {
+        self.absent.remove(player);
         let Some(Place { room: key, .. }) = self.places.remove(&player) else {
             return self.delayed.remove(&player).is_some();
         };
@@ -291,9 +329,17 @@ impl Engine {
         if !connected {
             self.delayed.remove(&player);
         }
-        let Some(room) = self.room_of(player) else { return };
-        if connected || room.is_world() || room.current().is_some() {
-            room.set_connected(player, connected);
+        let Some(&Place { room: key, is_guest, .. }) = self.places.get(&player) else { return };
+        let room = self.rooms.get(key);
+        if connected {
+            room.set_connected(player, true);
+            self.absent.remove(player);
+        } else if room.is_world() || room.current().is_some() {
+            room.set_connected(player, false);
+            self.absent.insert(player, is_guest, key);
+            if room.is_suspended() {
+                self.absent.worlds_to_close(&self.rooms).into_iter().for_each(|w| self.give_up(w));
+            }
         } else {
             // No one is matched against a player who has gone.
             self.leave(player);
@@ -304,11 +350,14 @@ impl Engine {
         let room = self.rooms.close(key);
         for member in room.members() {
             self.places.remove(&member.id);
+            self.absent.remove(member.id);
         }
         self.events.push(Event::Closed(room.name.clone()));
         if failed {
             // After a panic its list of members cannot be trusted.
-            self.places.retain(|_, place| place.room != key);
+            for (player, _) in self.places.extract_if(|_, place| place.room == key) {
+                self.absent.remove(player);
+            }
             self.events.push(Event::Failed { room: room.name.clone(), seed: room.seed() });
             let why = "the room ended through a fault in the server; join again";
             room.notify_closed(&ErrorCode::RoomFailed.because(why), &mut self.events);

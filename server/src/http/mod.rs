@@ -44,8 +44,13 @@ pub(crate) struct App {
     pub socket_tasks: TaskTracker,
 }
 
-/// Every route of the server.
-pub(crate) fn routes(app: &Arc<App>) -> Route {
+/// The routes that are for the operator's own network. The probes are both here and public.
+pub(crate) fn internal_routes(app: &Arc<App>) -> Route {
+    any_of([sockets::pod_route(app), operations::metrics_route(), operations::probes(app)])
+}
+
+/// The routes that anyone may ask for.
+pub(crate) fn public_routes(app: &Arc<App>) -> Route {
     any_of([
         sockets::routes(app),
         api::routes(app),
@@ -54,7 +59,7 @@ pub(crate) fn routes(app: &Arc<App>) -> Route {
         credentials::routes(app),
         admin::routes(app),
         legacy::routes(app),
-        operations::routes(app),
+        operations::probes(app),
         replays::routes(app),
         tictactoe::routes(app),
         pages::routes(app),

@@ -1,6 +1,6 @@
 //! What an operator's tools ask: health, readiness and metrics.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use warp::{
     Filter,
@@ -14,16 +14,16 @@ use crate::{
     net::{Route, any_of, reply},
 };
 
-/// How long `/ready` waits for the database.
-const PING_TIMEOUT: Duration = Duration::from_secs(2);
-
-pub(super) fn routes(app: &Arc<App>) -> Route {
+pub(super) fn probes(app: &Arc<App>) -> Route {
     let get = || warp::get().and(with(app));
     any_of([
         warp::path!("RogueCloudServerHealth").and(get()).map(health).boxed(),
         warp::path!("ready").and(get()).then(ready).boxed(),
-        warp::path!("metrics").and(warp::get()).map(metrics).boxed(),
     ])
+}
+
+pub(super) fn metrics_route() -> Route {
+    warp::path!("metrics").and(warp::get()).map(metrics).boxed()
 }
 
 fn health(app: Arc<App>) -> Response {
@@ -37,8 +37,7 @@ async fn ready(app: Arc<App>) -> Response {
     if let Err(refusal) = app.services.hub.check_capacity() {
         return verdict(Some(&refusal.message));
     }
-    let has_database = app.services.hub.is_storing()
-        && matches!(tokio::time::timeout(PING_TIMEOUT, app.store.ping()).await, Ok(Ok(())));
+    let has_database = app.services.hub.is_storing() && app.store.ping().await.is_ok();
     verdict((!has_database).then_some("the database cannot be used"))
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tenhertz_shared::wire::{ErrorCode, Role};
 use warp::{
     Filter,
-    http::StatusCode,
+    http::{HeaderMap, HeaderValue, StatusCode, header::SEC_WEBSOCKET_PROTOCOL},
     reply::{Reply, Response},
 };
 
@@ -18,6 +18,12 @@ use crate::{
     protocol::{WatchOptions, encode},
     sessions::{host, native, watcher},
 };
+
+/// The subprotocol that a watcher offers beside its token, for the server to select.
+const WATCH_PROTOCOL: &str = "tenhertz.watch";
+/// Starts a subprotocol that holds a token in hex. A page can set no other header on a WebSocket,
+/// and a token in the URL would reach the logs of proxies.
+const TOKEN_PROTOCOL: &str = "tenhertz.token.";
 
 #[derive(Deserialize)]
 struct WatchQuery {
@@ -32,8 +38,11 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
     any_of([
         warp::path!("api" / "client").and(socket()).map(player).boxed(),
         warp::path!("api" / "browser").and(warp::query()).and(socket()).map(browser).boxed(),
-        warp::path!("api" / "pod").and(upgrade()).and(with(app)).map(pod).boxed(),
     ])
+}
+
+pub(super) fn pod_route(app: &Arc<App>) -> Route {
+    warp::path!("api" / "pod").and(upgrade()).and(with(app)).map(pod).boxed()
 }
 
 fn player(upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> Response {
@@ -42,7 +51,8 @@ fn player(upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> Response {
 
 fn browser(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> Response {
     let anyone = app.anyone_may_watch.then_some(Role::Watcher);
-    let Some(role) = query.token.and_then(|token| app.keys.role(&token)).or(anyone) else {
+    let token = offered_token(&upgrade.headers).or(query.token);
+    let Some(role) = token.and_then(|token| app.keys.role(&token)).or(anyone) else {
         let why = "watching needs ?token=, with the admin's token or a watch-only one";
         return HttpError::with_code(
             StatusCode::UNAUTHORIZED,
@@ -52,9 +62,25 @@ fn browser(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> 
     };
     let options =
         WatchOptions { role, room: query.room.filter(|room| !room.is_empty()), delta: query.delta };
-    admit(upgrade, peer, app, move |app, socket| {
+    let is_offered = subprotocols(&upgrade.headers).any(|name| name == WATCH_PROTOCOL);
+    let mut response = admit(upgrade, peer, app, move |app, socket| {
         watcher::serve(app.services.clone(), socket, options)
-    })
+    });
+    if is_offered {
+        let selected = HeaderValue::from_static(WATCH_PROTOCOL);
+        response.headers_mut().insert(SEC_WEBSOCKET_PROTOCOL, selected);
+    }
+    response
+}
+
+fn subprotocols(headers: &HeaderMap) -> impl Iterator<Item = &str> {
+    let lists = headers.get_all(SEC_WEBSOCKET_PROTOCOL).iter().flat_map(HeaderValue::to_str);
+    lists.flat_map(|list| list.split(',')).map(str::trim)
+}
+
+fn offered_token(headers: &HeaderMap) -> Option<String> {
+    let digits = subprotocols(headers).find_map(|name| name.strip_prefix(TOKEN_PROTOCOL))?;
+    String::from_utf8(hex::decode(digits).ok()?).ok()
 }
 
 /// The calling pod has already counted its client's connection, and limits its messages.

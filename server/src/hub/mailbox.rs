@@ -79,6 +79,11 @@ impl Mailbox {
         self.queue.len().max(self.results.len() + carried) > CAPACITY
     }
 
+    /// Whether the player has a seat, or has still to be told how a match ended.
+    pub fn has_a_match(&self) -> bool {
+        self.in_a_world || !self.can_be_left()
+    }
+
     /// Whether the player could go now without forfeiting a match or missing a start or an ending.
     pub fn can_be_left(&self) -> bool {
         (self.posting.is_none() || self.in_a_world)

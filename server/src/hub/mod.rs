@@ -41,6 +41,7 @@ use crate::{
     storage::Store,
 };
 use health::LoopHealth;
+use players::PlayerState;
 use result_writer::ResultWriter;
 use router::Router;
 
@@ -58,6 +59,7 @@ pub(crate) struct Settings {
 
 pub(crate) struct Hub {
     players: Players,
+    making_space: tokio::sync::Mutex<()>,
     feeds: Feeds,
     health: LoopHealth,
     results: ResultWriter,
@@ -101,6 +103,7 @@ impl Hub {
     fn new(inbox: Inbox, results: ResultWriter, pace: Pace, limits: &Limits) -> Arc<Self> {
         Arc::new(Self {
             players: Players::new(limits),
+            making_space: Default::default(),
             feeds: Feeds::default(),
             health: LoopHealth::new(pace, limits.max_load),
             results,
@@ -125,9 +128,18 @@ impl Hub {
         self: &Arc<Self>,
         who: Identity,
     ) -> Result<PlayerConnection, ErrorMessage> {
+        self.make_space().await;
         let slot = self.inbox.reserve().await;
         let (player, shared) = self.players.connect(who, slot, || self.check_capacity())?;
         Ok(PlayerConnection::new(self.clone(), player, shared))
+    }
+
+    /// Ends some players' grace early, if no place is free.
+    async fn make_space(&self) {
+        let _one_at_a_time = self.making_space.lock().await;
+        for player in self.players.surplus() {
+            self.players.remove_if(&player, self.inbox.reserve().await, PlayerState::is_away);
+        }
     }
 
     /// Connects a bundled bot for one room. Many may play under one name at once.

@@ -21,6 +21,10 @@ use crate::{
     engine::{Command, MatchInfo, Member, PlayerId, Slot},
 };
 
+/// Up to this suffix, a guest gets the lowest that is free. Counting further would take time in
+/// proportion to the guests of that name.
+const LOWEST_FREE_SUFFIXES: u64 = 32;
+
 pub(crate) struct Player {
     pub id: PlayerId,
     pub who: Arc<Identity>,
@@ -54,7 +58,7 @@ pub(super) struct ConnectionState {
 
 impl Player {
     pub fn is_connected(&self) -> bool {
-        matches!(self.state.lock().presence, Presence::Connected(_))
+        !self.state.lock().is_away()
     }
 
     /// The match that it is playing.
@@ -90,6 +94,10 @@ impl Player {
 }
 
 impl PlayerState {
+    pub fn is_away(&self) -> bool {
+        matches!(self.presence, Presence::Away { .. })
+    }
+
     pub fn close_connection(&self, reason: ErrorMessage) {
         if let Presence::Connected(connection) = &self.presence {
             let _ = connection.close_reason.set(reason);
@@ -113,6 +121,8 @@ struct Registry {
     by_key: HashMap<String, Arc<Player>>,
     /// In lower case.
     guest_names: HashSet<String>,
+    /// How many suffixes above [`LOWEST_FREE_SUFFIXES`] have been tried.
+    high_suffixes: u64,
 }
 
 impl Players {
@@ -202,6 +212,24 @@ impl Players {
         matches!(state.presence, Presence::Away { since } if since.elapsed() > self.grace)
     }
 
+    /// If there is no place for a newcomer, the players who are away and should give up theirs.
+    ///
+    /// Those with no match go first, then guests, and among equals those who left first. An eighth
+    /// of the places are freed at once, so that this sort is seldom run.
+    pub(super) fn surplus(&self) -> Vec<Arc<Player>> {
+        if self.registry.lock().by_key.len() < self.capacity {
+            return Vec::new();
+        }
+        let order = |player: Arc<Player>| {
+            let state = player.state.lock();
+            let Presence::Away { since } = state.presence else { return None };
+            Some(((state.mailbox.has_a_match(), !player.who.is_guest(), since), player.clone()))
+        };
+        let mut away: Vec<_> = self.all().into_iter().filter_map(order).collect();
+        away.sort_unstable_by_key(|(order, _)| *order);
+        away.into_iter().take(self.capacity / 8).map(|(_, player)| player).collect()
+    }
+
     /// Removes a player if it is still here and `allow` agrees, and returns whether it did.
     ///
     /// Its `Leave` is sent under the registry's lock. So it reaches the engine before anything
@@ -234,13 +262,27 @@ pub(crate) fn replaced() -> ErrorMessage {
 
 impl Registry {
     fn free_guest_name(&mut self, wanted: &str) -> String {
-        let mut name = wanted.to_owned();
-        for suffix in 2.. {
-            if self.guest_names.insert(name.to_lowercase()) {
-                break;
-            }
-            name = format!("{wanted}-{suffix}");
-        }
-        name
+        let high = std::iter::repeat_with(|| {
+            self.high_suffixes += 1;
+            LOWEST_FREE_SUFFIXES + self.high_suffixes
+        });
+        let suffixed = (2..=LOWEST_FREE_SUFFIXES).chain(high).map(|n| format!("{wanted}-{n}"));
+        let mut names = [wanted.to_owned()].into_iter().chain(suffixed);
+        names.find(|name| self.guest_names.insert(name.to_lowercase())).expect("they never run out")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guests_name_takes_few_tries_however_many_share_it() {
+        let mut registry = Registry::default();
+        let names: Vec<_> = (0..1000).map(|_| registry.free_guest_name("~Bot")).collect();
+        assert_eq!([&names[0], &names[1], &names[999]], ["~Bot", "~Bot-2", "~Bot-1000"]);
+        assert_eq!(registry.high_suffixes, 1000 - LOWEST_FREE_SUFFIXES);
+        registry.guest_names.retain(|name| !["~bot-3", "~bot-500"].contains(&name.as_str()));
+        assert_eq!([(); 2].map(|()| registry.free_guest_name("~bot")), ["~bot-3", "~bot-1001"]);
     }
 }

@@ -3,6 +3,7 @@
 use std::{convert::Infallible, io, net::IpAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, anyhow};
+use futures::FutureExt;
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use socket2::SockRef;
@@ -98,19 +99,25 @@ async fn serve_connection(
     #[cfg(target_os = "linux")]
     let _ = SockRef::from(&stream).set_tcp_user_timeout(Some(limits.idle_timeout * 2));
 
-    let service = service_fn(|incoming| async move {
-        Ok::<_, Infallible>(request::answer(incoming, address, routes, limits).await)
+    let has_asked = CancellationToken::new();
+    let service = service_fn(|incoming| {
+        has_asked.cancel();
+        request::answer(incoming, address, routes, limits).map(Ok::<_, Infallible>)
     });
-    let served = http1::Builder::new()
+    // hyper has one timer, from the end of a response to the end of the next request's headers.
+    let serving = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(limits.header_timeout)
+        .header_read_timeout(limits.keep_alive.max(limits.header_timeout))
         .max_buf_size(limits.max_header_bytes)
         .serve_connection(TokioIo::new(stream), service)
-        .with_upgrades()
-        .await;
-    match served {
-        Err(error) if error.is_parse_too_large() => telemetry::count_refusal(ErrorCode::TooLarge),
-        Err(error) if error.is_timeout() => telemetry::count_refusal(ErrorCode::Timeout),
-        _ => {}
+        .with_upgrades();
+    let served = tokio::select! {
+        served = serving => served,
+        Err(_) = tokio::time::timeout(limits.header_timeout, has_asked.cancelled()) => {
+            return telemetry::count_refusal(ErrorCode::Timeout);
+        }
+    };
+    if served.is_err_and(|error| error.is_parse_too_large()) {
+        telemetry::count_refusal(ErrorCode::TooLarge);
     }
 }

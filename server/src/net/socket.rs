@@ -14,6 +14,7 @@ use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
         Error, Message, Utf8Bytes,
+        error::ProtocolError,
         protocol::{
             CloseFrame, Role, WebSocketConfig,
             frame::coding::{CloseCode, Data},
@@ -84,8 +85,10 @@ pub(crate) enum CloseReason {
     /// There is nothing to tell, or no one left to tell it to.
     Normal,
     Error(ErrorMessage),
-    /// The server that we relay has closed with this frame.
-    Relayed(CloseFrame),
+    /// Only this frame is sent: that of a server that we relay, or the answer to a broken frame.
+    Frame(CloseFrame),
+    /// A text message was not UTF-8, which has a close code of its own.
+    NotUtf8,
 }
 
 impl From<ErrorMessage> for CloseReason {
@@ -189,7 +192,14 @@ impl Socket {
             Error::Capacity(_) => ErrorCode::TooLarge
                 .because(format!("a message may be at most {limit} bytes"))
                 .into(),
-            Error::Utf8(_) => bad_message("text messages must be UTF-8").into(),
+            Error::Utf8(_) => CloseReason::NotUtf8,
+            Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => CloseReason::Normal,
+            Error::Protocol(error) => {
+                telemetry::count_refusal(ErrorCode::BadMessage);
+                // These texts are short, and hold nothing of the peer's but a number.
+                let reason = error.to_string().into();
+                CloseReason::Frame(CloseFrame { code: CloseCode::Protocol, reason })
+            }
             _ => CloseReason::Normal,
         }
     }
@@ -204,7 +214,7 @@ impl Socket {
     /// the reason to close with.
     pub(crate) async fn send(&mut self, message: Message) -> Result<(), CloseReason> {
         match message {
-            Message::Close(frame) => Err(frame.map_or(CloseReason::Normal, CloseReason::Relayed)),
+            Message::Close(frame) => Err(frame.map_or(CloseReason::Normal, CloseReason::Frame)),
             message => self.send_all([message]).await,
         }
     }
@@ -253,17 +263,24 @@ impl Socket {
         self.send_json(encode::json(&ServerMessage::Error(error))).await
     }
 
+    /// Sends `error`, and returns the close frame that follows it.
+    async fn explain(&mut self, code: CloseCode, error: ErrorMessage) -> CloseFrame {
+        let reason = error.code.to_string().into();
+        let _ = self.refuse(error).await;
+        CloseFrame { code, reason }
+    }
+
     /// Gives the reason as a native `error`, if there is one, and closes.
     pub(crate) async fn close(mut self, reason: CloseReason) {
         // Boxed, so that the task of every open socket need not have room for it.
         let closing = Box::pin(async {
             let frame = match reason {
                 CloseReason::Normal => CloseFrame { code: CloseCode::Normal, reason: "".into() },
-                CloseReason::Relayed(frame) => frame,
-                CloseReason::Error(error) => {
-                    let code = error.code;
-                    let _ = self.refuse(error).await;
-                    CloseFrame { code: close_code(code), reason: code.to_string().into() }
+                CloseReason::Frame(frame) => frame,
+                CloseReason::Error(error) => self.explain(close_code(error.code), error).await,
+                CloseReason::NotUtf8 => {
+                    let error = bad_message("text messages must be UTF-8");
+                    self.explain(CloseCode::Invalid, error).await
                 }
             };
             let _ = self.ws.close(Some(frame)).await;

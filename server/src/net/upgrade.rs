@@ -9,12 +9,18 @@ use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use warp::{
     Filter,
     filters::BoxedFilter,
-    http::{HeaderMap, HeaderValue, StatusCode, header},
+    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
     reply::{Reply, Response},
 };
 
 use super::{ConnectionPermit, HttpError, Socket};
 use crate::base::Limits;
+
+/// Both an upgrade and a demand for one must name the protocol.
+const UPGRADE_HEADERS: [(HeaderName, HeaderValue); 2] = [
+    (header::CONNECTION, HeaderValue::from_static("Upgrade")),
+    (header::UPGRADE, HeaderValue::from_static("websocket")),
+];
 
 /// A request that may be asking for a WebSocket.
 pub(crate) struct Upgrade {
@@ -45,7 +51,10 @@ impl Upgrade {
         let key = self.headers.get(header::SEC_WEBSOCKET_KEY).filter(|_| asks);
         let (Some(connection), Some(key)) = (self.connection, key) else {
             let why = "this is a WebSocket (version 13); connect to it with ws:// or wss://";
-            return HttpError::new(StatusCode::UPGRADE_REQUIRED, why).into_response();
+            let mut response = HttpError::new(StatusCode::UPGRADE_REQUIRED, why).into_response();
+            response.headers_mut().extend(UPGRADE_HEADERS);
+            response.headers_mut().insert(header::SEC_WEBSOCKET_VERSION, HeaderValue::from(13));
+            return response;
         };
         let limits = limits.clone();
         tokio::spawn(async move {
@@ -58,11 +67,8 @@ impl Upgrade {
 
         let accept = derive_accept_key(key.as_bytes()).parse().expect("base64 fits in a header");
         let mut response = StatusCode::SWITCHING_PROTOCOLS.into_response();
-        response.headers_mut().extend([
-            (header::CONNECTION, HeaderValue::from_static("Upgrade")),
-            (header::UPGRADE, HeaderValue::from_static("websocket")),
-            (header::SEC_WEBSOCKET_ACCEPT, accept),
-        ]);
+        response.headers_mut().extend(UPGRADE_HEADERS);
+        response.headers_mut().insert(header::SEC_WEBSOCKET_ACCEPT, accept);
         response
     }
 }

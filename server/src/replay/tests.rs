@@ -35,6 +35,7 @@ fn batches(number: u64, game: &str, options: Value, script: fn(u64) -> Value) ->
         house_wait: None,
         max_rooms: 1,
         max_rooms_per_player: 1,
+        max_opponents: 0,
         key: [0; 32],
         last_match: number - 1,
         room_prefix: "r".into(),

@@ -236,7 +236,7 @@ impl<'a> Host<'a> {
     }
 }
 
-/// Whether the edge waits to on_message where the player is after this request.
+/// Whether the edge waits to hear where the player is after this request.
 pub(super) fn is_about_place(request: &Request) -> bool {
     matches!(request, Request::Join(_) | Request::Leave)
 }

@@ -206,3 +206,23 @@ fn replays_and_matches_over_http_are_known_to_every_pod() {
     let reply = b.post(path, state.to_string());
     assert_eq!(reply.status, 200, "{}", reply.text());
 }
+
+#[test]
+#[ignore = "needs PostgreSQL and nginx"]
+fn pods_with_an_internal_listener_call_each_other_there() {
+    let _postgres = share_postgres();
+    let site = Site::start(&["--internal-listen", "127.0.0.1:0"]);
+    let [a, b, _] = &site.pods;
+    let (mut ada, mut bob) = (a.guest("ada"), b.guest("bob"));
+    meet(&mut ada, &mut bob, "den");
+    finish([&mut ada, &mut bob]);
+    for address in site.query("SELECT address FROM pods") {
+        let status = |path| {
+            crate::harness::request("GET", &format!("http://{address}{path}"), &[], &[]).status
+        };
+        assert_eq!(["/api/pod", "/metrics", "/ready", "/"].map(status), [401, 200, 200, 404]);
+    }
+    for path in ["/api/pod", "/metrics", "/RogueCloudServer/metrics"] {
+        assert_eq!(site.get(path).status, 404, "{path}");
+    }
+}

@@ -23,7 +23,7 @@ fn assert_counted(server: &Server, code: &str, count: u32) {
 }
 
 /// Sends `bytes`, and returns all that comes back before the server closes.
-fn raw(server: &Server, bytes: &[u8]) -> String {
+pub(super) fn raw(server: &Server, bytes: &[u8]) -> String {
     let mut stream = TcpStream::connect(server.address).unwrap();
     stream.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
     stream.write_all(bytes).unwrap();
@@ -67,6 +67,19 @@ fn time_to_send_headers_a_body_and_hello() {
     });
     assert_counted(&server, "timeout", 3);
     good.was_unharmed();
+}
+
+#[test]
+fn an_idle_http_connection_outlives_the_time_for_headers() {
+    let server = Server::start(&["--header-timeout", "2s"]);
+    let mut proxy = TcpStream::connect(server.address).unwrap();
+    proxy.write_all(b"GET /RogueCloudServerHealth HTTP/1.1\r\n\r\n").unwrap();
+    proxy.peek(&mut [0]).unwrap();
+    assert_eq!(raw(&server, b""), "", "a later connection that sends nothing times out");
+
+    proxy.write_all(b"GET /RogueCloudServerHealth HTTP/1.1\r\nconnection: close\r\n\r\n").unwrap();
+    let answers = std::io::read_to_string(proxy).unwrap();
+    assert_eq!(answers.matches("HTTP/1.1 ").count(), 2, "{answers}");
 }
 
 #[test]

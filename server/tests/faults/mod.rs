@@ -1,5 +1,7 @@
 //! Bad clients and bad luck, each beside a good bot that must get every result.
 
+mod careless;
+mod frames;
 mod limits;
 mod peers;
 mod rooms;

@@ -1,5 +1,6 @@
 //! The engine in virtual time.
 
+mod absent;
 mod fairness;
 mod rooms;
 mod ticks;
@@ -38,6 +39,7 @@ impl Bench {
             house_wait: None,
             max_rooms: 100,
             max_rooms_per_player: 2,
+            max_opponents: 1024,
             key: [0; 32],
             room_prefix: "r".into(),
             last_match: 0,
