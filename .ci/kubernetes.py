@@ -26,6 +26,9 @@ POD_IP = "127.0.0.2"
 STRICT = ["--validate=strict", "--warnings-as-errors"]
 # What the server may take after its drain: the sum of the timeouts in server/src/app.rs.
 AFTER_DRAIN = 14
+# The sum of the pools in server/src/storage, and what PostgreSQL allows an ordinary role by default.
+POD_CONNECTIONS = 9
+POSTGRES_CONNECTIONS = 97
 
 
 def kubectl(*words, given=None, refused=None):
@@ -179,22 +182,39 @@ def check_serving(spec, url):
     assert spec["terminationGracePeriodSeconds"] > pause + drain + AFTER_DRAIN
 
 
-def check_ingress(url):
-    """The Ingress sends each spelling of a private route to a Service without pods."""
-    rules = fetch("ingress/tenhertz")["spec"]["rules"][0]["http"]["paths"]
-
-    def has_pods(path):
-        matching = [rule for rule in rules if f"{path}/".startswith(rule["path"].rstrip("/") + "/")]
-        service = max(matching, key=lambda rule: len(rule["path"]))["backend"]["service"]["name"]
-        return "selector" in fetch("service", service)["spec"]
-
-    assert has_pods("/")
-    assert has_pods("/api/client")
+def check_ingress(spec, url):
+    """The Ingress leads only to the public port, which has no private route. Returns the other."""
+    ingress = fetch("ingress/tenhertz")["spec"]
+    assert ingress["ingressClassName"]
+    ports = {port["name"]: port["containerPort"] for port in spec["containers"][0]["ports"]}
+    for rule in ingress["rules"][0]["http"]["paths"]:
+        for port in fetch("service", rule["backend"]["service"]["name"])["spec"]["ports"]:
+            assert url == f"http://{POD_IP}:{ports[port['targetPort']]}"
     for prefix in ("", "/RogueCloudServer"):
-        for path in ("/metrics", "/metrics/"):
-            assert b"tenhertz_rooms" in get(url + prefix + path)[1]
-            assert not has_pods(prefix + path)
-        assert not has_pods(prefix + "/api/pod")
+        for path in ("/metrics", "/metrics/", "/api/pod"):
+            assert get(url + prefix + path)[0] == 404
+    pod = fetch("deployment/tenhertz")["spec"]["template"]["metadata"]
+    internal = f"http://{POD_IP}:{pod['annotations']['prometheus.io/port']}"
+    assert b"tenhertz_rooms" in get(internal + "/metrics")[1]
+    return internal
+
+
+def check_one_pod(spec, url):
+    assert get(url + "/api/admin/backup")[1].startswith(b"SQLite format 3")
+    assert fetch("pvc/tenhertz")["spec"]["accessModes"] == ["ReadWriteOncePod"]
+    own = spec["containers"][0]
+    assert own["readinessProbe"]["httpGet"] == own["livenessProbe"]["httpGet"]
+
+
+def check_several_pods(spec, internal):
+    query = ["psql", "-XAtc", "SELECT address FROM pods", os.environ["POSTGRES_URL"]]
+    assert internal == "http://" + subprocess.check_output(query, text=True).strip()
+    assert spec["containers"][0]["readinessProbe"]["httpGet"]["path"] == "/ready"
+    deployment = fetch("deployment/tenhertz")["spec"]
+    assert deployment["minReadySeconds"] >= spec["terminationGracePeriodSeconds"]
+    surge = deployment["strategy"]["rollingUpdate"]["maxSurge"]
+    most_pods = fetch("hpa/tenhertz")["spec"]["maxReplicas"] + 2 * surge
+    assert most_pods * POD_CONNECTIONS <= POSTGRES_CONNECTIONS
 
 
 def main():
@@ -215,12 +235,11 @@ def main():
         spec = admit_pod(variant)
         with container(spec) as url:
             check_serving(spec, url)
-            check_ingress(url)
+            internal = check_ingress(spec, url)
             if variant == "base":
-                assert get(url + "/api/admin/backup")[1].startswith(b"SQLite format 3")
+                check_one_pod(spec, url)
             else:
-                query = ["psql", "-XAtc", "SELECT address FROM pods", os.environ["POSTGRES_URL"]]
-                assert url == "http://" + subprocess.check_output(query, text=True).strip()
+                check_several_pods(spec, internal)
         print(f"k8s/{variant}: accepted, admitted as restricted, and served from a read-only root")
 
 

@@ -16,7 +16,7 @@ spec:
         app.kubernetes.io/name: tenhertz
       annotations:
         prometheus.io/scrape: "true"
-        prometheus.io/port: "29080"
+        prometheus.io/port: "29081"
     spec:
       automountServiceAccountToken: false
       # The pause before SIGTERM, the drain, and 20 s to store results and say goodbye.
@@ -36,6 +36,9 @@ spec:
           env:
             - name: TENHERTZ_LISTEN
               value: 0.0.0.0:29080
+            # For /metrics and calls between pods. The Service does not lead here.
+            - name: TENHERTZ_INTERNAL_LISTEN
+              value: 0.0.0.0:29081
             - name: TENHERTZ_DATABASE
               value: /data/tenhertz.db
             - name: TENHERTZ_DRAIN
@@ -53,6 +56,8 @@ spec:
           ports:
             - name: http
               containerPort: 29080
+            - name: internal
+              containerPort: 29081
           # Allows five minutes for a migration.
           startupProbe:
             httpGet:
@@ -66,10 +71,10 @@ spec:
               port: http
             periodSeconds: 10
             timeoutSeconds: 5
-          # An unready pod gets no reconnects either, so a short database outage is sat out.
+          # Not /ready: there is no other pod to send anyone to, and an unready one gets no reconnects.
           readinessProbe:
             httpGet:
-              path: /ready
+              path: /RogueCloudServerHealth
               port: http
             periodSeconds: 5
             timeoutSeconds: 3

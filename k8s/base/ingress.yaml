@@ -11,6 +11,8 @@ metadata:
     nginx.org/proxy-read-timeout: 3600s
     nginx.org/proxy-send-timeout: 3600s
 spec:
+  # One of those that `kubectl get ingressclass` lists.
+  ingressClassName: traefik
   rules:
     - host: tenhertz.example.org
       http:
@@ -18,26 +20,3 @@ spec:
           - path: /
             pathType: Prefix
             backend: {service: {name: tenhertz, port: {name: http}}}
-          # The longest match wins. Every route also answers under /RogueCloudServer.
-          - path: /metrics
-            pathType: Prefix
-            backend: {service: {name: nowhere, port: {name: http}}}
-          - path: /RogueCloudServer/metrics
-            pathType: Prefix
-            backend: {service: {name: nowhere, port: {name: http}}}
-          - path: /api/pod
-            pathType: Prefix
-            backend: {service: {name: nowhere, port: {name: http}}}
-          - path: /RogueCloudServer/api/pod
-            pathType: Prefix
-            backend: {service: {name: nowhere, port: {name: http}}}
----
-# An Ingress cannot refuse a path, but it can send it to a Service that has no pods.
-apiVersion: v1
-kind: Service
-metadata:
-  name: nowhere
-spec:
-  ports:
-    - name: http
-      port: 80

@@ -3,7 +3,8 @@ kind: PersistentVolumeClaim
 metadata:
   name: tenhertz
 spec:
-  accessModes: [ReadWriteOnce]
+  # ReadWriteOnce would let two pods on one node share the SQLite file.
+  accessModes: [ReadWriteOncePod]
   resources:
     requests:
       storage: 10Gi

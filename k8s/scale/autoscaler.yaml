@@ -8,7 +8,7 @@ spec:
     kind: Deployment
     name: tenhertz
   minReplicas: 3
-  # Each pod takes up to 10 connections, and PostgreSQL allows 100 unless told otherwise.
+  # Each pod takes up to 9 connections, an upgrade adds two pods, and PostgreSQL allows 100 by default.
   maxReplicas: 8
   metrics:
     - type: Resource

@@ -5,6 +5,9 @@ metadata:
 spec:
   # The autoscaler sets it.
   replicas: null
+  # A pod that is stopping does not count towards maxSurge. This is as long as one may take, so that
+  # only one drains at a time, and PostgreSQL never has more than two pods over the usual number.
+  minReadySeconds: 60
   strategy:
     type: RollingUpdate
     rollingUpdate:
@@ -32,6 +35,10 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: status.podIP
+          # An unready pod gets no reconnects either, so only 30 s of failures count.
+          readinessProbe:
+            httpGet:
+              path: /ready
           volumeMounts:
             - mountPath: /data
               $patch: delete
