@@ -69,7 +69,9 @@ fn a_bad_message_says_what_to_change_and_leaves_the_connection_open() {
     let tick = ada.expect("tick");
     ada.act(&tick, json!({ "do": "fly" }));
     assert!(ada.refused("bad_message").contains("step"));
-    assert_eq!(ada.until_that(|t| t["results"] != json!([]))["results"][0]["reason"], "bad_action");
+    let result = ada.until_that(|t| t["results"] != json!([]))["results"][0].clone();
+    assert_eq!(result["reason"], "bad_action");
+    assert!(result["message"].as_str().unwrap().contains(r#"`do` is "fly""#), "{result}");
     ada.act(&json!({ "tick": 1_000_000 }), json!({ "do": "wait" }));
     assert_eq!(
         ada.until_that(|t| t["results"] != json!([]))["results"][0]["reason"],

@@ -3,7 +3,7 @@
 //! Live and relayed sessions, the match runner and the simulation all speak the protocol through
 //! it. They differ only in how they carry its bytes and its commands.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use tenhertz_shared::{
     game::{Audience, Refusal, Seat, Tick},
@@ -18,6 +18,9 @@ use crate::{
     engine::{self, Act, JoinRequest, MatchInfo, PlayerId, Seated, Snapshot},
     games::Games,
 };
+
+/// Malformed actions whose results are still to come. Past this, a result has a general message.
+const MISTAKES_KEPT: usize = 8;
 
 pub(crate) struct SeatDriver {
     player: PlayerId,
@@ -34,6 +37,8 @@ struct Playing {
     seat: Seat,
     /// The last tick sent on this connection.
     sent: Option<Tick>,
+    /// What was wrong with each malformed action, and the tick that it answered.
+    mistakes: VecDeque<(Tick, String)>,
 }
 
 /// What a player's message asks of the server, once it has been checked.
@@ -52,11 +57,15 @@ impl SeatDriver {
     /// The message that tells the player of `mail`, if there is one.
     pub fn on_mail(&mut self, mail: Mail) -> Option<Vec<u8>> {
         Some(match mail {
-            Mail::Tick(snapshot, results) => self.tick(&snapshot, &results),
+            Mail::Tick(snapshot, mut results) => self.tick(&snapshot, &mut results),
             Mail::Start(seated) => {
                 let Seated { seat, snapshot } = &seated;
-                self.playing =
-                    Some(Playing { info: snapshot.info.clone(), seat: *seat, sent: None });
+                self.playing = Some(Playing {
+                    info: snapshot.info.clone(),
+                    seat: *seat,
+                    sent: None,
+                    mistakes: VecDeque::new(),
+                });
                 encode::start(&seated)
             }
             Mail::Waiting(waiting) => encode::json(&ServerMessage::Waiting(waiting)),
@@ -73,7 +82,7 @@ impl SeatDriver {
     /// The command that `request` stands for, and the error to send back. A malformed action has
     /// both, because every action must get a result.
     pub fn on_request(
-        &self,
+        &mut self,
         request: Request,
         games: &Games,
     ) -> (Option<SeatCommand>, Option<ErrorMessage>) {
@@ -91,11 +100,11 @@ impl SeatDriver {
 
     /// The same, for a request that is known to be an `act`.
     pub fn on_act(
-        &self,
+        &mut self,
         tick: Option<Tick>,
         json: &str,
     ) -> (Option<SeatCommand>, Option<ErrorMessage>) {
-        let Some(Playing { info, sent: Some(sent), .. }) = &self.playing else {
+        let Some(Playing { info, sent: Some(sent), mistakes, .. }) = &mut self.playing else {
             return (None, Some(engine::not_playing()));
         };
         let tick = tick.unwrap_or(*sent);
@@ -104,6 +113,10 @@ impl SeatDriver {
             Ok(action) => (Ok(action), None),
             Err(error) => {
                 let why = format!("not an action of {}: {}", info.game(), parse::brief(&error));
+                if mistakes.len() == MISTAKES_KEPT {
+                    mistakes.pop_front();
+                }
+                mistakes.push_back((tick, why.clone()));
                 (Err(Refusal::BAD_ACTION), Some(bad_message(why)))
             }
         };
@@ -111,8 +124,15 @@ impl SeatDriver {
         (Some(SeatCommand::Act(act)), error)
     }
 
-    fn tick(&mut self, snapshot: &Snapshot, results: &[ActResult]) -> Vec<u8> {
+    fn tick(&mut self, snapshot: &Snapshot, results: &mut [ActResult]) -> Vec<u8> {
         let playing = self.playing.as_mut().expect("a mailbox gives `start` before any tick");
+        for result in results.iter_mut() {
+            if result.reason.as_deref() == Some(Refusal::BAD_ACTION.reason)
+                && let Some(index) = playing.mistakes.iter().position(|it| it.0 == result.tick)
+            {
+                result.message = playing.mistakes.remove(index).map(|(_, why)| why.into());
+            }
+        }
         let held = playing.sent.replace(snapshot.tick).filter(|_| self.deltas);
         let mut out = Vec::with_capacity(self.last_length + self.last_length / 2 + 128);
         encode::tick(snapshot, Audience::Player(playing.seat), held, results, &mut out);

@@ -166,7 +166,7 @@ impl Peer {
     }
 
     async fn send(&mut self, text: &str) {
-        let Some((connection, driver)) = &self.session else { return };
+        let Some((connection, driver)) = &mut self.session else { return };
         if let (Some(command), _) =
             driver.on_request(parse::request(text, 32).unwrap(), &self.games)
         {
