@@ -89,6 +89,7 @@ fn a_fault_names_its_file_line_and_cause() {
         ("rooms.txt", "#! @#", "#!?@#", ":7: '?' is not in this room's legend"),
         ("rooms.txt", "x = 21", "x = wood", ":13: expected a sprite's number"),
         ("rooms.txt", "xx%xx\n}", "xx%xx", ":12: the room \"bothy\" has no `}`"),
+        ("monsters.txt", "# name", "name", ":1: this line has no numbers"),
         ("monsters.txt", "32, 30", "32", ":3: expected 5 fields"),
         ("monsters.txt", "4, 7", "4, 2", ":4: \"Marsh Ogre\": the highest level must be from 4"),
         ("weapons.txt", "1, 6", "1, six", ":3: size must be a whole number, not \"six\""),
@@ -107,7 +108,8 @@ fn a_fault_names_its_file_line_and_cause() {
 fn tables_as_spreadsheets_save_them_read_like_clean_ones() {
     let content = |world: World| (world.monsters().to_vec(), world.items().to_vec());
     let clean = content(load(Path::new(HAMLET)).unwrap());
-    let ways: [fn(&str) -> String; 6] = [
+    let ways: [fn(&str) -> String; 7] = [
+        |line| format!("sep=,\n{line}"),
         |line| if line.starts_with("Billy") { line.replace(',', ";") } else { line.into() },
         |line| line.replace(", ", "\t"),
         |line| format!("{line},,"),

@@ -49,6 +49,13 @@ pub(super) fn syntax_fault(text: &str, error: &serde_json::Error) -> ((usize, us
         Some(space) if space.is_whitespace() && !space.is_ascii() => {
             format!("{space:?} looks like a space, but is not one; type it again")
         }
+        _ if cause(error) == "expected value" => {
+            let word = rest.split([' ', ',', '}', ']']).next().filter(|word| !word.is_empty());
+            format!(
+                "expected a number, text in quotes, `[` or `{{`, not {:.40?}",
+                word.unwrap_or(rest)
+            )
+        }
         _ => cause(error),
     };
     (place_of(rest, text), message)

@@ -126,8 +126,11 @@ fn check_name(name: &str, taken: bool) -> Result<(), String> {
     if taken {
         return Err("an earlier kind has this name".into());
     }
-    if name == PLAYER_KIND || name.contains(char::is_control) {
-        return Err("choose another name".into());
+    if name == PLAYER_KIND {
+        return Err("this name is the players' own; choose another".into());
+    }
+    if name.contains(char::is_control) {
+        return Err("a name cannot hold a tab, a line break or another control character".into());
     }
     within("the length of a name", name.chars().count(), 1..=MAX_NAME_CHARS)
 }

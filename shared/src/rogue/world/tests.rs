@@ -155,6 +155,8 @@ fn a_fault_of_a_table_is_told_in_its_writers_words() {
         ("\"fangs\",", "\"crocs\u{e9}\", # sharp", "2:40: JSON has no comments"),
         ("\"hp\"", "“hp”", "1:70: JSON takes only straight double quotes"),
         (" 10", "\u{a0}10", "looks like a space"),
+        ("10", "NaN", "expected a number, text in quotes, `[` or `{`, not \"NaN\""),
+        ("{\"wolf", "{\"wo\\tlf", "a name cannot hold a tab"),
         ("}}", "}", "the file ends too soon"),
         (WOLF, "\n", "the file is empty"),
         (WOLF, "[]", "a table is one object"),

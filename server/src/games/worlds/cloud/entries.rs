@@ -28,9 +28,12 @@ pub(super) fn entries<const N: usize>(
     for (line, text) in file.lines() {
         let separator = SEPARATORS.into_iter().find(|&it| text.contains(it)).unwrap_or(',');
         let cells = cells(text, separator);
-        // A spreadsheet saves an empty row as its separators.
+        // A spreadsheet saves an empty row as its separators, and may begin with a line like `sep=,`.
         let Some((first, last)) = cells.first().zip(cells.last()) else { continue };
-        if first.starts_with('#') || first.starts_with("//") {
+        if first.starts_with('#')
+            || first.starts_with("//")
+            || text.len() == 5 && first.starts_with("sep=")
+        {
             continue;
         } else if last.ends_with(':') {
             section = cells.join(",").trim_end_matches(':').trim().to_lowercase();
@@ -43,6 +46,10 @@ pub(super) fn entries<const N: usize>(
             Ok(numbers) => {
                 let (origin, section) = (format!("{}:{line}", file.name), section.clone());
                 entries.push(Entry { line, origin, section, name: first.clone(), numbers });
+            }
+            Err(_) if text.contains(',') && cells.iter().all(|it| whole_number(it).is_none()) => {
+                let cause = "this line has no numbers; begin a title or a header with `#`";
+                return Err(file.fault(line, cause));
             }
             Err(cause) if text.contains(',') => return Err(file.fault(line, cause)),
             // Rogue Cloud allows any text that has no comma.
