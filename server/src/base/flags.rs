@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use anyhow::{Context, ensure};
 use clap::builder::RangedU64ValueParser;
+use serde_json::{Map, Value};
 use tenhertz_shared::game::TICK_MS;
 
 /// No duration that a flag takes may be longer.
@@ -33,4 +35,24 @@ pub(crate) fn at_least_a_tick(text: &str) -> Result<Duration, String> {
     Some(duration(text)?)
         .filter(|d| *d >= Duration::from_millis(TICK_MS))
         .ok_or_else(|| "the least is 100ms".into())
+}
+
+/// Reads `--options`: JSON, or pairs such as `size=4,players=3`, which need no inner quotes.
+pub(crate) fn game_options(text: &str) -> anyhow::Result<Value> {
+    // cmd.exe passes single quotes on, and PowerShell 5.1 strips the double ones.
+    let text = text.trim().trim_matches('\'');
+    if text.starts_with('{') || !text.contains('=') {
+        return serde_json::from_str(text).context(
+            "--options is not JSON; if your shell strips quotes, write it as \"size=4,players=3\"",
+        );
+    }
+    let mut options = Map::new();
+    for pair in text.split(',').filter(|pair| !pair.trim().is_empty()) {
+        let (key, value) = (pair.split_once('=').filter(|(_, value)| !value.contains('=')))
+            .with_context(|| format!("in --options, {pair:?} is not one key=value; use commas"))?;
+        let (key, value) = (key.trim(), value.trim());
+        let value = serde_json::from_str(value).unwrap_or_else(|_| value.into());
+        ensure!(options.insert(key.into(), value).is_none(), "--options sets {key:?} twice");
+    }
+    Ok(options.into())
 }

@@ -17,18 +17,18 @@ use humantime::format_duration;
 use parking_lot::Mutex;
 use tenhertz_shared::{
     game::Tick,
-    wire::{ErrorMessage, ServerMessage, Welcome},
+    wire::{ErrorCode, ErrorMessage, ServerMessage, Welcome},
 };
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::timeout;
+use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 use super::{
-    Fault, Received,
+    Fault, Received, Stopwatch,
     listener::{self, BotConnection, BotListener},
-    process::Process,
+    process::{self, Process},
 };
 use crate::{
     games::Games,
-    net::Incoming,
     protocol::{
         encode,
         parse::{self, Request},
@@ -40,7 +40,7 @@ const OUTPUT_LINES_KEPT: usize = 20;
 const TOKEN: &str = "match";
 /// After the last game, how long a bot has to show that it has read `end`, by joining again.
 const REJOIN_TIMEOUT: Duration = Duration::from_millis(100);
-/// Failing that, how long it has to exit once its socket is closed.
+/// How long it then has to exit, once its socket is closed.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A bot's command line and its time limits. Every process that is started from it shares this.
@@ -91,6 +91,10 @@ pub(crate) struct BotProcess {
     run: Option<Run>,
     /// It neither joins again nor exits after a game, so there is no use in waiting for either.
     idles_after_game: bool,
+    /// Nor is there in waiting for it to exit when its socket is closed.
+    ignores_close: bool,
+    /// An error that it was sent, until the runner has asked for that.
+    mistake: Option<String>,
 }
 
 /// One start of the command.
@@ -99,6 +103,8 @@ struct Run {
     process: Option<Process>,
     /// How it ended, once it has.
     exit: Option<String>,
+    /// The machine had no room to start it.
+    met_shortage: bool,
     output: Arc<Mutex<VecDeque<String>>>,
     connection: Option<BotConnection>,
     deltas: bool,
@@ -117,14 +123,21 @@ impl BotProcess {
     ) -> anyhow::Result<Self> {
         let listener = BotListener::open(games.clone()).await?;
         let max_nesting = listener::limits().max_nesting;
-        Ok(Self { command, game, listener, max_nesting, run: None, idles_after_game: false })
+        Ok(Self {
+            command,
+            game,
+            listener,
+            max_nesting,
+            run: None,
+            idles_after_game: false,
+            ignores_close: false,
+            mistake: None,
+        })
     }
 
-    /// Starts the command, unless it is running and will play again.
+    /// Starts the command, unless it is running.
     pub fn launch(&mut self) {
-        if (self.run.is_some() && !self.idles_after_game)
-            || self.command.never_connects.load(Relaxed)
-        {
+        if self.run.is_some() || self.command.never_connects.load(Relaxed) {
             return;
         }
         let mut run = Run::default();
@@ -143,7 +156,10 @@ impl BotProcess {
         };
         match started {
             Ok(process) => run.process = Some(process),
-            Err(error) => run.exit = Some(format!("could not be started: {error}")),
+            Err(error) => {
+                run.met_shortage = process::is_shortage(&error);
+                run.exit = Some(format!("could not be started: {error}"));
+            }
         }
         self.run = Some(run);
     }
@@ -151,10 +167,14 @@ impl BotProcess {
     /// Waits for its `join`. One that has played and does not ask for more is started again.
     pub async fn ready(&mut self) -> Result<(), Fault> {
         if self.run.as_ref().is_some_and(|run| run.games > 0) {
-            match within(self.command.options.deadline, Instant::now(), self.until_join()).await {
-                Some(Ok(())) => return Ok(()),
-                outcome => self.idles_after_game = outcome.is_none(),
+            if !self.idles_after_game {
+                let deadline = self.command.options.deadline;
+                match Stopwatch::start().within(deadline, self.until_join()).await {
+                    Some(Ok(())) => return Ok(()),
+                    outcome => self.idles_after_game = outcome.is_none(),
+                }
             }
+            self.disconnect().await;
             self.stop().await;
         }
         self.start_again().await
@@ -168,7 +188,7 @@ impl BotProcess {
             return Err(Fault::from("has never connected".to_owned()));
         }
         let limit = self.command.options.start_timeout;
-        let what = match within(limit, Instant::now(), self.until_join()).await {
+        let what = match Stopwatch::start().within(limit, self.until_join()).await {
             Some(Ok(())) => return Ok(()),
             Some(Err(what)) => what,
             None => {
@@ -198,11 +218,11 @@ impl BotProcess {
         Ok(())
     }
 
-    /// Its next message in a match. The answer to `tick` has been awaited `since` then.
-    pub async fn recv(&mut self, tick: Tick, since: &mut Instant) -> Result<Received, Fault> {
+    /// Its next message in a match. `waited` times the answer to `tick`.
+    pub async fn recv(&mut self, tick: Tick, waited: &mut Stopwatch) -> Result<Received, Fault> {
         let deadline = self.command.options.deadline;
         let what = loop {
-            match within(deadline, *since, self.next()).await {
+            match waited.within(deadline, self.next()).await {
                 Some(BotEvent::Act(act)) => {
                     self.run().acted = true;
                     return Ok(Received::Act(act));
@@ -215,14 +235,18 @@ impl BotProcess {
                 {
                     self.stop().await;
                     self.start_again().await?;
-                    *since = Instant::now();
+                    *waited = Stopwatch::start();
                     return Ok(Received::Reconnected);
                 }
                 Some(BotEvent::Gone(what)) => break format!("{what} at tick {tick}"),
                 Some(BotEvent::Leave) => break format!("left at tick {tick}"),
                 None => {
-                    let waited = format_duration(deadline.unwrap_or_default());
-                    break format!("sent no `act` for tick {tick} within {waited} (--deadline)");
+                    let limit = format_duration(deadline.unwrap_or_default());
+                    let lost = self.run().connection.is_none();
+                    let cause = if lost { "lost its connection, and " } else { "" };
+                    break format!(
+                        "{cause}sent no `act` for tick {tick} within {limit} (--deadline)"
+                    );
                 }
             }
         };
@@ -241,29 +265,44 @@ impl BotProcess {
 
     pub fn refuse(&mut self, error: ErrorMessage) {
         self.run().refusal = Some(error.message.clone());
+        self.mistake.get_or_insert_with(|| error.message.clone());
         self.send(encode::json(&ServerMessage::Error(error)));
+    }
+
+    pub fn take_mistake(&mut self) -> Option<String> {
+        self.mistake.take()
     }
 
     pub fn describe(&self, what: String) -> Fault {
         let Some(run) = &self.run else { return what.into() };
         let output = run.output.lock().iter().cloned().collect();
-        Fault { what, refusal: run.refusal.clone(), output }
+        Fault { what, refusal: run.refusal.clone(), output, is_runners: run.met_shortage }
     }
 
-    /// Ends the process. If `gently`, it first gets to act on the last `end`.
+    /// Ends the process. If `gently`, it first gets to read the last `end` and exit.
     pub async fn shut_down(mut self, gently: bool) {
-        if gently && self.run.is_some() && timeout(REJOIN_TIMEOUT, self.until_join()).await.is_err()
-        {
-            self.run().connection = None;
-            let _ = timeout(EXIT_TIMEOUT, self.until_join()).await;
+        if gently && self.run.is_some() {
+            let _ = timeout(REJOIN_TIMEOUT, self.until_join()).await;
+            self.disconnect().await;
         }
         self.stop().await;
     }
 
-    async fn stop_with_fault(&mut self, what: String) -> Fault {
-        if let Some(process) = &mut self.run().process {
-            process.stop().await;
+    /// Closes its socket with an error after which the SDKs do not reconnect, and waits for it to
+    /// exit. Unlike a signal, that lets a bot in any language flush its files, on any system.
+    async fn disconnect(&mut self) {
+        let error =
+            ErrorCode::Kicked.because("`tenhertz match` has no more games for this process");
+        self.send(encode::json(&ServerMessage::Error(error)));
+        self.run().connection = None;
+        if !self.ignores_close {
+            let (limit, mut waited) = (Some(EXIT_TIMEOUT), Stopwatch::start());
+            self.ignores_close = waited.within(limit, self.until_join()).await.is_none();
         }
+    }
+
+    async fn stop_with_fault(&mut self, what: String) -> Fault {
+        // What it prints on being stopped would crowd out what it printed before.
         let fault = self.describe(what);
         self.stop().await;
         fault
@@ -282,7 +321,7 @@ impl BotProcess {
     /// Cancelling it loses nothing.
     async fn next(&mut self) -> BotEvent {
         loop {
-            let text = match self.next_message().await.map(Incoming::into_text) {
+            let text = match self.next_message().await {
                 Ok(Ok(text)) => text,
                 Ok(Err(error)) => {
                     self.refuse(error);
@@ -312,7 +351,7 @@ impl BotProcess {
     }
 
     /// The next message on its newest connection or, once there can be no more, how it ended.
-    async fn next_message(&mut self) -> Result<Incoming, String> {
+    async fn next_message(&mut self) -> Result<Result<Utf8Bytes, ErrorMessage>, String> {
         let (connections, Some(run)) = (&mut self.listener.connections, &mut self.run) else {
             return Err("is not running".into());
         };
@@ -341,19 +380,5 @@ async fn or_never<T>(future: Option<impl Future<Output = T>>) -> T {
     match future {
         Some(future) => future.await,
         None => pending().await,
-    }
-}
-
-/// `None` once `limit` has passed `since` then, even for a future that is ready: a bot may send
-/// messages without end.
-async fn within<T>(
-    limit: Option<Duration>,
-    since: Instant,
-    future: impl Future<Output = T>,
-) -> Option<T> {
-    match limit {
-        Some(limit) if since.elapsed() > limit => None,
-        Some(limit) => timeout_at(since + limit, future).await.ok(),
-        None => Some(future.await),
     }
 }

@@ -1,4 +1,4 @@
-//! Why a bot forfeits.
+//! Why a bot cannot play on.
 
 use std::fmt;
 
@@ -8,11 +8,13 @@ pub(crate) struct Fault {
     /// The last error that it was sent.
     pub(super) refusal: Option<String>,
     pub(super) output: Vec<String>,
+    /// The cause lies with the runner or its machine, so this is no forfeit.
+    pub is_runners: bool,
 }
 
 impl From<String> for Fault {
     fn from(what: String) -> Self {
-        Self { what, refusal: None, output: Vec::new() }
+        Self { what, refusal: None, output: Vec::new(), is_runners: false }
     }
 }
 

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use tenhertz_shared::{game::Tick, wire::ErrorMessage};
-use tokio::time::Instant;
 
-use super::{BotCommand, Fault, Received, bundled::BundledBot, command::BotProcess};
+use super::{BotCommand, Fault, Received, Stopwatch, bundled::BundledBot, command::BotProcess};
 use crate::games::Games;
 
 /// How a bot is run.
@@ -64,11 +63,11 @@ impl Launcher {
         }
     }
 
-    /// Its next message. The answer to `tick` has been awaited `since` then.
-    pub async fn recv(&mut self, tick: Tick, since: &mut Instant) -> Result<Received, Fault> {
+    /// Its next message. `waited` times the answer to `tick`.
+    pub async fn recv(&mut self, tick: Tick, waited: &mut Stopwatch) -> Result<Received, Fault> {
         match self {
             Self::Bundled(bot) => bot.take_answer().map(Received::Act),
-            Self::Process(process) => process.recv(tick, since).await,
+            Self::Process(process) => process.recv(tick, waited).await,
         }
     }
 
@@ -76,6 +75,14 @@ impl Launcher {
     pub fn refuse(&mut self, error: ErrorMessage) {
         if let Self::Process(process) = self {
             process.refuse(error);
+        }
+    }
+
+    /// The first error that it has been sent since the last call.
+    pub fn take_mistake(&mut self) -> Option<String> {
+        match self {
+            Self::Bundled(_) => None,
+            Self::Process(process) => process.take_mistake(),
         }
     }
 
@@ -87,7 +94,7 @@ impl Launcher {
         }
     }
 
-    /// Ends its process, if it has one. If `gently`, it first gets to act on the last `end`.
+    /// Ends its process, if it has one. If `gently`, it first gets to read the last `end` and exit.
     pub async fn shut_down(self, gently: bool) {
         if let Self::Process(process) = self {
             process.shut_down(gently).await;

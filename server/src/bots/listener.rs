@@ -4,7 +4,9 @@
 
 use std::time::Duration;
 
+use tenhertz_shared::wire::ErrorMessage;
 use tokio::sync::mpsc;
+use tokio_tungstenite::tungstenite::Utf8Bytes;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use warp::{
     Filter,
@@ -16,7 +18,7 @@ use warp::{
 use crate::{
     base::Limits,
     games::Games,
-    net::{self, CloseReason, Incoming, Socket, Upgrade},
+    net::{self, CloseReason, Socket, Upgrade},
 };
 
 /// Messages that a bot may be ahead of the runner, and connections that may wait to be noticed.
@@ -31,7 +33,8 @@ pub(super) struct BotListener {
 /// A connection. A task of its own answers its pings while the runner waits for someone else.
 /// Dropping it closes the socket, after what has been sent.
 pub(super) struct BotConnection {
-    pub incoming: mpsc::Receiver<Incoming>,
+    /// An error is about a message that could not be taken, and may have ended the connection.
+    pub incoming: mpsc::Receiver<Result<Utf8Bytes, ErrorMessage>>,
     /// It stays short: a bot that does not read is not read either, and so gets no next tick.
     pub outgoing: mpsc::UnboundedSender<Vec<u8>>,
 }
@@ -83,7 +86,7 @@ async fn serve_connection(mut socket: Socket, accepted: mpsc::Sender<BotConnecti
                 None => Err(CloseReason::Normal),
             },
             message = socket.recv() => match message {
-                Ok(message) => to_runner.send(message).await.map_err(|_| CloseReason::Normal),
+                Ok(message) => to_runner.send(message.into_text()).await.map_err(|_| CloseReason::Normal),
                 Err(reason) => Err(reason),
             },
         };
@@ -91,6 +94,9 @@ async fn serve_connection(mut socket: Socket, accepted: mpsc::Sender<BotConnecti
             break reason;
         }
     };
+    if let CloseReason::Error(error) = &reason {
+        let _ = to_runner.try_send(Err(error.clone()));
+    }
     drop(to_runner);
     socket.close(reason).await;
 }

@@ -2,16 +2,21 @@
 
 mod bundled;
 mod command;
+mod environment;
 mod fault;
 mod house;
 mod launcher;
 mod listener;
 pub(crate) mod process;
+mod stopwatch;
+#[cfg(unix)]
+mod watchdog;
 
 pub(crate) use command::{BotCommand, ProcessOptions};
 pub(crate) use fault::Fault;
 pub(crate) use house::House;
 pub(crate) use launcher::{BotKind, Launcher};
+pub(crate) use stopwatch::Stopwatch;
 
 /// What has come from a bot in a match.
 pub(crate) enum Received {

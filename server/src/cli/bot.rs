@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use anyhow::{Context, bail};
 use tenhertz_sdk::{Session, bots};
 
+use crate::base::flags;
+
 #[derive(clap::Args)]
 #[command(after_help = "It signs in as a guest, unless TENHERTZ_NAME and TENHERTZ_PASSWORD, or \
     TENHERTZ_TOKEN, are set. It also reads TENHERTZ_BOT and TENHERTZ_CODE.")]
@@ -29,8 +31,8 @@ pub(super) struct Args {
     #[arg(long)]
     room: Option<String>,
 
-    /// The game's options, such as '{"size":4}'
-    #[arg(long, value_name = "JSON")]
+    /// The game's options, as key=value pairs or JSON: "size=4,players=3" or '{"size":4}'
+    #[arg(long, value_name = "OPTIONS")]
     options: Option<String>,
 
     /// A bundled bot to play against; it may be repeated
@@ -78,7 +80,7 @@ fn session(name: &str, args: &Args) -> anyhow::Result<Session> {
         session = session.room(room);
     }
     if let Some(options) = &args.options {
-        session = session.options(serde_json::from_str(options).context("--options is not JSON")?);
+        session = session.options(flags::game_options(options)?);
     }
     if let Some(count) = args.matches {
         session = session.matches(count);

@@ -5,30 +5,25 @@ use std::{
     num::NonZeroUsize,
     path::PathBuf,
     pin::pin,
-    sync::atomic::{AtomicUsize, Ordering},
     thread,
     time::Duration,
 };
 
 use anyhow::{Context, ensure};
 use futures::future::select;
-use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::Value;
 use tenhertz_shared::wire::Join;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     base::{flags, signals::Signals},
-    bots::{Fault, ProcessOptions},
+    bots::ProcessOptions,
     config::Config,
     games::{Games, worlds},
-    matches::{self, Progress, Schedule, Tournament},
+    matches::{self, Schedule, Terminal, Tournament},
     protocol::parse,
 };
 
 const BOTS_MAX: usize = 100;
-/// A bot that fails mostly fails in the same way, so only its first few forfeits are shown.
-const FORFEITS_SHOWN: usize = 3;
 /// What a shell reports for a command that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
 
@@ -49,8 +44,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
 
-    /// The game's options, such as '{"size":4}' or '{"round_ticks":600}'
-    #[arg(long, value_name = "JSON")]
+    /// The game's options, as key=value pairs or JSON: "size=4,players=3" or '{"size":4}'
+    #[arg(long, value_name = "OPTIONS")]
     options: Option<String>,
 
     /// Play every action this many ticks late, as a slow network would; a tick is 100 ms
@@ -89,13 +84,20 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let tournament = arrange(&args)?;
     let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let jobs = if args.debug { 1 } else { args.jobs.unwrap_or(cores) };
+    let jobs = tournament.jobs_within_file_limit(jobs)?;
     let terminal = Terminal::new(&tournament, args.debug);
-    let results = tournament.run(jobs, &terminal, &on_signal()?);
-    terminal.bar.finish_and_clear();
+    let (results, outcome) = tournament.run(jobs, &terminal, &on_signal()?);
+    terminal.finish();
 
-    let results = results?;
-    let text = if args.json { serde_json::to_string(&results)? } else { results.to_string() };
-    writeln!(io::stdout(), "{}", text.trim_end())?;
+    if outcome.is_ok() || results.games > 0 {
+        let text = if args.json { serde_json::to_string(&results)? } else { results.to_string() };
+        writeln!(io::stdout(), "{}", text.trim_end())?;
+    }
+    outcome?;
+    ensure!(
+        results.interrupted || !results.no_bot_started(),
+        "no bot started, so nothing was played"
+    );
     if results.interrupted {
         std::process::exit(INTERRUPTED);
     }
@@ -108,8 +110,8 @@ fn arrange(args: &Args) -> anyhow::Result<Tournament> {
     super::check::print_warnings(&loaded);
     let games = Games::in_world(loaded.world?, Config::from_flags([])?.round);
     let mut join = Join::new(&args.game);
-    let options = args.options.as_deref().map(serde_json::from_str::<Value>).transpose();
-    join.options = options.context("--options is not JSON")?.unwrap_or_default();
+    join.options =
+        args.options.as_deref().map(flags::game_options).transpose()?.unwrap_or_default();
     let request = parse::join(join, &games)?;
 
     let limit = |limit: Duration| Some(limit).filter(|limit| !limit.is_zero() && !args.debug);
@@ -167,41 +169,4 @@ fn hangup() -> io::Result<impl Future<Output = Option<()>>> {
 #[cfg(not(unix))]
 fn hangup() -> io::Result<impl Future<Output = Option<()>>> {
     Ok(std::future::pending())
-}
-
-/// Shows progress on standard error. The bar appears only on a terminal.
-struct Terminal<'t> {
-    tournament: &'t Tournament,
-    bar: ProgressBar,
-    forfeits: Vec<AtomicUsize>,
-}
-
-impl<'t> Terminal<'t> {
-    fn new(tournament: &'t Tournament, shared_with_bots: bool) -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} games, {eta} left");
-        let bar = match shared_with_bots {
-            true => ProgressBar::hidden(),
-            false => ProgressBar::new(tournament.schedule.games as u64),
-        };
-        bar.set_style(style.expect("the template is valid"));
-        bar.tick();
-        let forfeits = tournament.contenders.iter().map(|_| AtomicUsize::new(0)).collect();
-        Self { tournament, bar, forfeits }
-    }
-}
-
-impl Progress for Terminal<'_> {
-    fn forfeited(&self, game: usize, contender: usize, fault: &Fault) {
-        let name = &self.tournament.contenders[contender].name;
-        let line = match self.forfeits[contender].fetch_add(1, Ordering::Relaxed) {
-            ..FORFEITS_SHOWN => format!("game {}: {name:?} forfeits: it {fault}", game + 1),
-            FORFEITS_SHOWN => format!("{name:?} has forfeited again; no more are shown"),
-            _ => return,
-        };
-        let _ = self.bar.suspend(|| writeln!(io::stderr(), "{line}"));
-    }
-
-    fn finished_game(&self) {
-        self.bar.inc(1);
-    }
 }

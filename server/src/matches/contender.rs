@@ -1,10 +1,11 @@
 //! What a BOT on the command line stands for: a bundled bot, or a command.
 
-use std::{env, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use tenhertz_sdk::bots;
 
+use super::command_line;
 use crate::{
     base::Identity,
     bots::{BotCommand, BotKind, ProcessOptions},
@@ -18,6 +19,24 @@ pub(crate) struct Contender {
     /// Inside the games and replays, its name is short, plain, and unlike the others'.
     pub who: Identity,
     pub kind: BotKind,
+    /// What its name in the games was made from.
+    stem: String,
+}
+
+impl Contender {
+    /// How it is shown beside `all`. Bots whose names in the replays had to be numbered are told
+    /// apart by those names.
+    pub fn title(&self, all: &[Self]) -> String {
+        let (name, label) = (self.name.replace(char::is_control, " "), &self.who.name);
+        let has_namesake = all.iter().filter(|other| other.stem == self.stem).count() > 1;
+        match self.kind {
+            BotKind::Bundled(_) => label.clone(),
+            BotKind::Command(_) if has_namesake || *label != self.stem => {
+                format!("{name} ({label})")
+            }
+            BotKind::Command(_) => name,
+        }
+    }
 }
 
 /// The contenders that `names` stand for in `game`. A bundled bot's name wins over a program's.
@@ -30,7 +49,8 @@ pub(crate) fn resolve(
     let bundled: Vec<_> = bundled.collect();
     let mut contenders: Vec<Contender> = Vec::new();
     for name in names {
-        let argv = (!bundled.contains(&name.as_str())).then(|| command(name)).transpose();
+        let argv =
+            (!bundled.contains(&name.as_str())).then(|| command_line::parse(name)).transpose();
         let argv = argv.with_context(|| {
             format!(
                 "{name:?} is neither a bundled {game} bot ({}) nor a command",
@@ -54,40 +74,10 @@ pub(crate) fn resolve(
             name: name.clone(),
             who: Identity { name: label, ..who },
             kind,
+            stem,
         });
     }
     Ok(contenders)
-}
-
-/// Splits a command line as a shell would, but runs no shell: nothing in it is expanded.
-fn command(line: &str) -> anyhow::Result<Vec<String>> {
-    // A path with a space or a backslash in it needs no second layer of quotes.
-    let is_path = line.contains(std::path::is_separator) && Path::new(line).is_file();
-    let argv = if is_path { vec![line.into()] } else { shell_words::split(line)? };
-    let program = argv.first().context("it is empty")?;
-    let found = if program.contains(std::path::is_separator) {
-        is_program(Path::new(program))
-    } else {
-        let path = env::var_os("PATH").unwrap_or_default();
-        env::split_paths(&path).any(|folder| is_program(&folder.join(program)))
-    };
-    match (found, Path::new(program).is_file()) {
-        (true, _) => Ok(argv),
-        (_, true) => bail!("to run that file, name its interpreter too, as in \"python3 bot.py\""),
-        _ if program.contains('=') => bail!("to set a variable, begin with `env`"),
-        _ => bail!("no program of that name was found"),
-    }
-}
-
-#[cfg(unix)]
-fn is_program(path: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_program(path: &Path) -> bool {
-    path.is_file() || path.with_extension(env::consts::EXE_EXTENSION).is_file()
 }
 
 /// `old` for `python3 bots/old.py --fast`: the first argument that is a file, or else the program.

@@ -5,14 +5,14 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use futures::future::join_all;
 use tenhertz_shared::game::{AnyRules, Plan, Seat, Tick};
-use tokio::time::Instant;
 
+use super::conduct::Conduct;
 use crate::{
     base::{Identity, Terms, now_ms},
-    bots::{Fault, Launcher, Received},
+    bots::{Fault, Launcher, Received, Stopwatch},
     engine::{
         Act, Arrangement, Command, Engine, Event, Finished, Member, Pace, PlayerId, Settings, TICK,
     },
@@ -46,13 +46,22 @@ pub(crate) struct MatchOutcome {
     pub record: MatchRecord,
     /// The file, if it was asked for and is within the limits on a replay.
     pub replay: Option<Vec<u8>>,
+    /// By seat.
+    pub conduct: Vec<Conduct>,
 }
 
-/// Plays `spec` with one launcher for each seat. `on_forfeit` hears of each forfeit as it happens.
+/// Something that a bot's author should be told.
+pub(crate) enum Incident<'a> {
+    Forfeit(&'a Fault),
+    /// It sent something malformed, and got this error. The text may quote the bot.
+    Mistake(&'a str),
+}
+
+/// Plays `spec` with one launcher for each seat. `on_incident` hears of each as it happens.
 pub(crate) async fn run_match(
     spec: MatchSpec,
     launchers: Vec<&mut Launcher>,
-    on_forfeit: &dyn Fn(Seat, &Fault),
+    on_incident: &dyn Fn(Seat, Incident),
 ) -> anyhow::Result<MatchOutcome> {
     let mut seats: Vec<_> = launchers.into_iter().enumerate().map(SeatedBot::new).collect();
     // Every bot is started before any is waited for, so that they load side by side.
@@ -60,17 +69,17 @@ pub(crate) async fn run_match(
     let readiness = join_all(seats.iter_mut().map(SeatedBot::ready)).await;
 
     let started_ms = now_ms();
-    let mut game = OfflineMatch::start(spec, seats, on_forfeit);
+    let mut game = OfflineMatch::start(spec, seats, on_incident);
     for (index, ready) in readiness.into_iter().enumerate() {
         if let Err(fault) = ready {
-            game.forfeit(index, &fault);
+            game.forfeit(index, &fault)?;
         }
     }
     loop {
         if let Some(finished) = game.deliver_events()? {
             return Ok(game.finish(&finished, started_ms));
         }
-        game.collect_actions().await;
+        game.collect_actions().await?;
         game.step();
         // Bundled bots never wait, and a request to stop must still be noticed.
         tokio::task::coop::consume_budget().await;
@@ -85,7 +94,7 @@ struct OfflineMatch<'a> {
     /// Actions on their way, each with the tick after which it arrives.
     in_flight: VecDeque<(Tick, Act)>,
     seats: Vec<SeatedBot<'a>>,
-    on_forfeit: &'a dyn Fn(Seat, &Fault),
+    on_incident: &'a dyn Fn(Seat, Incident),
     collector: Option<ReplayCollector>,
     replay: Option<Vec<u8>>,
 }
@@ -94,7 +103,7 @@ impl<'a> OfflineMatch<'a> {
     fn start(
         spec: MatchSpec,
         seats: Vec<SeatedBot<'a>>,
-        on_forfeit: &'a dyn Fn(Seat, &Fault),
+        on_incident: &'a dyn Fn(Seat, Incident),
     ) -> Self {
         let MatchSpec { number, rules, plan, terms, seed, lag, wants_replay, .. } = spec;
         let mut engine = Engine::new(Settings {
@@ -106,6 +115,7 @@ impl<'a> OfflineMatch<'a> {
             house_wait: None,
             max_rooms: 1,
             max_rooms_per_player: 1,
+            max_opponents: 0,
             // An arranged match brings its own seed.
             key: [0; 32],
             last_match: number - 1,
@@ -124,13 +134,15 @@ impl<'a> OfflineMatch<'a> {
         })));
         let collector = wants_replay.then(ReplayCollector::default);
         let in_flight = VecDeque::new();
-        Self { engine, tick: 0, lag, in_flight, seats, on_forfeit, collector, replay: None }
+        Self { engine, tick: 0, lag, in_flight, seats, on_incident, collector, replay: None }
     }
 
-    fn forfeit(&mut self, index: usize, fault: &Fault) {
-        (self.on_forfeit)(Seat::at(index), fault);
+    fn forfeit(&mut self, index: usize, fault: &Fault) -> anyhow::Result<()> {
+        ensure!(!fault.is_runners, "a bot {fault}; try fewer --jobs");
+        (self.on_incident)(Seat::at(index), Incident::Forfeit(fault));
         self.seats[index].has_forfeited = true;
         self.engine.handle(Command::Leave(self.seats[index].id));
+        Ok(())
     }
 
     /// Sends each seat what the last step has for it, unless that step ended the match.
@@ -153,20 +165,24 @@ impl<'a> OfflineMatch<'a> {
     }
 
     /// Waits for all the seats that must act, with one start for their deadlines.
-    async fn collect_actions(&mut self) {
-        let asked = Instant::now();
+    async fn collect_actions(&mut self) -> anyhow::Result<()> {
+        let asked = Stopwatch::start();
         let answers = self.seats.iter_mut().enumerate().filter_map(|(index, seat)| {
             let tick = seat.owes_answer.take()?;
             Some(async move { (index, seat.answer(tick, asked).await) })
         });
         for (index, answer) in join_all(answers).await {
+            if let (Some(error), Ok(_)) = (self.seats[index].launcher.take_mistake(), &answer) {
+                (self.on_incident)(Seat::at(index), Incident::Mistake(&error));
+            }
             match answer {
                 Ok(acts) => {
                     self.in_flight.extend(acts.into_iter().map(|act| (self.tick + self.lag, act)))
                 }
-                Err(fault) => self.forfeit(index, &fault),
+                Err(fault) => self.forfeit(index, &fault)?,
             }
         }
+        Ok(())
     }
 
     fn step(&mut self) {
@@ -184,14 +200,15 @@ impl<'a> OfflineMatch<'a> {
             let seat = &mut self.seats[placing.seat.index()];
             if placing.forfeit && !seat.has_forfeited {
                 let fault = seat.launcher.describe("made no legal move in time".into());
-                (self.on_forfeit)(placing.seat, &fault);
+                (self.on_incident)(placing.seat, Incident::Forfeit(&fault));
             }
             // The rules miss a forfeit in the step that ends the match.
             placing.forfeit |= seat.has_forfeited;
             seat.mailbox.post_end(ending.clone());
             seat.send_mail();
         }
-        MatchOutcome { record, replay: self.replay }
+        let conduct = self.seats.into_iter().map(|seat| seat.conduct).collect();
+        MatchOutcome { record, replay: self.replay, conduct }
     }
 }
 
@@ -204,17 +221,29 @@ struct SeatedBot<'a> {
     /// The tick that it was last sent, if that wants an answer.
     owes_answer: Option<Tick>,
     has_forfeited: bool,
+    conduct: Conduct,
 }
 
 impl<'a> SeatedBot<'a> {
     fn new((index, launcher): (usize, &'a mut Launcher)) -> Self {
         let id = PlayerId(index as u64);
         let (mailbox, driver) = (Mailbox::default(), SeatDriver::new(id, false));
-        Self { id, launcher, mailbox, driver, owes_answer: None, has_forfeited: false }
+        Self {
+            id,
+            launcher,
+            mailbox,
+            driver,
+            owes_answer: None,
+            has_forfeited: false,
+            conduct: Conduct::default(),
+        }
     }
 
     async fn ready(&mut self) -> Result<(), Fault> {
-        self.launcher.ready().await.map(|()| self.on_connect())
+        self.launcher.ready().await?;
+        self.conduct.started = true;
+        self.on_connect();
+        Ok(())
     }
 
     fn on_connect(&mut self) {
@@ -225,7 +254,8 @@ impl<'a> SeatedBot<'a> {
     fn send_mail(&mut self) {
         if !self.has_forfeited {
             let mail = std::iter::from_fn(|| self.mailbox.take()).inspect(|mail| {
-                if let Mail::Tick(snapshot, _) = mail {
+                if let Mail::Tick(snapshot, results) = mail {
+                    results.iter().for_each(|result| self.conduct.count(result));
                     let is_asked = snapshot.wants_answer_from(Seat::at(self.id.0 as usize));
                     self.owes_answer = is_asked.then_some(snapshot.tick);
                 }
@@ -235,7 +265,7 @@ impl<'a> SeatedBot<'a> {
     }
 
     /// Its actions, up to the one that answers `tick`.
-    async fn answer(&mut self, tick: Tick, mut asked: Instant) -> Result<Vec<Act>, Fault> {
+    async fn answer(&mut self, tick: Tick, mut asked: Stopwatch) -> Result<Vec<Act>, Fault> {
         let mut acts = Vec::new();
         loop {
             let Received::Act(text) = self.launcher.recv(tick, &mut asked).await? else {

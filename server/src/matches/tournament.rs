@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, btree_map::Entry},
-    fs,
     ops::Range,
     path::PathBuf,
     sync::{
@@ -12,24 +11,30 @@ use std::{
     thread,
 };
 
-use anyhow::Context;
+use anyhow::{Context, anyhow, ensure};
 use futures::future::join_all;
 use parking_lot::Mutex;
-use tenhertz_shared::game::{AnyRules, Placing, Plan, Seat, Tick};
+use tenhertz_shared::game::{AnyRules, Plan, Seat, Tick};
 use tokio_util::sync::CancellationToken;
 
 use super::{
     Contender, Schedule,
+    progress::Terminal,
+    replay_file,
     results::{Results, Tally},
-    runner::{MatchSpec, run_match},
+    runner::{Incident, MatchOutcome, MatchSpec, run_match},
     schedule::Fixture,
 };
 use crate::{
     base::{Admission, Terms},
-    bots::{BotKind, Fault, Launcher},
+    bots::{BotKind, Launcher},
     games::Games,
-    replay,
 };
+
+/// A command's listener, two connections, its pipes, its watchdog's, and a handle on each process.
+/// A thread's runtime takes no more.
+const FILES_PER_BOT: u64 = 8;
+const FILES_SPARE: u64 = 32;
 
 pub(crate) struct Tournament {
     pub games: Games,
@@ -43,52 +48,70 @@ pub(crate) struct Tournament {
     pub replays: Option<PathBuf>,
 }
 
-/// Is told of the games as they are played, from any thread.
-pub(crate) trait Progress: Sync {
-    fn forfeited(&self, game: usize, contender: usize, fault: &Fault);
-    fn finished_game(&self);
-}
-
 /// What the threads of a running tournament share.
 struct Shared<'a> {
     next_batch: AtomicUsize,
     tally: Mutex<Tally>,
-    progress: &'a dyn Progress,
+    progress: &'a Terminal,
     stop: CancellationToken,
 }
 
 impl Tournament {
-    /// Plays on `jobs` threads until all games are over or `stop` is cancelled. Every process that
-    /// it started has ended by the time it returns.
+    /// Plays on `jobs` threads until all games are over, `stop` is cancelled, or the runner fails.
+    /// The results of the games that finished come back in every case. Every process that it
+    /// started has ended by then.
     pub fn run(
         &self,
         jobs: usize,
-        progress: &dyn Progress,
+        progress: &Terminal,
         stop: &CancellationToken,
-    ) -> anyhow::Result<Results> {
+    ) -> (Results, anyhow::Result<()>) {
         let tally = Mutex::new(Tally::new(self.contenders.len(), self.schedule.is_solo()));
         let shared = Shared { next_batch: 0.into(), tally, progress, stop: stop.child_token() };
-        thread::scope(|scope| {
-            let work = || self.work(&shared).inspect_err(|_| shared.stop.cancel());
-            let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().try_for_each(|worker| {
-                worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-        })?;
-        Ok(shared.tally.into_inner().results(
-            self.rules.info().name,
-            &self.contenders,
-            &self.schedule,
-        ))
+        let outcome = thread::scope(|scope| {
+            let work = || {
+                // An error or a panic here stops the other threads.
+                let stop_all = shared.stop.drop_guard_ref();
+                self.work(&shared)?;
+                stop_all.disarm();
+                Ok(())
+            };
+            let start = |_| {
+                let worker = thread::Builder::new().spawn_scoped(scope, work);
+                worker.inspect_err(|_| shared.stop.cancel()).context("cannot start a thread")
+            };
+            let workers: Vec<_> = (0..jobs).map(start).collect();
+            // Each is joined, since the scope would pass on a panic that is left.
+            let outcomes = workers.into_iter().map(|worker| {
+                worker?.join().unwrap_or_else(|_| Err(anyhow!("the runner has a bug")))
+            });
+            outcomes.fold(Ok(()), Result::and)
+        });
+        let game = self.rules.info().name;
+        (shared.tally.into_inner().results(game, &self.contenders, &self.schedule), outcome)
+    }
+
+    /// As many of `jobs` as the limit on open files allows, once that has been raised. Past it,
+    /// bots would seem never to connect.
+    pub fn jobs_within_file_limit(&self, jobs: usize) -> anyhow::Result<usize> {
+        let for_each_job = FILES_PER_BOT * (self.commands() as u64 + 1);
+        let wanted = FILES_SPARE + for_each_job * jobs as u64;
+        let limit = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted).min(wanted);
+        let (possible, least) =
+            (limit.saturating_sub(FILES_SPARE) / for_each_job, FILES_SPARE + for_each_job);
+        ensure!(possible > 0, "these bots need {least} open files, and `ulimit -n` allows {limit}");
+        Ok(possible as usize)
+    }
+
+    fn commands(&self) -> usize {
+        self.contenders.iter().filter(|it| matches!(it.kind, BotKind::Command(_))).count()
     }
 
     fn work(&self, shared: &Shared) -> anyhow::Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let has_commands =
-            self.contenders.iter().any(|contender| matches!(contender.kind, BotKind::Command(_)));
         while !shared.stop.is_cancelled()
             && let index = shared.next_batch.fetch_add(1, Ordering::Relaxed)
-            && let Some(batch) = self.schedule.batch(index, has_commands)
+            && let Some(batch) = self.schedule.batch(index, self.commands() > 0)
         {
             runtime.block_on(async {
                 let mut launchers = BTreeMap::new();
@@ -109,24 +132,31 @@ impl Tournament {
         shared: &Shared<'_>,
     ) -> anyhow::Result<()> {
         for game in batch {
-            let mut placings = Vec::new();
+            let (mut entries, mut saved) = (Vec::new(), Ok(()));
             for fixture in self.schedule.fixtures(game) {
                 let played = self.play(&fixture, launchers, shared.progress).await;
-                placings.extend(played.with_context(|| format!("game {}", game + 1))?);
+                let MatchOutcome { record, replay, conduct } =
+                    played.with_context(|| format!("game {}", game + 1))?;
+                saved = saved.and_then(|()| self.save(&fixture, replay, shared.progress));
+                entries.extend(record.seats.iter().map(|seat| {
+                    let (placing, index) = (seat.placing, seat.placing.seat.index());
+                    (fixture.seats[index].0, placing, conduct[index].clone())
+                }));
             }
-            shared.tally.lock().add(&placings);
+            // A game counts even if its replay could not be saved.
+            shared.tally.lock().add(&entries);
             shared.progress.finished_game();
+            saved?;
         }
         Ok(())
     }
 
-    /// Plays one match, saves its replay, and returns each contender's placing.
     async fn play(
         &self,
         fixture: &Fixture,
         launchers: &mut BTreeMap<usize, Launcher>,
-        progress: &dyn Progress,
-    ) -> anyhow::Result<Vec<(usize, Placing)>> {
+        progress: &Terminal,
+    ) -> anyhow::Result<MatchOutcome> {
         for &(who, _) in &fixture.seats {
             if let Entry::Vacant(entry) = launchers.entry(who) {
                 let (kind, game) = (&self.contenders[who].kind, self.rules.info().name);
@@ -135,17 +165,27 @@ impl Tournament {
         }
         let mut idle: BTreeMap<_, _> = launchers.iter_mut().collect();
         let seated = fixture.seats.iter().filter_map(|(who, _)| idle.remove(who)).collect();
-        let contender_in = |seat: Seat| fixture.seats[seat.index()].0;
-        let on_forfeit =
-            |seat, fault: &Fault| progress.forfeited(fixture.game, contender_in(seat), fault);
-        let outcome = run_match(self.spec(fixture), seated, &on_forfeit).await?;
+        let on_incident = |seat: Seat, incident: Incident| {
+            progress.incident(fixture.game, fixture.seats[seat.index()].0, incident)
+        };
+        run_match(self.spec(fixture), seated, &on_incident).await
+    }
 
-        if let Some((folder, file)) = self.replays.as_ref().zip(outcome.replay) {
-            let path = folder.join(self.replay_name(fixture));
-            fs::write(&path, file).with_context(|| format!("cannot write {}", path.display()))?;
+    fn save(
+        &self,
+        fixture: &Fixture,
+        replay: Option<Vec<u8>>,
+        progress: &Terminal,
+    ) -> anyhow::Result<()> {
+        match (&self.replays, replay) {
+            (Some(folder), Some(replay)) => {
+                let other_path = replay_file::save(folder, &self.replay_name(fixture), &replay)?;
+                other_path.inspect(|path| progress.replay_renamed(path));
+            }
+            (Some(_), None) => progress.replay_lost(fixture.game),
+            (None, _) => {}
         }
-        let placings = outcome.record.seats.iter().map(|seat| seat.placing);
-        Ok(placings.map(|placing| (contender_in(placing.seat), placing)).collect())
+        Ok(())
     }
 
     fn spec(&self, fixture: &Fixture) -> MatchSpec {
@@ -168,6 +208,6 @@ impl Tournament {
         let (game, seed) = (self.rules.info().name, self.schedule.seed);
         let names = fixture.seats.iter().map(|(who, _)| self.contenders[*who].who.name.as_str());
         let (number, names) = (fixture.game + 1, names.take(3).collect::<Vec<_>>().join("-"));
-        format!("{game}-{seed}-{number:04}-{names}.{}", replay::EXTENSION)
+        format!("{game}-{seed}-{number:04}-{names}")
     }
 }
