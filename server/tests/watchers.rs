@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Server};
+use crate::harness::{ADMIN_TOKEN, Client, Server, request};
 
 fn with_a_player(flags: &[&str]) -> (Server, Client) {
     let server = Server::start(flags);
@@ -83,4 +83,18 @@ fn a_room_is_watched_and_ended_by_its_name_in_any_letter_case() {
     assert_eq!(admin.expect("start")["room"], "Étude");
     assert_eq!(server.as_admin("POST", "end-round", r#"{"room":"étudE"}"#).status, 200);
     ada.until("end");
+}
+
+#[test]
+fn a_token_may_come_as_a_subprotocol() {
+    let server = Server::start(&["--watch", "public"]);
+    for (token, role) in [(hex::encode(ADMIN_TOKEN), "admin"), ("not-hex".into(), "watcher")] {
+        let offer = format!("tenhertz.token.{token}, tenhertz.watch");
+        let headers = [("sec-websocket-protocol", &*offer)];
+        let mut watcher = Client::connect_with(server.address, "/api/browser", &headers);
+        assert_eq!(watcher.expect("rooms")["role"], role);
+    }
+    let private = Server::start(&[]);
+    let wrong = [("sec-websocket-protocol", "tenhertz.watch, tenhertz.token.00")];
+    assert_eq!(request("GET", &private.url("/api/browser"), &wrong, &[]).status, 401);
 }

@@ -10,6 +10,7 @@ import { request } from "../lib/net.js";
 import { loadTiles } from "../lib/tiles.js";
 import { Actors } from "./rogue/actors.js";
 import { Camera, steerByPointer } from "./rogue/camera.js";
+import { DeathIndex } from "./rogue/deaths.js";
 import { Director } from "./rogue/director.js";
 import { Inspector } from "./rogue/inspector.js";
 import { Minimap } from "./rogue/minimap.js";
@@ -64,6 +65,7 @@ class Rogue {
   #painter;
   #minimap;
   #inspector;
+  #deathIndex;
 
   /**
    * @param {Host} host
@@ -80,7 +82,9 @@ class Rogue {
     this.#painter = new Painter(this.#pen, scene);
     this.#minimap = new Minimap(scene, (at) => this.#lookAt(at));
     this.#inspector = new Inspector(world, actors, host.act);
-    host.panel.append(this.#inspector.element);
+    this.#deathIndex =
+      host.recording && new DeathIndex(host.start, host.recording, ({ id }) => this.#follow(id));
+    host.panel.append(this.#deathIndex?.element ?? "", this.#inspector.element);
     host.surface.append(this.#makeCanvas(), this.#minimap.element, this.#makeTools());
     this.#frame = requestAnimationFrame((now) => this.#draw(now));
   }
@@ -98,15 +102,19 @@ class Rogue {
     if (world.you) {
       if (!world.creature(this.#selected) && !world.items.has(this.#selected ?? -1))
         this.#selected = world.you.id;
-    } else if (this.#mode === "auto" && !(seeking && world.creature(this.#selected))) {
-      this.#selected = this.#director.choose(world, this.#selected);
+    } else if (this.#mode === "auto") {
+      const { name } = this.#host.followed;
+      const followed = name && world.ranking().find((standing) => standing.name === name);
+      if (followed) this.#select(followed.id);
+      else if (!(seeking && world.creature(this.#selected)))
+        this.#selected = this.#director.choose(world, this.#selected);
     }
   }
 
   /** @param {Mark[]} marks */
   paint(marks) {
     this.#marks = marks;
-    this.#inspector.show(this.#selected);
+    this.#inspector.show(this.#selected, this.#deathIndex?.update() ?? this.#world.deaths);
     this.#steer.ariaPressed = String(this.#mode === "auto");
   }
 
@@ -116,15 +124,14 @@ class Rogue {
       title: "Rogue",
       clock: clock(world.ticksLeft),
       urgent: world.ticksLeft < URGENT_TICKS,
-      rows: world.ranking().map((standing, index) => this.#row(standing, index)),
+      rows: world.ranking().map((standing) => this.#row(standing)),
       focus: this.#host.start.seat ?? world.standingOf(this.#selected)?.seat,
     };
   }
 
   /** @param {number} seat */
   focus(seat) {
-    this.#select(this.#world.standings.get(seat)?.id);
-    this.#comeClose();
+    this.#follow(this.#world.standings.get(seat)?.id);
   }
 
   rewind() {
@@ -133,6 +140,7 @@ class Rogue {
 
   direct() {
     this.#mode = "auto";
+    this.#host.followed.name = undefined;
     this.#selected = this.#world.you?.id ?? this.#selected;
     this.#comeClose();
     this.#host.changed();
@@ -194,8 +202,17 @@ class Rogue {
   /** @param {number | undefined} id */
   #select(id) {
     this.#selected = id;
-    if (!this.#world.you) this.#mode = "follow";
+    if (!this.#world.you) {
+      this.#mode = "follow";
+      this.#host.followed.name = this.#world.standingOf(id)?.name;
+    }
     this.#host.changed();
+  }
+
+  /** @param {number | undefined} id */
+  #follow(id) {
+    this.#select(id);
+    this.#comeClose();
   }
 
   /** @param {Point} at */
@@ -249,17 +266,16 @@ class Rogue {
   }
 
   /**
-   * @param {Standing} standing
-   * @param {number} index
+   * @param {Standing & {rank: number}} standing
    * @returns {Row}
    */
-  #row({ seat, id, name, score, kills, deaths, presence = "playing" }, index) {
+  #row({ seat, id, name, rank, score, kills, deaths, presence = "playing" }) {
     const hp = this.#world.creature(id)?.hp ?? 0;
     const record = kills === undefined ? count(deaths, "death") : `${kills} K · ${deaths} D`;
     return {
       seat,
       name,
-      lead: this.#world.you ? "" : String(index + 1),
+      lead: this.#world.you ? "" : String(rank),
       tile: this.#actors.creatureTile({ id, kind: "player", hp }),
       detail: presence === "playing" ? record : presence,
       value: number(score),

@@ -39,6 +39,15 @@ export function create({ start, surface }) {
   let focus = start.seat ?? 0;
   return {
     apply: (tick) => ({ view, to_move: toMove } = tick),
+    finish({ standings }) {
+      if (view.line) return undefined;
+      const left = start.players.filter((_, seat) => !view.out?.includes(seat));
+      const winner = standings.find(({ won }) => won);
+      if (winner && left.length === 1) return `${winner.name} wins by forfeit`;
+      return left.length > 1 && view.board.join("").includes(".")
+        ? "Ended by the organiser"
+        : undefined;
+    },
     paint(debugMarks) {
       showView(board, view, false);
       board.mark(debugMarks);

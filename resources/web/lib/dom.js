@@ -23,6 +23,16 @@ export function button(label, onclick, properties = {}) {
   return el("button", { type: "button", onclick, ...properties }, label);
 }
 
+/**
+ * A button for an action that must not be done twice by a double click.
+ * @type {typeof button}
+ */
+export function singleClickButton(label, onclick, properties = {}) {
+  const element = button(label, onclick, properties);
+  element.onclick = ({ detail }) => void (detail <= 1 && onclick());
+  return element;
+}
+
 /** @param {string} id */
 export function byId(id) {
   const element = document.getElementById(id);
@@ -57,43 +67,6 @@ export function refill(parent, data, build) {
 }
 
 /**
- * A list of buttons that stay in place while their contents change. Replacing them ten times a
- * second would lose clicks and the keyboard's focus.
- * @template Item
- */
-export class Choices {
-  element = el("div", "choices");
-  /** @type {Item[]} */
-  #items = [];
-  #build;
-  #choose;
-
-  /**
-   * @param {(item: Item) => (Node | string)[]} build
-   * @param {(item: Item) => void} choose
-   */
-  constructor(build, choose) {
-    this.#build = build;
-    this.#choose = choose;
-  }
-
-  /**
-   * @param {Item[]} items
-   * @param {(item: Item) => boolean} isChosen
-   */
-  show(items, isChosen) {
-    this.#items = items;
-    const rows = this.element.children;
-    while (rows.length > items.length) rows[rows.length - 1].remove();
-    items.forEach((item, index) => {
-      if (!rows[index]) this.element.append(button("", () => this.#choose(this.#items[index])));
-      refill(rows[index], item, this.#build);
-      rows[index].ariaPressed = String(isChosen(item));
-    });
-  }
-}
-
-/**
  * A bot's choice of colour, if it is one.
  * @param {import("./wire.js").Mark} mark
  */
@@ -102,12 +75,13 @@ export function markColour({ color }) {
 }
 
 /**
- * Whether a key press belongs to a form, a dialog or the browser, and so is no shortcut.
+ * Whether a key press belongs to a text field, a dialog or the browser, and so is no shortcut.
  * @param {KeyboardEvent} event
  */
 export function isSpokenFor({ target, ctrlKey, metaKey, altKey }) {
-  const inForm = target instanceof Element && target.closest("input, select, dialog") !== null;
-  return inForm || ctrlKey || metaKey || altKey;
+  const isTyped =
+    target instanceof Element && target.closest("input:not([type=range]), dialog") !== null;
+  return isTyped || ctrlKey || metaKey || altKey;
 }
 
 /** @param {unknown} error */

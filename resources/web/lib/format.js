@@ -14,6 +14,17 @@ export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 
 /** @param {string} name A key such as `short_sword`. */
 export const words = (name) => name.replaceAll("_", " ");
 
+/** @param {string} text One of the server's messages, which begin in lower case. */
+export const sentence = (text) =>
+  `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/\.$/, "")}.`;
+
+/**
+ * Whether a name is one that a search asks for. An empty search asks for all.
+ * @param {string} name
+ * @param {string} search
+ */
+export const matches = (name, search) => name.toLowerCase().includes(search.trim().toLowerCase());
+
 /** @param {number} ticks */
 export function clock(ticks) {
   const seconds = Math.ceil(ticks / 10);

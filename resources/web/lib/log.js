@@ -1,4 +1,7 @@
-// A bounded list that keeps its newest line in sight, unless the reader is looking further up.
+// A bounded list that keeps its newest line in sight, unless the reader is looking further up
+// or pointing at a line.
+
+import { PointerHold } from "./pointer.js";
 
 export class Log {
   /** @type {HTMLElement[]} */
@@ -7,6 +10,7 @@ export class Log {
   #current;
   #element;
   #most;
+  #hold;
 
   /**
    * @param {HTMLElement} element
@@ -15,6 +19,7 @@ export class Log {
   constructor(element, most) {
     this.#element = element;
     this.#most = most;
+    this.#hold = new PointerHold(element, () => this.#flush());
   }
 
   /** @param {HTMLElement} line */
@@ -41,6 +46,7 @@ export class Log {
   }
 
   #flush() {
+    if (this.#hold.isHeld) return;
     const log = this.#element;
     const isFollowing = !this.#current && log.scrollHeight - log.scrollTop - log.clientHeight < 40;
     log.append(...this.#fresh.splice(0));

@@ -35,8 +35,10 @@ export async function request(path, { token, json } = {}) {
  * @template Message
  * @typedef {object} LinkOptions
  * @property {() => string | Promise<string>} url Asked before each attempt. If it throws, that attempt fails.
+ * @property {() => string[]} [protocols] The subprotocols to offer.
  * @property {HTMLElement} lamp Says whether the link is up.
  * @property {() => void} [onOpen]
+ * @property {() => void} [onLost] Called before each new attempt is planned.
  * @property {(message: Message) => void} onMessage
  */
 
@@ -81,7 +83,7 @@ export class Link {
       return this.#retry();
     }
     if (this.#closed) return;
-    this.#socket = new WebSocket(url);
+    this.#socket = new WebSocket(url, this.#options.protocols?.());
     this.#socket.onopen = () => {
       this.#report("open", "Live");
       this.#options.onOpen?.();
@@ -95,6 +97,7 @@ export class Link {
   }
 
   #retry() {
+    if (!this.#closed) this.#options.onLost?.();
     if (this.#closed) return;
     this.#report("lost", "Connection lost. Reconnecting…");
     // The jitter keeps a roomful of browsers from returning all at once.
@@ -110,6 +113,17 @@ export class Link {
     this.#options.lamp.dataset.state = state;
     this.#options.lamp.textContent = text;
   }
+}
+
+/**
+ * The subprotocols that give a watcher's token to `/api/browser`. In a URL, proxies would log it.
+ * @param {string} token
+ */
+export function tokenProtocols(token) {
+  const digits = [...new TextEncoder().encode(token)].map((byte) =>
+    byte.toString(16).padStart(2, "0"),
+  );
+  return token ? ["tenhertz.watch", `tenhertz.token.${digits.join("")}`] : [];
 }
 
 /**

@@ -1,7 +1,14 @@
 // What a game must provide to be shown: `games/NAME.js`, which exports `create`.
 
-/** @import { Mark, Start, Tick } from "./wire.js" */
+/** @import { End, Mark, Start, Tick } from "./wire.js" */
 import { el, setText } from "./dom.js";
+
+/**
+ * A match that is remembered, and can be shown at any of its ticks.
+ * @typedef {object} Recording
+ * @property {(after: number) => Tick[]} ticks Those that are later than tick `after`.
+ * @property {(tick: number) => void} pauseOn
+ */
 
 /**
  * What the page lends to a renderer.
@@ -12,6 +19,8 @@ import { el, setText } from "./dom.js";
  * @property {(text: string, tone?: "good" | "bad") => void} announce Adds a line to the feed.
  * @property {() => void} changed Asks for a new summary.
  * @property {() => number} speed How many times faster than life the ticks are coming.
+ * @property {Recording | undefined} recording
+ * @property {{name?: string}} followed The player that a person chose. It outlasts the match.
  * @property {((action: object) => void) | undefined} act Plays, on a page where a person does.
  */
 
@@ -41,6 +50,7 @@ import { el, setText } from "./dom.js";
  * @property {(marks: Mark[]) => void} paint Brings the page up to date, at most once a frame.
  * @property {() => Summary} summary
  * @property {(seat: number) => void} focus
+ * @property {(end: End) => string | undefined} [finish] Takes the result, and may give it a better title.
  * @property {() => void} [rewind] Forgets the past, before a seek.
  * @property {() => void} [direct] Starts following the action unattended.
  * @property {() => void} [destroy]

@@ -1,25 +1,25 @@
 // Shows a match of any game from its messages: the renderer, standings, debug note, feed and result.
 
 /** @import { End, MatchMessage, Note, Start } from "./wire.js" */
-/** @import { Renderer, Row } from "./renderer.js" */
-import { Choices, el, explain, refill, setText } from "./dom.js";
-import { number } from "./format.js";
+/** @import { Recording, Renderer } from "./renderer.js" */
+import { el, explain, refill, setText } from "./dom.js";
 import { loadRenderer } from "./renderer.js";
-import { icon } from "./tiles.js";
+import { Standings, resultTable, resultTitle } from "./standings.js";
 
 const FEED_LINES = 40;
-const RESULT_ROWS = 8;
 
 export class Stage {
   /** How many times faster than life the ticks are coming. */
   speed = 1;
   showsNotes = true;
+  /** @type {{name?: string}} The player that a person chose, to be followed from match to match. */
+  followed = {};
+  standings = new Standings((seat) => this.#focus(seat));
 
   #arena = el("div", "arena");
   #overlay = el("div", { className: "overlay", role: "status" });
   #title = el("h1", "name");
   #clock = el("div", "clock");
-  #standings = new Choices(standingsRow, (/** @type {Row} */ row) => this.#focus(row.seat));
   #details = el("div", "details");
   #note = el("pre", "note");
   #feed = el("ol", "feed");
@@ -45,9 +45,8 @@ export class Stage {
    */
   constructor(parent, act) {
     this.#act = act;
-    this.#standings.element.classList.add("standings");
     const head = el("header", "row spread", this.#title, this.#clock);
-    this.#panel.append(head, this.#standings.element, this.#details);
+    this.#panel.append(head, ...this.standings.elements, this.#details);
     this.#panel.append(this.#noteSection, this.#feedSection);
     parent.append(el("div", "scene", this.#arena, this.#overlay), this.#panel);
   }
@@ -57,10 +56,10 @@ export class Stage {
    * @param {boolean} [seeking] Whether it is passed over on the way to another.
    */
   take(message, seeking = false) {
-    if (message.type === "start") return void this.#open(message);
+    if (message.type === "start") return void this.open(message);
     this.#whenLoaded((renderer) => {
       if (message.type === "debug") this.#notes.set(message.seat ?? this.#start?.seat, message);
-      if (message.type === "end") this.#showResult(message);
+      if (message.type === "end") this.#showResult(renderer, message);
       if (message.type === "tick" && (this.#hasView ||= Boolean(message.view))) {
         renderer.apply(message, seeking);
       }
@@ -77,6 +76,8 @@ export class Stage {
 
   /** Follows the action unattended. */
   direct() {
+    this.followed.name = undefined;
+    this.standings.clearSearch();
     this.#whenLoaded((renderer) => renderer.direct?.());
   }
 
@@ -87,6 +88,12 @@ export class Stage {
    */
   tell(title, ...rest) {
     this.#overlay.replaceChildren(el("div", "card", el("h2", "name", title), ...rest));
+  }
+
+  /** Says that the match on show will have no result. */
+  interrupt() {
+    const why = "Its room has closed, or the server has restarted.";
+    this.#whenLoaded(() => this.tell("This match was interrupted", el("p", "muted", why)));
   }
 
   /** Empties the stage. */
@@ -105,8 +112,12 @@ export class Stage {
     this.#overlay.replaceChildren();
   }
 
-  /** @param {Start} start */
-  async #open(start) {
+  /**
+   * Begins to show a match.
+   * @param {Start} start
+   * @param {Recording} [recording]
+   */
+  async open(start, recording) {
     // The last match stays in sight, and is replaced in one go, so that nothing flickers.
     this.#start = start;
     if (!this.#renderer) this.tell("Loading…");
@@ -121,6 +132,8 @@ export class Stage {
         announce: (text, tone) => this.#announce(text, tone),
         changed: () => this.#paintSoon(),
         speed: () => this.speed,
+        recording,
+        followed: this.followed,
         act: this.#act,
       });
       if (this.#waiting !== waiting) return renderer.destroy?.();
@@ -133,6 +146,7 @@ export class Stage {
     }
     this.#waiting = undefined;
     this.#forget();
+    this.standings.clear();
     this.#arena.replaceChildren(surface);
     this.#details.replaceChildren(panel);
     for (const work of waiting) work();
@@ -160,21 +174,14 @@ export class Stage {
     this.#feed.children[FEED_LINES]?.remove();
   }
 
-  /** @param {End} end */
-  #showResult({ standings }) {
-    const winner = standings.find((placing) => placing.won);
-    const tie = standings.length > 1 ? "A draw" : "Game over";
-    const rows = standings.slice(0, RESULT_ROWS).map(({ rank, name, score, forfeit }) => {
-      const points = el("td", "num", forfeit ? `forfeit · ${number(score)}` : number(score));
-      return el(
-        "tr",
-        {},
-        el("td", `rank rank-${rank}`, String(rank)),
-        el("td", "name", name),
-        points,
-      );
-    });
-    this.tell(winner ? `${winner.name} wins` : tie, el("table", {}, el("tbody", {}, ...rows)));
+  /**
+   * @param {Renderer} renderer
+   * @param {End} end
+   */
+  #showResult(renderer, end) {
+    const title = renderer.finish?.(end) ?? resultTitle(end.standings);
+    const followed = end.standings.find(({ name }) => name === this.followed.name);
+    this.tell(title, resultTable(end.standings, this.#start?.seat ?? followed?.seat));
     this.#overlay.firstElementChild?.classList.add("result");
   }
 
@@ -198,7 +205,7 @@ export class Stage {
     ]);
     setText(this.#clock, clock);
     this.#clock.classList.toggle("bad", Boolean(urgent));
-    this.#standings.show(rows, (row) => row.seat === focus);
+    this.standings.show(rows, focus);
     setText(this.#note, note?.text ?? "");
     this.#noteSection.hidden = !note?.text;
     this.#feedSection.hidden = !this.#feed.firstChild;
@@ -212,15 +219,4 @@ export class Stage {
  */
 function section(title, content) {
   return el("section", {}, el("h2", {}, title), content);
-}
-
-/** @param {Row} row */
-function standingsRow({ lead = "", tile, name, detail = "", value = "", faded }) {
-  return [
-    el("span", `lead-in rank-${lead}`, lead),
-    tile === undefined ? "" : icon(tile),
-    el("span", faded ? "name muted" : "name", name),
-    el("small", "muted", detail),
-    el("b", "num", value),
-  ];
 }

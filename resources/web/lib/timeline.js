@@ -1,5 +1,6 @@
 // Remembers ticks and plays them on a stage, with seek, step and speed: for a replay, and for a bot's past.
 
+/** @import { Recording } from "./renderer.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { End, MatchMessage, Note, Start, Tick } from "./wire.js" */
 import { button, el, isSpokenFor, setText } from "./dom.js";
@@ -8,7 +9,7 @@ const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16];
 const TICK_MS = 100;
 /** A turn-based game has a frame per move, however long the player thought. */
 const MOVE_MS = 600;
-/** A seek passes over this many frames on its way, so that the feed and a death's story are there. */
+/** A seek passes over this many frames on its way, so that the feed has recent events. */
 const RUN_UP = 100;
 /** A live timeline forgets its oldest frames beyond this: five minutes of rogue. */
 export const LIVE_FRAMES = 3000;
@@ -40,7 +41,7 @@ export class Timeline {
     { ariaLabel: "Speed" },
     ...SPEEDS.map((n) => new Option(`${n}×`, `${n}`, n === 1, n === 1)),
   );
-  #goLive = button("Live", () => this.#catchUp());
+  #goLive = button("Live", () => this.goLive());
 
   /**
    * @param {Stage} stage
@@ -124,7 +125,8 @@ export class Timeline {
     this.#enter("paused");
   }
 
-  #catchUp() {
+  /** Goes to the newest frame, and shows each new one. */
+  goLive() {
     this.#seek(this.#frames.length - 1);
     this.#enter("live");
   }
@@ -168,13 +170,27 @@ export class Timeline {
     const target = this.#frames[index];
     if (!target || index === this.#position) return;
     const isNext = index === this.#position + 1 && target.start === this.#staged;
-    if (target.start !== this.#staged) this.#stage.take((this.#staged = target.start));
+    if (target.start !== this.#staged)
+      this.#stage.open((this.#staged = target.start), this.#recordingOf(target.start));
     else if (!isNext) this.#stage.rewind();
     for (const { tick } of this.#frames.slice(isNext ? index : this.#runUpTo(index), index + 1)) {
       this.#stage.take(tick, !isNext);
     }
     for (const message of [target.note, target.end]) if (message) this.#stage.take(message);
     this.#position = index;
+  }
+
+  /**
+   * @param {Start} start
+   * @returns {Recording}
+   */
+  #recordingOf(start) {
+    /** @type {Recording["ticks"]} */
+    const ticks = (after) =>
+      this.#frames
+        .filter((frame) => frame.start === start && frame.tick.tick > after)
+        .map((frame) => frame.tick);
+    return { ticks, pauseOn: (tick) => this.pauseOn(ticks(tick - 1)[0]) };
   }
 
   /**

@@ -20,6 +20,7 @@
  * @property {any} [delta] The game's own.
  * @property {Result[]} [results]
  * @property {number} [to_move]
+ * @property {number} [deadline]
  */
 
 /** @typedef {{tick: number, ok: boolean, reason?: string, message?: string, late?: number}} Result */
@@ -29,7 +30,7 @@
 /** @typedef {{type: "end", match: string, standings: Placing[]}} End */
 /** @typedef {{type: "error", code: string, message: string}} Refusal */
 /** @typedef {{type: "welcome", name: string, token: string}} Welcome */
-/** @typedef {{type: "waiting", game: string, have: number, need: number}} Waiting */
+/** @typedef {{type: "waiting", game: string, have: number, need: number, starts_in?: number}} Waiting */
 /** @typedef {{room: string, game: string, players: string[]}} Room */
 /** @typedef {{type: "rooms", role: string, rooms: Room[], total: number}} Rooms */
 

@@ -102,6 +102,7 @@ function take(message) {
     case "process":
       setText(byId("process"), message.text);
       byId("process").className = `badge ${message.running ? "good" : "bad"}`;
+      if (message.running) startRun();
       if (!lastTick)
         stage.tell(
           message.running ? "Waiting for your bot to join a game" : "Your bot is not running",
@@ -135,8 +136,16 @@ function take(message) {
 /** The agent sends all that it remembers on each connection. */
 function startAfresh() {
   for (const part of [timeline, stage, actions, output]) part.clear();
-  [unanswered, lastTick] = [[], undefined];
+  lastTick = undefined;
+  startRun();
+}
+
+/** The page turns to each new run of the bot. The last stays in the timeline and the logs. */
+function startRun() {
+  timeline.goLive();
+  unanswered = [];
   totals = { actions: 0, refused: 0, late: 0, slowestMs: 0 };
+  setText(byId("totals"), "");
   byId("last-death").hidden = true;
 }
 

@@ -20,7 +20,9 @@ function project(on) {
   history.replaceState(null, "", address);
   // The admin's own tab may go on the wall, where the players would read each other's plans.
   stage.showsNotes = !on;
-  if (on) stage.direct();
+  if (!on) return;
+  stage.direct();
+  scrollTo(0, 0);
 }
 
 byId("project").onclick = () => {

@@ -1,6 +1,7 @@
 //! `tenhertz replay`.
 
 use std::{
+    collections::HashMap,
     fs::File,
     io::{self, Write},
     path::PathBuf,
@@ -80,11 +81,18 @@ async fn show(port: u16, id: String, packed: Bytes) -> anyhow::Result<()> {
     writeln!(io::stdout(), "watch it at http://{address}/watch?replay={id}\nCtrl-C stops.")?;
     let file = warp::path!("api" / "matches" / String / "replay").map(move |_| {
         let body = warp::reply::Response::new(packed.clone().into());
+        // Tells the viewer to hide its links to the rest of a server.
+        let body = warp::reply::with_header(body, "tenhertz-standalone", "true");
         warp::reply::with_header(body, header::CONTENT_TYPE, "application/gzip").into_response()
     });
-    // The viewer's links to the rest of a server have nowhere else to lead.
+    // There is nothing here but the replay.
     let viewer: Uri = format!("/watch?replay={id}").parse()?;
-    let elsewhere = warp::path::end().or(warp::path!("database")).unify();
+    let live =
+        warp::path!("watch").and(warp::query()).and_then(async |query: HashMap<String, String>| {
+            if query.contains_key("replay") { Err(warp::reject::not_found()) } else { Ok(()) }
+        });
+    let elsewhere =
+        warp::path::end().or(warp::path!("database")).unify().or(live.untuple_one()).unify();
     let back = elsewhere.map(move || warp::redirect::temporary(viewer.clone()).into_response());
     let routes = net::any_of([file.boxed(), back.boxed(), net::files::viewer_routes()]);
     net::serve(listener, routes, Limits::standard(), CancellationToken::new()).await;

@@ -3,8 +3,8 @@
 /** @import { Actors } from "./actors.js" */
 /** @import { Carried, Creature, Item, ItemKind, Pack } from "./types.js" */
 /** @import { Blow, Death, World } from "./world.js" */
-import { button, el, refill } from "../../lib/dom.js";
-import { clock, count, words } from "../../lib/format.js";
+import { el, refill, singleClickButton } from "../../lib/dom.js";
+import { clock, count, number, words } from "../../lib/format.js";
 import { icon } from "../../lib/tiles.js";
 import { RECAP_TICKS } from "./world.js";
 
@@ -28,14 +28,20 @@ export class Inspector {
     this.#act = act;
   }
 
-  /** @param {number | undefined} selected */
-  show(selected) {
+  /**
+   * @param {number | undefined} selected
+   * @param {Death[]} deaths Oldest first. In a replay, some are still to come.
+   */
+  show(selected, deaths) {
     const world = this.#world;
     const creature = world.creature(selected);
     const thing = creature ?? world.items.get(selected ?? -1);
     this.element.hidden = !thing;
     if (!thing) return;
-    refill(this.#heading, thing, () => (creature ? this.#creature(creature) : this.#item(thing)));
+    const placing = this.#placing(thing.id);
+    refill(this.#heading, [thing, placing], () =>
+      creature ? this.#creature(creature, placing) : this.#item(thing),
+    );
     // Someone at the keyboard needs their own pack, whatever they are looking at.
     const owner = this.#act ? world.you?.id : thing.id;
     const pack = world.packs.get(world.standingOf(owner)?.seat ?? -1);
@@ -43,11 +49,25 @@ export class Inspector {
     refill(this.#pack, [pack?.inventory, pack?.equipment, seconds], () =>
       pack ? this.#contents(pack) : [],
     );
-    refill(this.#death, world.deaths.get(thing.id), (death) => (death ? this.#recap(death) : []));
+    const last = deaths.findLast(({ id, tick }) => id === thing.id && tick <= world.tick);
+    refill(this.#death, last, (death) => (death ? this.#recap(death) : []));
   }
 
-  /** @param {Creature} creature */
-  #creature(creature) {
+  /**
+   * A player's rank and score. One who is playing is told only its own score, in the standings.
+   * @param {number} id
+   */
+  #placing(id) {
+    const ranking = this.#world.you ? [] : this.#world.ranking();
+    const own = ranking.find((standing) => standing.id === id);
+    return own && `Rank ${own.rank} of ${number(ranking.length)} · ${count(own.score, "point")}`;
+  }
+
+  /**
+   * @param {Creature} creature
+   * @param {string | undefined} placing
+   */
+  #creature(creature, placing) {
     const { id, x, y, kind, name, hp, max_hp: max, level, weapon, defence = 0 } = creature;
     const { setup, you } = this.#world;
     const monster = setup.monsters[kind];
@@ -74,6 +94,7 @@ export class Inspector {
         el("span", "num", hp ? `${hp} / ${max}` : dead),
       ),
       bar,
+      placing ? el("div", "placing", placing) : "",
       el("small", "muted", facts.filter(Boolean).join("\n")),
     ];
   }
@@ -120,7 +141,8 @@ export class Inspector {
       icon(this.#actors.itemTile(kind)),
     ];
     if (!act) return el("span", { className: "slot", role: "img", title }, picture);
-    const slot = button("", () => act(use(id, numbers)), { className: "slot", title });
+    // The next item takes this one's place, and a double click would use that too.
+    const slot = singleClickButton("", () => act(use(id, numbers)), { className: "slot", title });
     slot.append(picture);
     slot.oncontextmenu = (event) => {
       event.preventDefault();

@@ -1,4 +1,4 @@
-// The state of a rogue round, rebuilt from views and deltas, and the story of each player's last death.
+// The state of a rogue round, rebuilt from views and deltas, and how each player died.
 
 /** @import { Start, Tick } from "../../lib/wire.js" */
 /** @import { Changes, Creature, Event, Item, Pack, Setup, Standing, You } from "./types.js" */
@@ -8,9 +8,10 @@ import { words } from "../../lib/format.js";
 export const RECAP_TICKS = 50;
 
 /** @typedef {{tick: number, by: number, attacker: string, damage: number}} Blow */
-/** @typedef {{tick: number, x: number, y: number, killer: string, blows: Blow[], pack: Pack | undefined}} Death */
+/** @typedef {{id: number, name: string, tick: number, x: number, y: number, killer: string, blows: Blow[], pack: Pack | undefined}} Death */
 
 export class World {
+  tick = -1;
   ticksLeft = 0;
   /** @type {Map<number, Creature>} By id. */
   creatures = new Map();
@@ -20,8 +21,8 @@ export class World {
   standings = new Map();
   /** @type {Map<number, Pack>} By seat. Only the admin and the player itself know these. */
   packs = new Map();
-  /** @type {Map<number, Death>} By creature. */
-  deaths = new Map();
+  /** @type {Death[]} Oldest first. */
+  deaths = [];
   /** @type {Event[]} */
   events = [];
   /** @type {You | undefined} Only in a player's view. */
@@ -54,13 +55,14 @@ export class World {
     for (const standing of changes.standings ?? []) merge(this.standings, standing.seat, standing);
     for (const pack of changes.inventories ?? []) this.packs.set(pack.seat, pack);
     if (changes.you) this.#becomes({ ...(view ? {} : this.you), ...changes.you });
+    this.tick = tick;
     this.ticksLeft = changes.ticks_left ?? this.ticksLeft;
     this.events = changes.events ?? [];
     for (const event of this.events) this.#remember(tick, event, packsBefore);
   }
 
   rewind() {
-    this.deaths.clear();
+    this.deaths = [];
     this.#blows.clear();
   }
 
@@ -78,9 +80,14 @@ export class World {
     return undefined;
   }
 
-  /** Best first. */
+  /** Best first. Equal scores share a rank. */
   ranking() {
-    return [...this.standings.values()].sort((a, b) => b.score - a.score);
+    const sorted = [...this.standings.values()].sort((a, b) => b.score - a.score);
+    let rank = 0;
+    return sorted.map((standing, index) => {
+      if (standing.score !== sorted[index - 1]?.score) rank = index + 1;
+      return { ...standing, rank };
+    });
   }
 
   /** @param {number | undefined} id */
@@ -124,7 +131,16 @@ export class World {
     this.#blows.set(victim.id, blows);
     if (type !== "kill") return;
     const pack = packs.get(this.standingOf(victim.id)?.seat ?? -1);
-    this.deaths.set(victim.id, { tick, x, y, killer: this.nameOf(by), blows, pack });
+    this.deaths.push({
+      id: victim.id,
+      name: victim.name,
+      tick,
+      x,
+      y,
+      killer: this.nameOf(by),
+      blows,
+      pack,
+    });
   }
 }
 

@@ -4,6 +4,7 @@
 /** @import { PlayerMessage } from "../../lib/wire.js" */
 import { use } from "../../games/rogue/inspector.js";
 import { byId, el, isSpokenFor, setText } from "../../lib/dom.js";
+import { clock, sentence, words } from "../../lib/format.js";
 import { Player } from "../../lib/player.js";
 import { Stage } from "../../lib/stage.js";
 
@@ -25,9 +26,12 @@ const KEYS = {
 /** A press can span two ticks, and should still be one step. */
 const REPEAT_AFTER_MS = 180;
 const MOST_QUEUED = 3;
+const HINT_MS = 3000;
+const JOIN_RETRY_MS = 3000;
+const TICK_MS = 100;
 
 const stage = new Stage(byId("stage"), (action) => want(() => action));
-const player = new Player("rogue", byId("lamp"), take);
+const player = new Player("rogue", byId("lamp"), take, signedOut);
 /** @type {Map<string, number>} Each command held down, and since when. */
 const held = new Map();
 /** @type {(() => object | undefined)[]} Decided when their turn comes, since the world will have moved. */
@@ -37,6 +41,10 @@ let setup;
 /** @type {Required<Changes> | undefined} */
 let view;
 let hasActed = true;
+let showsResult = false;
+let hintTimer = 0;
+/** Counts down to the next round, or waits to ask for one again. */
+let waitTimer = 0;
 
 /**
  * @param {string} command
@@ -76,6 +84,36 @@ function decide(command) {
 /** @param {string} text */
 function hint(text) {
   setText(byId("hint"), text);
+  clearTimeout(hintTimer);
+  hintTimer = setTimeout(() => setText(byId("hint"), ""), HINT_MS);
+}
+
+/** @param {number} startsAt When the next round starts, by `performance.now()`. */
+function countDown(startsAt) {
+  const ticks = (startsAt - performance.now()) / TICK_MS;
+  setText(
+    byId("state"),
+    ticks > 0 ? `The next round starts in ${clock(ticks)}.` : "Waiting for the next round…",
+  );
+  if (ticks > 0) waitTimer = setTimeout(() => countDown(startsAt), 250);
+}
+
+function join() {
+  player.send({ type: "join", game: "rogue" });
+}
+
+/** Forgets the round, and whatever was said about it. */
+function stopPlaying() {
+  [view, hasActed, queue] = [undefined, true, []];
+  clearTimeout(waitTimer);
+  hint("");
+  setText(byId("state"), "");
+}
+
+function signedOut() {
+  stopPlaying();
+  showsResult = false;
+  stage.clear();
 }
 
 /** @param {() => object | undefined} choice */
@@ -85,7 +123,8 @@ function want(choice) {
 }
 
 function act() {
-  if (hasActed) return;
+  if (view?.you.hp === 0) queue = [];
+  if (hasActed || view?.you.hp === 0) return;
   const [command, since] = [...held].at(-1) ?? [];
   const isRepeating = command && since && performance.now() - since > REPEAT_AFTER_MS;
   const action = queue.length > 0 ? queue.shift()?.() : isRepeating && decide(command);
@@ -104,22 +143,39 @@ function press(command) {
 function take(message) {
   switch (message.type) {
     case "welcome":
-      return player.send({ type: "join", game: "rogue" });
-    case "error":
-      if (message.code !== "already_playing")
-        stage.tell("The server says", el("p", "muted", message.message));
+      stopPlaying();
+      return join();
+    case "waiting":
+      stopPlaying();
+      countDown(performance.now() + (message.starts_in ?? 0) * TICK_MS);
+      if (!showsResult)
+        stage.tell("Between rounds", el("p", "muted", "You will play in the next one."));
       return;
+    case "error":
+      if (["already_playing", "not_playing"].includes(message.code)) return;
+      if (view && message.code === "rate_limited") return hint(sentence(message.message));
+      stopPlaying();
+      showsResult = false;
+      waitTimer = setTimeout(join, JOIN_RETRY_MS);
+      return stage.tell("The server says", el("p", "muted", sentence(message.message)));
     case "start":
-      setup = message.setup;
+      stopPlaying();
+      [setup, showsResult] = [message.setup, false];
       return stage.take(message);
-    case "tick":
+    case "tick": {
       [view, hasActed] = [message.view, false];
-      for (const result of message.results ?? [])
-        hint(result.ok ? "" : `Refused: ${result.reason?.replaceAll("_", " ")}.`);
+      for (const { ok, reason = "" } of message.results ?? [])
+        hint(ok || reason === "dead" ? "" : `Refused: ${words(reason)}.`);
+      const { hp, revive_in: ticks } = message.view.you;
+      setText(byId("state"), hp > 0 ? "" : `You are dead, and come back in ${clock(ticks)}.`);
       act();
       return stage.take(message);
+    }
     case "end":
-      [view, hasActed, queue] = [undefined, true, []];
+      stopPlaying();
+      showsResult = true;
+      // The answer says when the next round starts.
+      join();
       return stage.take(message);
   }
 }

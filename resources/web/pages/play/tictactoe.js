@@ -17,6 +17,7 @@ import { request } from "../../lib/net.js";
  */
 
 const SIZE = 3;
+const STORAGE_KEY = "tenhertz-tictactoe";
 const VERDICTS = { won: "You win!", lost: "The server wins.", draw: "A draw." };
 
 const board = new Board("tictactoe", SIZE, SIZE, {
@@ -47,6 +48,7 @@ async function update(work) {
   let problem = "";
   try {
     match = await work();
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ match, mark }));
   } catch (error) {
     problem = explain(error);
   }
@@ -102,4 +104,8 @@ byId("board").append(board.element);
 undo.onclick = () => move({ undo: true });
 byId("new").onclick = () => newMatch(mark);
 for (const char of ["x", "o"]) byId(`as-${char}`).onclick = () => newMatch(char);
-newMatch(mark);
+const saved = sessionStorage.getItem(STORAGE_KEY);
+if (saved) {
+  ({ match, mark } = JSON.parse(saved));
+  show("");
+} else newMatch(mark);

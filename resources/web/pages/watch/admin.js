@@ -1,7 +1,8 @@
 // The admin's dialog: players, accounts, the round, exports and the link for a projector.
 
-import { button, el, explain, refill } from "../../lib/dom.js";
-import { count } from "../../lib/format.js";
+import { button, el, explain, refill, setText, singleClickButton } from "../../lib/dom.js";
+import { count, matches } from "../../lib/format.js";
+import { StableList } from "../../lib/list.js";
 import { request, siteUrl } from "../../lib/net.js";
 
 /** @typedef {{name: string, room?: string, game?: string, connected: boolean, guest: boolean, house: boolean}} Player */
@@ -21,7 +22,11 @@ export class AdminPanel {
     autocapitalize: "none",
   });
   #heading = el("h3");
-  #rows = el("tbody");
+  #list = new StableList(el("tbody"), {
+    key: (/** @type {Player} */ { name }) => name,
+    make: (player) => this.#makeRow(player),
+    update: updateRow,
+  });
   #outcome = el("p", { role: "status", hidden: true });
   #dialog = el("dialog", { className: "card admin", ariaLabel: "Admin" });
   #token;
@@ -32,7 +37,10 @@ export class AdminPanel {
    */
   constructor(token, room) {
     this.#token = token;
-    this.#name.oninput = () => this.#showPlayers();
+    this.#name.oninput = () => {
+      this.#showPlayers();
+      this.#list.release();
+    };
     this.#dialog.onclose = () => clearInterval(this.#timer);
     const typed = () => this.#name.value.trim();
     const content = el(
@@ -52,7 +60,6 @@ export class AdminPanel {
         this.#command("Export CSV", () => this.#export("csv")),
         this.#command("Export JSON", () => this.#export("json")),
       ),
-      this.#outcome,
       this.#heading,
       el(
         "div",
@@ -60,9 +67,11 @@ export class AdminPanel {
         this.#name,
         this.#command("Reset password", () => this.#resetPassword(typed())),
         this.#command("Ban", () => this.#ban(typed()), "danger"),
-        this.#command("Unban", () => this.#about(typed(), "unban", "may sign in again")),
+        this.#command("Unban", () => this.#unban(typed())),
       ),
-      el("div", "scroll", el("table", {}, this.#rows)),
+      el("div", "scroll", el("table", {}, this.#list.element)),
+      // It comes last, so that its appearing moves no button.
+      this.#outcome,
     );
     this.#dialog.append(content);
     document.body.append(this.#dialog);
@@ -92,7 +101,7 @@ export class AdminPanel {
         this.#report("bad", [explain(error)]);
       }
     };
-    return button(label, run, { className });
+    return singleClickButton(label, run, { className });
   }
 
   /**
@@ -114,63 +123,72 @@ export class AdminPanel {
     return request(`api/admin/${route}`, { token: this.#token, json });
   }
 
+  /** A failure is told in the heading, since the last outcome may be a password not yet copied. */
   async #refresh() {
     try {
       ({ players: this.#players } = await (await this.#call("players")).json());
       this.#showPlayers();
+      setText(this.#heading, count(this.#players.length, "player"));
+      this.#heading.className = "";
     } catch (error) {
-      this.#report("bad", [explain(error)]);
+      setText(this.#heading, explain(error));
+      this.#heading.className = "bad";
     }
   }
 
   #showPlayers() {
-    const wanted = this.#name.value.trim().toLowerCase();
-    const matching = this.#players.filter(({ name }) => name.toLowerCase().includes(wanted));
-    this.#heading.textContent = count(this.#players.length, "player");
-    refill(this.#rows, matching.slice(0, MOST_ROWS), (players) =>
-      players.map((player) => this.#row(player)),
-    );
+    const matching = this.#players.filter(({ name }) => matches(name, this.#name.value));
+    this.#list.show(matching.slice(0, MOST_ROWS));
   }
 
   /** @param {Player} player */
-  #row({ name, room, game, connected, guest, house }) {
-    const kick = this.#command("Kick", () => this.#about(name, "kick", "was kicked"));
+  #makeRow({ name, guest, house }) {
+    const kick = this.#command("Kick", () => this.#kick(name));
     const ban = this.#command("Ban", () => this.#ban(name), "danger");
+    const tools = house ? [el("span", "badge", "house bot")] : guest ? [kick] : [ban, " ", kick];
     return el(
       "tr",
       {},
-      el("td", "name", `${name} `, connected ? "" : el("span", "badge bad", "away")),
-      el("td", "muted name wide-only", room ? `${game} · ${room}` : "not in a room"),
-      el(
-        "td",
-        "num",
-        house ? el("span", "badge", "house bot") : kick,
-        " ",
-        guest || house ? "" : ban,
-      ),
+      el("td", "name"),
+      el("td", "muted name wide-only"),
+      el("td", "num", ...tools),
     );
   }
 
   /**
-   * @param {string} name
    * @param {string} route
-   * @param {string} outcome
+   * @param {object} json
    */
-  async #about(name, route, outcome) {
-    await this.#call(route, { name: required(name) });
-    return [`${name} ${outcome}.`];
+  async #post(route, json) {
+    return (await this.#call(route, json)).json();
   }
 
   /** @param {string} name */
-  async #ban(name) {
-    return confirm(`Ban ${required(name)}?`) ? this.#about(name, "ban", "is banned") : undefined;
+  async #kick(name) {
+    await this.#post("kick", { name });
+    return [`${name} was kicked.`];
   }
 
-  /** @param {string} name */
-  async #resetPassword(name) {
-    if (!confirm(`Give ${required(name)} a new password? Its bots will be signed out.`))
+  /** @param {string} player */
+  async #ban(player) {
+    const account = accountOf(player);
+    if (!confirm(`Ban the account ${account}, with all its bots?`)) return undefined;
+    const { name, changed } = await this.#post("ban", { name: account });
+    return [changed ? `${name} is banned, with all its bots.` : `${name} was banned already.`];
+  }
+
+  /** @param {string} player */
+  async #unban(player) {
+    const { name, changed } = await this.#post("unban", { name: accountOf(player) });
+    return [changed ? `${name} may sign in again.` : `${name} was not banned.`];
+  }
+
+  /** @param {string} player */
+  async #resetPassword(player) {
+    const account = accountOf(player);
+    if (!confirm(`Give the account ${account} a new password? All its bots will be signed out.`))
       return undefined;
-    const { password } = await (await this.#call("reset-password", { name })).json();
+    const { name, password } = await this.#post("reset-password", { name: account });
     return [`The new password of ${name} is `, el("code", "secret", password)];
   }
 
@@ -178,8 +196,8 @@ export class AdminPanel {
   async #endRound(room) {
     if (!room) throw new Error("No room is on screen.");
     if (!confirm(`End the round in ${room} now, as it stands?`)) return undefined;
-    await this.#call("end-round", { room });
-    return [`The round in ${room} has ended.`];
+    const { changed } = await this.#post("end-round", { room });
+    return [changed ? `The round in ${room} has ended.` : `No round is in play in ${room}.`];
   }
 
   async #watchLink() {
@@ -198,8 +216,22 @@ export class AdminPanel {
   }
 }
 
-/** @param {string} name */
-function required(name) {
-  if (!name) throw new Error("Type an account's name first.");
-  return name;
+/**
+ * @param {HTMLElement} row
+ * @param {Player} player
+ * @param {boolean} isGone
+ */
+function updateRow(row, { name, room, game, connected }, isGone) {
+  const [who, where] = row.children;
+  const state = isGone ? "gone" : connected ? "" : "away";
+  refill(who, state, () => [`${name} `, state && el("span", "badge bad", state)]);
+  setText(where, room ? `${game} · ${room}` : "not in a room");
+  for (const tool of row.querySelectorAll("button")) tool.disabled = isGone;
+}
+
+/** @param {string} player A name such as `ada` or `ada/v2`. */
+function accountOf(player) {
+  const [account] = player.split("/");
+  if (!account) throw new Error("Type an account's name first.");
+  return account;
 }

@@ -2,10 +2,13 @@
 
 /** @import { Stage } from "../../lib/stage.js" */
 /** @import { Room, WatchMessage } from "../../lib/wire.js" */
-import { Choices, byId, el, setText } from "../../lib/dom.js";
-import { count } from "../../lib/format.js";
-import { Link, request, siteUrl, socketUrl } from "../../lib/net.js";
+import { byId, el, setText } from "../../lib/dom.js";
+import { count, matches, sentence } from "../../lib/format.js";
+import { choices } from "../../lib/list.js";
+import { Link, request, siteUrl, socketUrl, tokenProtocols } from "../../lib/net.js";
+import { FEW_ROWS } from "../../lib/standings.js";
 import { AdminPanel } from "./admin.js";
+import { GAP_MS, Tour } from "./tour.js";
 
 const TOKEN_KEY = "tenhertz-watch-token";
 /** How long a finished match's result stays up before another room takes its place. */
@@ -30,14 +33,21 @@ export function watchLive(stage, room) {
 }
 
 class Watcher {
-  /** @type {Room[]} */
-  #rooms = [];
+  #tour = new Tour();
   /** @type {string | undefined} The game last shown. */
   #game;
+  /** @type {"asked" | "playing" | "ended"} What has come from `#room`. */
+  #phase = "asked";
   #timer = 0;
-  #list = new Choices(roomRow, (/** @type {Room} */ { room }) => this.#choose(room));
+  #list = choices({
+    key: (/** @type {Room} */ { room }) => room,
+    build: roomRow,
+    choose: ({ room }) => this.#choose(room),
+    isChosen: ({ room }) => room === this.#room,
+  });
   #stage;
   #token;
+  /** The room last asked for. There is none while the viewer is looking for one. */
   #room;
   #link;
 
@@ -51,39 +61,44 @@ class Watcher {
     this.#token = token;
     this.#room = room;
     byId("room-list").append(this.#list.element);
+    stage.standings.search.addEventListener("input", () => {
+      this.#showRooms();
+      this.#list.release();
+    });
     const admin = new AdminPanel(token, () => this.#room);
     byId("admin").onclick = () => admin.open();
     /** @type {Link<WatchMessage>} */
     this.#link = new Link({
       url: () => this.#url(),
+      protocols: () => tokenProtocols(token),
       lamp: byId("lamp"),
       onMessage: (message) => this.#take(message),
     });
-    setInterval(() => this.#tour(), TOUR_MS);
+    setInterval(() => this.#moveOn(), TOUR_MS);
   }
 
-  /** A projector that was sent to no room in particular visits the busiest in turn. */
-  #tour() {
+  /** A projector chooses its rooms, except that it stays in the one that its address names. */
+  get #isTouring() {
     const query = new URLSearchParams(location.search);
-    if (!query.has("projector") || query.has("room")) return;
-    const busy = this.#rooms.filter(
-      ({ players }) => players.length > this.#rooms[0].players.length / 2,
-    );
-    const names = busy.map(({ room }) => room).sort();
-    const next = names[(names.indexOf(this.#room ?? "") + 1) % names.length];
+    return query.has("projector") && !this.#isCurrent(query.get("room"));
+  }
+
+  /** @param {string | null} room Names are the same in any letter case. */
+  #isCurrent(room) {
+    return room !== null && room.toLowerCase() === this.#room?.toLowerCase();
+  }
+
+  #moveOn() {
+    const next = this.#room && this.#isTouring && this.#tour.after(this.#room);
     if (next && next !== this.#room) this.#turnTo(next);
   }
 
   /** A browser cannot tell a refused WebSocket from an absent server, so this asks first. */
   async #url() {
-    const token = this.#token;
-    const { role, token_accepted: isAccepted } = await (
-      await request("api/access", { token })
-    ).json();
+    const { role } = await (await request("api/access", { token: this.#token })).json();
     byId("admin").hidden = role !== "admin";
     if (!role) this.#askForToken();
     const query = new URLSearchParams({ delta: "true" });
-    if (isAccepted) query.set("token", token);
     if (this.#room) query.set("room", this.#room);
     return socketUrl(`api/browser?${query}`);
   }
@@ -114,36 +129,71 @@ class Watcher {
   #take(message) {
     switch (message.type) {
       case "rooms":
-        this.#rooms = message.rooms;
+        this.#tour.update(message.rooms);
         byId("rooms").hidden = false;
         setText(byId("room-count"), count(message.total, "room"));
-        if (!this.#room) this.#turnToAnother();
+        if (!this.#room) this.#findRoom();
+        else if (this.#isTouring && this.#tour.hasBetterThan(this.#room)) this.#moveOn();
+        else this.#keepUpWithFollowed();
         break;
       case "closed":
-        if (message.room !== this.#room) break;
-        clearTimeout(this.#timer);
-        this.#timer = setTimeout(() => this.#turnToAnother(), this.#game ? LINGER_MS : 0);
+        if (!this.#isCurrent(message.room)) break;
+        if (this.#phase === "playing") this.#stage.interrupt();
+        this.#tour.update(this.#tour.rooms.filter(({ room }) => !this.#isCurrent(room)));
+        this.#findRoomIn(this.#phase === "asked" ? 0 : LINGER_MS);
         break;
       case "start":
-        clearTimeout(this.#timer);
-        [this.#room, this.#game] = [message.room, message.game];
+        // It may be from a room that the viewer has since turned away from.
+        if (!this.#room || this.#isCurrent(message.room)) {
+          clearTimeout(this.#timer);
+          [this.#room, this.#game, this.#phase] = [message.room, message.game, "playing"];
+        }
         this.#stage.take(message);
         break;
+      case "end":
+        if (this.#phase === "playing") this.#phase = "ended";
+        return this.#stage.take(message);
       case "tick":
       case "debug":
-      case "end":
         return this.#stage.take(message);
       case "error":
-        return this.#stage.tell("The server says", el("p", "muted", message.message));
+        return this.#stage.tell("The server says", el("p", "muted", sentence(message.message)));
     }
-    this.#list.show(this.#rooms, ({ room }) => room === this.#room);
+    this.#showRooms();
   }
 
-  #turnToAnother() {
-    const others = this.#rooms.filter(({ room }) => room !== this.#room);
-    const next = others.find(({ game }) => game === this.#game) ?? others[0];
-    if (next) return this.#turnTo(next.room);
+  /** A search for a player narrows the list to the rooms that have one of that name. */
+  #showRooms() {
+    const [{ standings }, { rooms }] = [this.#stage, this.#tour];
+    standings.hasOtherRooms =
+      rooms.length > 1 && rooms.flatMap(({ players }) => players).length > FEW_ROWS;
+    const search = standings.search.value.trim();
+    this.#list.show(
+      rooms.filter(({ players }) => !search || players.some((name) => matches(name, search))),
+    );
+  }
+
+  /** Between rounds, the server may move the followed player to another world. */
+  #keepUpWithFollowed() {
+    const { name = "" } = this.#stage.followed;
+    const rooms = this.#tour.rooms.filter(
+      ({ game, players }) => game === this.#game && players.includes(name),
+    );
+    if (rooms.length === 1 && !this.#isCurrent(rooms[0].room)) this.#turnTo(rooms[0].room);
+  }
+
+  /** @param {number} ms */
+  #findRoomIn(ms) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#findRoom(), ms);
+  }
+
+  /** The last match stays on screen until there is another, or plainly none. */
+  #findRoom() {
     this.#room = undefined;
+    const next = this.#tour.replacement(this.#game, this.#isTouring);
+    if (next) return this.#turnTo(next);
+    if (!this.#tour.isDeserted) return this.#findRoomIn(GAP_MS);
     this.#stage.clear();
     const link = el("a", { href: siteUrl("").href }, "Start a bot");
     this.#stage.tell(
@@ -155,12 +205,14 @@ class Watcher {
   /** @param {string} room */
   #turnTo(room) {
     clearTimeout(this.#timer);
-    this.#room = room;
+    [this.#room, this.#phase] = [room, "asked"];
     this.#link.send({ type: "watch", room });
+    this.#showRooms();
   }
 
   /** @param {string} room */
   #choose(room) {
+    this.#stage.followed.name = undefined;
     this.#turnTo(room);
     history.replaceState(null, "", `?${new URLSearchParams({ room })}`);
   }

@@ -19,7 +19,10 @@ export async function watchReplay(stage, match) {
   stage.tell("Loading the replay…");
   const timeline = new Timeline(stage, byId("transport"), { live: false });
   try {
-    await load(await request(`api/matches/${encodeURIComponent(match)}/replay`), timeline);
+    const response = await request(`api/matches/${encodeURIComponent(match)}/replay`);
+    // `tenhertz replay` has no other pages to link to.
+    byId("site-links").hidden = response.headers.has("tenhertz-standalone");
+    await load(response, timeline);
   } catch (error) {
     return stage.tell("This replay cannot be played", el("p", "muted", explain(error)));
   }
