@@ -40,12 +40,14 @@ test("/StartAgent starts the bot once, and shows its marks, notes, results and o
   const tick = await line.locator("span").first().textContent();
   await line.dispatchEvent("click");
   await shows(page, ".readout", new RegExp(`^tick ${tick}$`));
-  await press(page, "Live");
 
   await press(page, "Restart bot");
+  await page.getByRole("button", { name: "Live", pressed: true }).waitFor();
   await eventually("a second run", async () => (await runs.count()) === 2);
   const firstPid = Number((await runs.first().textContent()).split(" ")[1]);
   assert.throws(() => process.kill(firstPid, 0), { code: "ESRCH" });
+  await shows(page, "#totals", "sent");
+  assert.equal(await page.locator("#bot-name").textContent(), "~marker");
 });
 
 test("another site in the same browser can neither start the bot nor read its stream", async (t) => {

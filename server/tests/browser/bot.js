@@ -51,3 +51,11 @@ export class Bot {
 export function circling({ tick }) {
   return { do: "step", dir: ["north", "east", "south", "west"][Math.floor(tick / 3) % 4] };
 }
+
+/** Attacks the player called `name` whenever it can be hurt. */
+export function hunting(name) {
+  return ({ view }) => {
+    const prey = view.creatures.find((one) => one.name === name && one.hp > 0 && !one.protected);
+    return prey && { do: "attack", target: prey.id };
+  };
+}

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,18 +12,23 @@ import { after } from "node:test";
 
 import { Bot } from "./bot.js";
 
-const require = createRequire(new URL("../../../.ci/node/", import.meta.url));
+export const require = createRequire(new URL("../../../.ci/node/", import.meta.url));
 
 export const TOKEN = "the-admins-tökén";
 export const PATIENCE_MS = 60_000;
 /** What would run, or at least log an error, if a page took it for markup. */
 export const HOSTILE = `<img src=x onerror="alert(1)"><script>alert(1)</script>`;
 
-const browser = await require("playwright-core").chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: ["--disable-gpu", "--disable-quic"],
-});
-after(() => browser.close());
+export function launchChromium(options = {}) {
+  return require("playwright-core").chromium.launch({
+    executablePath: process.env.CHROMIUM,
+    args: ["--disable-gpu", "--disable-quic"],
+    ...options,
+  });
+}
+
+let sharedBrowser;
+after(async () => (await sharedBrowser)?.close());
 
 const cleanups = new WeakMap();
 
@@ -80,6 +85,36 @@ export async function serve(t, flags = {}, cwd = undefined) {
   return tenhertz(t, args, cwd);
 }
 
+/** Flags for a world of four tiles and no monsters, in which one blow of a fist kills. */
+export function deadlyWorld(t) {
+  const world = folder(t);
+  const items = JSON.parse(readFileSync(new URL("../../../resources/items.json", import.meta.url)));
+  Object.assign(items.fists, { plus: 10_000, range: 15 });
+  writeFileSync(join(world, "items.json"), JSON.stringify(items));
+  writeFileSync(join(world, "map.txt"), "[legend]\n: = cobbles town\n[map]\n::\n::\n");
+  return { world };
+}
+
+export async function asAdmin(server, route, body = {}) {
+  const authorization = `Bearer ${Buffer.from(TOKEN).toString("latin1")}`;
+  const response = await fetch(`${server.url}/api/admin/${route}`, {
+    headers: { authorization },
+    ...(route === "players" ? {} : { method: "POST", body: JSON.stringify(body) }),
+  });
+  assert.equal(response.status, 200);
+  return response.json();
+}
+
+/** Guests called `p1`, `p2` and so on, who join one after another and stand still. */
+export async function crowd(t, server, size, join = { game: "rogue" }) {
+  const players = [];
+  for (let number = 1; number <= size; number++) {
+    players.push(await bot(t, server, { name: `p${number}` }, join));
+    await players.at(-1).until("tick");
+  }
+  return players;
+}
+
 export async function bot(t, server, hello, join, onTick) {
   const player = await Bot.connect(
     `${server.url.replace("http", "ws")}/api/client`,
@@ -91,8 +126,12 @@ export async function bot(t, server, hello, join, onTick) {
   return player;
 }
 
-/** Opens a page. The test fails if it logs an error, but for those that match `expected`. */
-export async function open(t, url, { expected = /^$/, ...options } = {}) {
+/**
+ * Opens a page. The test fails if it logs an error, but for those that match `expected`, or if it
+ * requests a URL with a token in it. `before` is given the page before it loads.
+ */
+export async function open(t, url, { expected = /^$/, browser, before, ...options } = {}) {
+  browser ??= await (sharedBrowser ??= launchChromium());
   const context = await browser.newContext({ viewport: { width: 1100, height: 700 }, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
@@ -102,6 +141,9 @@ export async function open(t, url, { expected = /^$/, ...options } = {}) {
     (message) =>
       message.type() === "error" && errors.push(`${message.text()} at ${message.location().url}`),
   );
+  const checkUrl = (target) =>
+    /^[^#]*token=/.test(target.url()) && errors.push(`a token in ${target.url()}`);
+  page.on("request", checkUrl).on("websocket", checkUrl);
   page.on("pageerror", (error) => errors.push(error.stack));
   page.on(
     "dialog",
@@ -112,9 +154,13 @@ export async function open(t, url, { expected = /^$/, ...options } = {}) {
     await context.close();
     assert.deepEqual(unexpected, [], "the page logged errors");
   });
+  await before?.(page);
   await page.goto(url);
   return page;
 }
+
+/** What Chromium itself logs for each attempt that finds nobody listening. */
+export const UNREACHABLE = /net::ERR_(CONNECTION_|EMPTY_RESPONSE|FAILED)/;
 
 /** Waits until the element shows `text`. */
 export function shows(page, selector, text) {

@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
 
-import { circling } from "./bot.js";
+import { circling, hunting } from "./bot.js";
 import {
   HOSTILE,
   bot,
+  deadlyWorld,
   eventually,
   folder,
   inspectedTile,
@@ -81,8 +82,10 @@ test("a replay file's names stay text, and a broken file says what is wrong with
   const path = join(folder(t), "hostile.replay");
   writeFileSync(path, gzipSync(text.replaceAll('"ada"', JSON.stringify(HOSTILE))));
   const viewer = await tenhertz(t, ["replay", path]);
-  const page = await open(t, viewer.url);
+  const page = await open(t, new URL("/watch", viewer.url).href);
   await shows(page, ".standings", HOSTILE);
+  assert.equal(page.url(), viewer.url);
+  assert.equal(await page.getByRole("link", { name: "Watch" }).count(), 0);
   await shows(page, ".portrait", HOSTILE);
   await page.getByLabel("Position").press("End");
   await shows(page, ".overlay", HOSTILE);
@@ -99,4 +102,50 @@ test("a replay file's names stay text, and a broken file says what is wrong with
     await page.goto(`${server.url}/watch?replay=${match}`);
     await shows(page, ".overlay", complaint);
   }
+});
+
+test("a replay jumps to a death, remembers it after a long seek, and keeps its keys", async (t) => {
+  const server = await serve(t, {
+    ...deadlyWorld(t),
+    pace: "lockstep",
+    round: "40s",
+    "max-messages-per-second": 10_000,
+  });
+  const wait = { do: "wait" };
+  let diedOn;
+  const victim = await bot(t, server, { name: "victim" }, { game: "rogue" });
+  await victim.until("tick");
+  const killer = await bot(
+    t,
+    server,
+    { name: "killer" },
+    { game: "rogue" },
+    (tick) => (!diedOn && hunting("~victim")(tick)) || wait,
+  );
+  victim.onTick = ({ tick, view }) => ((diedOn ??= view.you.hp === 0 ? tick : undefined), wait);
+  victim.send({ type: "act", action: wait });
+  const { match } = await killer.until("end");
+  for (const player of [victim, killer]) player.close();
+  await eventually(
+    "the replay",
+    async () => (await fetch(`${server.url}/api/matches/${match}/replay`)).ok,
+  );
+
+  const page = await open(t, `${server.url}/watch?replay=${match}`);
+  await page
+    .getByLabel("Jump to a death")
+    .selectOption({ label: `Tick ${diedOn}: ~victim, by ~killer` });
+  assert.equal(await shownTick(page), diedOn);
+  await shows(page, ".portrait", /~victim.*dead/);
+  const slider = page.getByLabel("Position");
+  await slider.fill(String(diedOn + 250));
+  await shows(page, ".portrait", "250 / 250");
+  await shows(page, ".death", "Killed by ~killer");
+  await slider.fill(String(diedOn - 1));
+  await page.locator(".death b").waitFor({ state: "detached" });
+
+  await slider.click();
+  const clicked = await shownTick(page);
+  await page.keyboard.press(".");
+  assert.equal(await shownTick(page), clicked + 1);
 });

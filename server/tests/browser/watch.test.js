@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -8,17 +6,20 @@ import { circling } from "./bot.js";
 import {
   HOSTILE,
   TOKEN,
+  UNREACHABLE,
   bot,
+  defer,
   eventually,
   folder,
   inspectedTile,
+  launchChromium,
   mapShows,
   open,
   press,
   serve,
   shows,
-  start,
 } from "./harness.js";
+import { behindNginx, trust } from "./nginx.js";
 
 const ROGUE = { game: "rogue" };
 const MARK = { color: "#0102fe", rgb: [1, 2, 254] };
@@ -112,62 +113,12 @@ test("a board is shown when its room is chosen, with mines for the admin", async
   await shows(page, ".panel h1", /Rogue|Minesweeper/);
 });
 
-test("the admin kicks, resets a password, ends a round, exports, and hands out a projector link", async (t) => {
-  const server = await serve(t);
-  const ada = await bot(t, server, { name: "ada", password: "correct horse" }, ROGUE);
-  const pest = await bot(t, server, { name: "pest" }, ROGUE);
-  const page = await open(t, `${server.url}/watch#token=${TOKEN}`);
-  await shows(page, ".standings", "~pest");
-  await press(page, "Admin");
-  await page
-    .locator("dialog tr", { hasText: "~pest" })
-    .getByRole("button", { name: "Kick" })
-    .click();
-  assert.equal((await pest.until("error")).code, "kicked");
-
-  await press(page, "End this round");
-  await ada.until("end");
-  await eventually("the result to be exported", async () => {
-    const [download] = await Promise.all([
-      page.waitForEvent("download"),
-      press(page, "Export CSV"),
-    ]);
-    return readFileSync(await download.path(), "utf8").includes("ada");
-  });
-
-  await page.getByLabel("Name").fill("ada");
-  await press(page, "Reset password");
-  await shows(page, "dialog .notice", "The new password of ada");
-  await bot(
-    t,
-    server,
-    { name: "ada", password: await page.locator(".secret").textContent() },
-    ROGUE,
-  );
-  await page.getByRole("button", { name: "Ban", exact: true }).first().click();
-  await shows(page, "dialog .notice", "ada is banned");
-  await press(page, "Unban");
-  await shows(page, "dialog .notice", "ada may sign in again");
-
-  await press(page, "Watch-only link");
-  await shows(page, ".secret", "#token=");
-  const link = await page.locator(".secret").textContent();
-  assert.ok(!link.includes(TOKEN));
-  await walker(t, server);
-  const projector = await open(t, link);
-  await shows(projector, ".projector .standings", "ada");
-  await projector.keyboard.press("Escape");
-  await projector.locator("#project").waitFor();
-  assert.ok(await projector.locator("#admin").isHidden());
-});
-
 test("the viewer says when the server has gone, and comes back with it", async (t) => {
   const home = folder(t);
   const first = await serve(t, {}, home);
   await bot(t, first, { name: "before" }, ROGUE);
-  // Chromium itself logs each attempt that finds nobody listening.
   const page = await open(t, `${first.url}/watch#token=${TOKEN}`, {
-    expected: /net::ERR_CONNECTION_|net::ERR_EMPTY_RESPONSE/,
+    expected: UNREACHABLE,
   });
   await shows(page, ".standings", "~before");
 
@@ -179,52 +130,36 @@ test("the viewer says when the server has gone, and comes back with it", async (
   await page.close();
 });
 
-test("pages work behind nginx under a sub-path", async (t) => {
+test("pages work over TLS behind nginx, under a sub-path, once its authority is trusted", async (t) => {
   const server = await serve(t);
   await walker(t, server);
-  const site = `http://127.0.0.1:${await startNginx(t, server.url)}/arena`;
+  const { url: site, authority } = await behindNginx(t, server);
+  await assert.rejects(open(t, site), /ERR_CERT_AUTHORITY_INVALID/);
 
-  const page = await open(t, `${site}/`);
-  await shows(page, ".socket-url", `${site.replace("http", "ws")}/api/client`);
+  const home = folder(t);
+  trust(join(home, ".pki/nssdb"), authority);
+  const browser = await launchChromium({ env: { ...process.env, HOME: home } });
+  defer(t, () => browser.close());
+  const urls = [];
+  const note = (target) => urls.push(target.url());
+  const before = (page) => page.on("request", note).on("websocket", note);
+  const page = await open(t, `${site}/`, { browser, before });
+  const sockets = site.replace("https", "wss");
+  await shows(page, ".socket-url", `${sockets}/api/client`);
   await page.goto(`${site}/watch/#token=${TOKEN}`);
   await seesMovement(page);
+  await press(page, "Admin");
+  await shows(page, "dialog tr", "~ada");
+  await press(page, "Close");
   await page.getByRole("link", { name: "Play", exact: true }).click();
   await page
     .locator(".game", { hasText: "Tic-tac-toe" })
     .getByRole("link", { name: "Play by hand" })
     .click();
   await page.locator(".board [aria-disabled=false]").first().waitFor();
-  assert.equal(page.url(), `${site}/play/tictactoe`);
+  assert.ok(urls.some((url) => url.startsWith(`${sockets}/api/browser`)));
+  assert.deepEqual(
+    urls.filter((url) => !url.startsWith(`${site}/`) && !url.startsWith(`${sockets}/`)),
+    [],
+  );
 });
-
-async function startNginx(t, upstream) {
-  const probe = createServer();
-  const port = await new Promise((resolve) =>
-    probe.listen(0, "127.0.0.1", () => resolve(probe.address().port)),
-  );
-  await new Promise((resolve) => probe.close(resolve));
-  const home = folder(t);
-  const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
-    (kind) => `${kind}_temp_path ${kind};`,
-  );
-  writeFileSync(
-    join(home, "nginx.conf"),
-    `daemon off; master_process off; pid pid; events {}
-     http {
-       access_log off; ${scratch.join(" ")}
-       server {
-         listen 127.0.0.1:${port};
-         location /arena/ {
-           proxy_pass ${upstream}/;
-           proxy_http_version 1.1;
-           proxy_set_header Upgrade $http_upgrade;
-           proxy_set_header Connection "upgrade";
-         }
-         location / { return 404; }
-       }
-     }`,
-  );
-  start(t, "nginx", ["-p", home, "-c", "nginx.conf", "-e", "stderr"]);
-  await eventually("nginx", () => fetch(`http://127.0.0.1:${port}/`).catch(() => false));
-  return port;
-}
