@@ -4,7 +4,7 @@ use serde::Serialize;
 use sqlx::{Row, any::AnyRow};
 use tenhertz_shared::game::Info;
 
-use super::{RankedPlayer, Result, Store};
+use super::{RankedPlayer, Result, Store, history::RECENT_MATCHES};
 
 /// A rating is provisional until it has this many rated games.
 const ESTABLISHED_GAMES: i64 = 10;
@@ -116,6 +116,26 @@ impl Store {
         .bind(i64::from(window.offset))
         .bind(only.unwrap_or(0));
         query.fetch_all(&self.reader).await?.iter().map(read_entry).collect()
+    }
+
+    /// How many of a game's scores beat `score`: of all time, or only in its `recent` matches.
+    pub(crate) async fn scores_above(
+        &self,
+        game: &str,
+        season: &str,
+        score: i64,
+        recent: bool,
+    ) -> Result<i64> {
+        let query = sqlx::query_scalar(if recent {
+            "SELECT COUNT(*) FROM results WHERE score > $3 AND number IN (
+                SELECT number FROM matches WHERE game = $1 AND season = $2
+                ORDER BY ended_ms DESC, number DESC LIMIT $4)"
+        } else {
+            "SELECT COUNT(*) FROM results WHERE game = $1 AND season = $2 AND score > $3"
+        });
+        let query = query.bind(game).bind(season).bind(score);
+        let query = if recent { query.bind(i64::from(RECENT_MATCHES)) } else { query };
+        Ok(query.fetch_one(&self.reader).await?)
     }
 
     /// The seasons in which anyone has been ranked.

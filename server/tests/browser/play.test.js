@@ -1,7 +1,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { TOKEN, eventually, inspectedTile, open, press, serve, shows, start } from "./harness.js";
+import {
+  TOKEN,
+  asAdmin,
+  bot,
+  crowd,
+  eventually,
+  inspectedTile,
+  open,
+  press,
+  serve,
+  shows,
+  start,
+} from "./harness.js";
 
 const FREE = ".board [aria-disabled=false]";
 
@@ -49,13 +61,13 @@ test("a whole tic-tac-toe match, with the choice of mark, undo and the keyboard"
 test("the front page's bot runs as it is copied, and is then listed there", async (t) => {
   const server = await serve(t);
   const page = await open(t, server.url, { javaScriptEnabled: false });
-  const bot = start(t, "python3", [
+  const sample = start(t, "python3", [
     "-u",
     "-c",
     `import signal; signal.signal(2, signal.SIG_DFL)\n${await page.locator(".listing pre").textContent()}`,
   ]);
-  assert.equal((await bot.lines.next()).value.trim(), "welcome");
-  assert.equal((await bot.lines.next()).value.trim(), "start");
+  assert.equal((await sample.lines.next()).value.trim(), "welcome");
+  assert.equal((await sample.lines.next()).value.trim(), "start");
 
   const tiles = new Set();
   const viewer = await open(t, `${server.url}/watch#token=${TOKEN}`);
@@ -78,5 +90,27 @@ test("no page is wider than a phone", async (t) => {
     await page.goto(`${server.url}/${path}`);
     await page.locator(selector).first().waitFor();
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, path);
+  }
+});
+
+test("a phone shows every column of the database pages", async (t) => {
+  const server = await serve(t, { pause: "1h" });
+  const name = "a-student-with-a-very-long-name";
+  const ada = await bot(t, server, { name, password: "correct horse" }, { game: "rogue" });
+  await crowd(t, server, 1);
+  await asAdmin(server, "end-round");
+  const { match } = await ada.until("end");
+  await eventually(
+    "the result",
+    async () => (await fetch(`${server.url}/api/matches/${match}`)).ok,
+  );
+  const page = await open(t, server.url, { viewport: { width: 360, height: 700 } });
+  for (const path of ["", "/game/rogue", "/game/rogue/all", "/player/1", `/match/${match}`]) {
+    await page.goto(`${server.url}/database${path}`);
+    await shows(page, "main", name);
+    const hidden = await page.$$eval("html, .scroll", (all) =>
+      all.map((one) => one.scrollWidth - one.clientWidth),
+    );
+    assert.ok(hidden.length > 1 && hidden.every((pixels) => pixels === 0), `${path}: ${hidden}`);
   }
 });

@@ -87,6 +87,11 @@ fn pages_of_a_long_list_show_each_match_once() {
     for (index, end) in ends.iter().enumerate() {
         assert_eq!([&first, &second].map(|page| page.contains(id(end))), [index >= 2, index < 2]);
     }
+    // Each match had a winner and a loser, so there are 52 equal scores and then 52 lower ones.
+    for view in ["all", "recent"] {
+        let page = server.get(&format!("/database/game/tictactoe/{view}?page=2")).text();
+        assert_eq!(["rank-1\"", "rank-53\""].map(|rank| page.matches(rank).count()), [2, 48]);
+    }
 }
 
 #[test]

@@ -59,7 +59,8 @@ struct GamePage<'a> {
 enum Listing {
     /// With the variants to choose from.
     Ranking(Vec<Choice>, Vec<Entry>),
-    Scores(Vec<Played>),
+    /// Each with its rank.
+    Scores(Vec<(usize, Played)>),
     Matches(Vec<(Match, Vec<SeatResult>)>),
 }
 
@@ -70,13 +71,7 @@ pub(super) async fn show(visit: &Visit<'_>, game: Info, view: View) -> Result<Re
     let (here, window) = (link(links, view), pager.window());
     let listing = match view {
         View::Ranking => ranking(visit, &game, &mut pager).await?,
-        View::AllTime => {
-            Listing::Scores(pager.fit(store.best_scores(game.name, season, window).await?, &here))
-        }
-        View::Recent => {
-            let scores = store.best_recent_scores(game.name, season, window).await?;
-            Listing::Scores(pager.fit(scores, &here))
-        }
+        View::AllTime | View::Recent => scores(visit, &game, view, &mut pager).await?,
         View::Matches => Listing::Matches(
             pager.fit(store.latest_matches(game.name, season, window).await?, &here),
         ),
@@ -101,4 +96,34 @@ async fn ranking(visit: &Visit<'_>, game: &Info, pager: &mut Pager) -> Result<Li
     let here = chosen.map_or_else(|| visit.links.game(game.name, ""), link);
     let choice = |&variant| Choice::new(variant, link(variant), chosen == Some(variant));
     Ok(Listing::Ranking(game.variants.iter().map(choice).collect(), pager.fit(entries, &here)))
+}
+
+async fn scores(
+    visit: &Visit<'_>,
+    game: &Info,
+    view: View,
+    pager: &mut Pager,
+) -> Result<Listing, HttpError> {
+    let Visit { store, season, links, .. } = visit;
+    let is_recent = view == View::Recent;
+    let scores = if is_recent {
+        store.best_recent_scores(game.name, season, pager.window()).await?
+    } else {
+        store.best_scores(game.name, season, pager.window()).await?
+    };
+    let scores = pager.fit(scores, &links.game(game.name, view.path()));
+    // Equal scores share a rank, and those at the top of this page may begin on an earlier one.
+    let above_first = match scores.first() {
+        Some((_, first)) if pager.skipped > 0 => {
+            store.scores_above(game.name, season, first.score, is_recent).await? as usize
+        }
+        _ => 0,
+    };
+    let rank = |(_, result): &Played| match scores.partition_point(|(_, r)| r.score > result.score)
+    {
+        0 => above_first + 1,
+        above => pager.skipped + above + 1,
+    };
+    let ranks: Vec<_> = scores.iter().map(rank).collect();
+    Ok(Listing::Scores(ranks.into_iter().zip(scores).collect()))
 }

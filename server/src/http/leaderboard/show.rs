@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use tenhertz_shared::game::Info;
 
 /// How many of a match's players a list of matches names.
-pub(super) const FINISHERS: usize = 6;
+pub(super) const FINISHERS: usize = 4;
 
 pub(super) fn rating_title(game: &Info) -> &'static str {
     if game.solo { "Win rate" } else { "Rating" }
