@@ -76,21 +76,21 @@ impl Swarm {
     /// Connects a bot for each protocol, and waits until every one has had a tick or failed.
     ///
     /// Fails if the first cannot connect, or if none gets to play.
-    pub async fn gather<D: BotProtocol>(dialects: Vec<D>) -> anyhow::Result<Self> {
-        let (bots, stop) = (dialects.len(), CancellationToken::new());
+    pub async fn gather<D: BotProtocol>(protocols: Vec<D>) -> anyhow::Result<Self> {
+        let (bots, stop) = (protocols.len(), CancellationToken::new());
         let tally = Arc::new(Mutex::new(Tally::default()));
         let mut swarm = Self { bots, tally, tasks: JoinSet::new(), stop };
         swarm.tasks.spawn(probe_lag(Arc::clone(&swarm.tally), swarm.stop.clone()));
 
-        let mut dials = dialects.into_iter().map(|mut protocol| async move {
+        let mut dials = protocols.into_iter().map(|mut protocol| async move {
             protocol.connect().await.map(|socket| (protocol, socket))
         });
         // One goes ahead, so that a wrong address fails once instead of a thousand times.
-        swarm.enlist(dials.next().context("no bots were asked for")?.await?);
+        swarm.add(dials.next().context("no bots were asked for")?.await?);
         let mut dials = stream::iter(dials).buffer_unordered(DIALS_AT_ONCE);
         while let Some(dialled) = dials.next().await {
             match dialled {
-                Ok(bot) => swarm.enlist(bot),
+                Ok(bot) => swarm.add(bot),
                 Err(error) => swarm.tally.lock().fail(format!("{error:#}")),
             }
         }
@@ -113,7 +113,7 @@ impl Swarm {
         while self.tasks.join_next().await.is_some() {}
     }
 
-    fn enlist<D: BotProtocol>(&mut self, (protocol, socket): (D, Socket)) {
+    fn add<D: BotProtocol>(&mut self, (protocol, socket): (D, Socket)) {
         let bot = Bot { protocol, socket, tally: Arc::clone(&self.tally), playing: false };
         // A child token has a lock of its own, so that the bots do not all poll one.
         self.tasks.spawn(bot.run(self.stop.child_token()));

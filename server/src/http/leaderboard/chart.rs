@@ -1,4 +1,4 @@
-//! Lays out a player's values or ratings for the SVG in `player.html`, in percent of its width and height.
+//! Lays out a player's scores or ratings for the SVG in `player.html`, in percent of its width and height.
 
 /// Room is left for the labels: at the left, above the top line and below the bottom one.
 const LEFT: f64 = 11.0;
