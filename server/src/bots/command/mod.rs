@@ -1,11 +1,9 @@
 //! A bot that is a command: its process, its connection, and the ways in which it can fail.
-//!
-//! What it says is read in order, and only when an answer is due. So a crash is noticed at the
-//! same point of the game however the two processes were scheduled.
+
+mod events;
 
 use std::{
     collections::VecDeque,
-    future::pending,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -17,23 +15,17 @@ use humantime::format_duration;
 use parking_lot::Mutex;
 use tenhertz_shared::{
     game::Tick,
-    wire::{ErrorCode, ErrorMessage, ServerMessage, Welcome},
+    wire::{ErrorCode, ErrorMessage, ServerMessage},
 };
 use tokio::time::timeout;
-use tokio_tungstenite::tungstenite::Utf8Bytes;
 
+use self::events::BotEvent;
 use super::{
     Fault, Received, Stopwatch,
     listener::{self, BotConnection, BotListener},
     process::{self, Process},
 };
-use crate::{
-    games::Games,
-    protocol::{
-        encode,
-        parse::{self, Request},
-    },
-};
+use crate::{games::Games, protocol::encode};
 
 const OUTPUT_LINES_KEPT: usize = 20;
 /// The listener takes any `hello`, but bots expect to be given a token.
@@ -70,17 +62,6 @@ impl BotCommand {
     pub fn new(argv: Vec<String>, name: String, options: ProcessOptions) -> Self {
         Self { argv, name, options, has_connected: false.into(), never_connects: false.into() }
     }
-}
-
-/// What has come from a bot's process.
-enum BotEvent {
-    Hello,
-    Join,
-    Leave,
-    /// For the seat driver.
-    Act(String),
-    /// It can play no more, for this reason.
-    Gone(String),
 }
 
 pub(crate) struct BotProcess {
@@ -316,69 +297,5 @@ impl BotProcess {
 
     fn run(&mut self) -> &mut Run {
         self.run.as_mut().expect("a command is launched before it is read from")
-    }
-
-    /// Cancelling it loses nothing.
-    async fn next(&mut self) -> BotEvent {
-        loop {
-            let text = match self.next_message().await {
-                Ok(Ok(text)) => text,
-                Ok(Err(error)) => {
-                    self.refuse(error);
-                    continue;
-                }
-                Err(exit) => return BotEvent::Gone(exit),
-            };
-            let game = self.game;
-            match parse::request(&text, self.max_nesting) {
-                Ok(Request::Hello(hello)) => {
-                    self.run().deltas = hello.delta;
-                    let name = self.command.name.clone();
-                    let welcome = Welcome::new(name, TOKEN.into(), vec![game.into()]);
-                    self.send(encode::json(&ServerMessage::Welcome(welcome)));
-                    return BotEvent::Hello;
-                }
-                Ok(Request::Join(join)) if join.game == game => return BotEvent::Join,
-                Ok(Request::Join(join)) => {
-                    return BotEvent::Gone(format!("asked to play {:.40?}, not {game}", join.game));
-                }
-                Ok(Request::Act { .. }) => return BotEvent::Act(text.to_string()),
-                Ok(Request::Leave) => return BotEvent::Leave,
-                Ok(Request::Debug(_)) => {}
-                Err(error) => self.refuse(error),
-            }
-        }
-    }
-
-    /// The next message on its newest connection or, once there can be no more, how it ended.
-    async fn next_message(&mut self) -> Result<Result<Utf8Bytes, ErrorMessage>, String> {
-        let (connections, Some(run)) = (&mut self.listener.connections, &mut self.run) else {
-            return Err("is not running".into());
-        };
-        loop {
-            let Run { connection, process, exit, .. } = run;
-            if let (None, Some(exit)) = (&connection, &exit) {
-                return Err(exit.clone());
-            }
-            tokio::select! {
-                biased;
-                message = or_never(connection.as_mut().map(|connection| connection.incoming.recv())) => match message {
-                    Some(message) => return Ok(message),
-                    None => *connection = None,
-                },
-                Some(newer) = connections.recv() => *connection = Some(newer),
-                status = or_never(process.as_mut().map(Process::wait)), if exit.is_none() => {
-                    let status = status.map_or_else(|error| error.to_string(), |it| it.to_string());
-                    *exit = Some(format!("ended ({status})"));
-                }
-            }
-        }
-    }
-}
-
-async fn or_never<T>(future: Option<impl Future<Output = T>>) -> T {
-    match future {
-        Some(future) => future.await,
-        None => pending().await,
     }
 }
