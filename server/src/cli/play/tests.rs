@@ -137,6 +137,8 @@ proptest! {
         (bom, shout, encoding) in (any::<bool>(), any::<bool>(), 0..3),
     ) {
         let characters: Vec<String> = marks.into_iter().collect();
+        // Without its byte order mark, UTF-16 is read only as far as ASCII goes.
+        let bom = bom || encoding > 0 && !characters.concat().is_ascii();
         let (bom, key) = (if bom { "\u{feff}" } else { "" }, if shout { "Size" } else { "size" });
         let list = serde_json::json!(characters);
         let text = format!(r#"{bom}{gap}{{"{key}"{gap}:{size},{gap}"characters":{list}}}{gap}"#);
