@@ -139,7 +139,13 @@ fn each_result_is_stored_once_soon_after_a_silent_failover() {
     let (stall, began) = (StalledCommits::begin(), ticks(clock));
     let stalled = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
     eventually("a stalled commit", || site.query(stalled).pop());
-    finish_all(matches);
+    thread::scope(|scope| {
+        // Each sign-in writes a lease, so every connection for writing gets stuck.
+        for (pod, n) in site.pods.iter().cycle().zip(0..18) {
+            scope.spawn(move || pod.guest(&format!("guest{n}")));
+        }
+        finish_all(matches);
+    });
     eventually("10 s to pass", || (ticks(clock) >= began + 100).then_some(()));
     assert_eq!(clock.metric("tenhertz_storage_queue"), 1.0);
     relay.fail_over();

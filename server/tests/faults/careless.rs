@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::GoodBot;
 use crate::{
-    harness::{Client, Server, eventually},
+    harness::{Client, Server, eventually, request},
     storage::duel,
 };
 
@@ -115,7 +115,8 @@ fn replay_space_taken_by_one_accounts_private_rounds() {
     let flags = ["--max-replay-megabytes", "1", "--pace", "lockstep", "--round", "30s"];
     let server = Server::start(&[&flags[..], &["--pause", "0s"]].concat());
     let mut good = server.account("good");
-    let replay = |id: &str| server.get(&format!("/api/matches/{id}/replay"));
+    let replay =
+        |id: &str| request("HEAD", &server.url(&format!("/api/matches/{id}/replay")), &[], &[]);
     let earlier = newcomers_are_rated(&server);
 
     let mut careless = server.account("careless");
@@ -128,7 +129,8 @@ fn replay_space_taken_by_one_accounts_private_rounds() {
         } else {
             rounds.push(message["match"].as_str().unwrap().to_owned());
             let stored = || Some(replay(rounds.last()?)).filter(|reply| reply.status == 200);
-            bytes += eventually("its replay", stored).bytes.len();
+            let length = &eventually("its replay", stored).headers["content-length"];
+            bytes += length.to_str().unwrap().parse::<usize>().unwrap();
         }
     }
     careless.send(json!({ "type": "leave" }));
