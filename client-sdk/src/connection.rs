@@ -77,7 +77,10 @@ impl<S: AsyncRead + AsyncWrite + Unpin, B: Bot> Connection<S, B> {
     /// Waits for the answer to `hello`.
     pub(crate) async fn greeting(&mut self) -> Result<Event, Error> {
         loop {
-            let Some(text) = text_of(self.next_message().await)? else { continue };
+            let message = self.next_message().await;
+            // This sends the answer to a close frame.
+            let _ = self.socket.flush().await;
+            let Some(text) = text_of(message)? else { continue };
             match serde_json::from_str(&text)? {
                 ServerMessage::Welcome(welcome) => return Ok(Event::Welcome(welcome)),
                 ServerMessage::Error(refusal) => return Ok(Event::Refused(refusal)),

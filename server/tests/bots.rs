@@ -21,6 +21,9 @@ fn a_bundled_bot_plays_rounds_under_an_account_and_explains_its_failures() {
     let played = bot("correct horse", "/");
     assert!(played.status.success(), "{played:?}");
     assert_eq!(said(&played).matches("is over: rank 1 of 1").count(), 2, "{played:?}");
+    let guest =
+        tenhertz().args(["bot", "simple", "--matches", "1", "--url", &server.url("/")]).output();
+    assert!(said(&guest.unwrap()).contains("(unrated: guest)"));
     assert!(said(&bot("wrong horse", "/")).starts_with("error: cannot sign in"));
     assert!(said(&bot("correct horse", "/elsewhere")).starts_with("error: no tenhertz server at"));
 }

@@ -49,7 +49,8 @@ fn https_and_wss_work_once_the_certificate_is_trusted() {
         command.args(words).args(["--url", &format!("https://localhost:{port}")]);
         let refused = command.output().unwrap();
         let said = String::from_utf8_lossy(&refused.stderr);
-        assert!(!refused.status.success() && said.contains("certificate"), "{said}");
+        assert!(!refused.status.success() && said.contains("set SSL_CERT_FILE"), "{said}");
+        assert!(!said.contains("cannot reach"), "{said}");
         let output = command.env("SSL_CERT_FILE", &trusted).output().unwrap();
         assert!(output.status.success(), "{output:?}");
     }

@@ -15,8 +15,9 @@ import struct
 from ._address import Address
 from .errors import BadUrlError
 
-_TEXT, _CLOSE, _PING, _PONG = 0x1, 0x8, 0x9, 0xA
+_CONTINUATION, _TEXT, _BINARY, _CLOSE, _PING, _PONG = 0x0, 0x1, 0x2, 0x8, 0x9, 0xA
 _FINAL = _MASKED = 0x80
+_NORMAL_CLOSURE, _PROTOCOL_ERROR, _INVALID_TEXT = 1000, 1002, 1007
 _ACCEPT_SUFFIX = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 
 _MESSAGE_BYTES_MAX = 16 << 20
@@ -33,6 +34,7 @@ class WebSocket:
 
     def __init__(self, address: Address) -> None:
         self._buffer = bytearray()
+        self._close_code = _NORMAL_CLOSURE
         self._would_block = address.would_block()
         self._socket = address.connect(QUIET_SECONDS)
         try:
@@ -53,20 +55,27 @@ class WebSocket:
 
     def poll(self) -> bytes | None:
         """The next message, if the whole of it has been read from the socket already."""
-        parts = []
+        parts: list[bytes] = []
         start = 0
         while (frame := _parse(self._buffer, start)) is not None:
             first_byte, payload, end = frame
-            opcode = first_byte & 0x0F
+            # The reserved bits stay in, so that a frame which sets one has no known opcode.
+            opcode, is_final = first_byte & ~_FINAL, bool(first_byte & _FINAL)
+            if self._buffer[start + 1] & _MASKED or not (
+                opcode in ((_CONTINUATION,) if parts else (_TEXT, _BINARY))
+                or (is_final and _is_valid_control(opcode, payload))
+            ):
+                self._close_code = _PROTOCOL_ERROR
+                raise ConnectionError("the server broke the WebSocket protocol")
             if opcode >= _CLOSE:
                 del self._buffer[start:end]
                 self._control(opcode, payload)
                 continue
             parts.append(payload)
             start = end
-            if first_byte & _FINAL:
+            if is_final:
                 del self._buffer[:end]
-                return b"".join(parts)
+                return self._checked(b"".join(parts))
         return None
 
     def receive_now(self) -> bytes | None:
@@ -80,10 +89,19 @@ class WebSocket:
         """Says goodbye, if the peer is still there to hear it."""
         with self._socket:
             self._socket.setblocking(False)
-            self._send_control(_CLOSE, struct.pack("!H", 1000))
+            self._send_control(_CLOSE, struct.pack("!H", self._close_code))
+
+    def _checked(self, text: bytes) -> bytes:
+        try:
+            text.decode()
+        except UnicodeDecodeError:
+            self._close_code = _INVALID_TEXT
+            raise ConnectionError("the server sent text that is not UTF-8") from None
+        return text
 
     def _control(self, opcode: int, payload: bytes) -> None:
         if opcode == _CLOSE:
+            self._checked(payload[2:])
             raise ConnectionError("the server closed the connection")
         if opcode == _PING:
             self._send_control(_PONG, payload)
@@ -145,6 +163,14 @@ class WebSocket:
             raise BadUrlError(
                 f"{address} is not a tenhertz server: {address.prefix}/api/client answered {answer}"
             )
+
+
+def _is_valid_control(opcode: int, payload: bytes) -> bool:
+    if opcode == _CLOSE and payload:
+        code = int.from_bytes(payload[:2], "big")
+        if not (1000 <= code <= 1003 or 1007 <= code <= 1014 or 3000 <= code <= 4999):
+            return False
+    return opcode in (_CLOSE, _PING, _PONG) and len(payload) < 126
 
 
 def _frame(opcode: int, payload: bytes) -> bytes:

@@ -115,7 +115,7 @@ impl<A: Answers> Answering<A> {
         let items = world.view().items.iter().map(|item| (item.id, item.pos()));
         let mut in_view: Vec<_> = creatures.chain(items).collect();
         in_view.retain(|(id, _)| !self.memory.given_up.contains(id));
-        in_view.sort_by_key(|&(_, pos)| world.distance(pos));
+        in_view.sort_by_cached_key(|&(id, pos)| world.distance(pos) + world.extra_chase(id));
         in_view.into_iter().find_map(|errand| self.review(world, errand))
     }
 

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use tenhertz_shared::game::Tick;
+
 use super::{
-    Action, Carried, Creature, Id, Item, ItemClass, ItemKind, MonsterKind, Pos, Potion, Setup,
-    Slot, Terrain, View, Weapon, You, fleeing::TimidMonsters, prediction::Prediction,
+    Action, Behaviour, Carried, Creature, Id, Item, ItemClass, ItemKind, MonsterKind, Pos, Potion,
+    Setup, Slot, Terrain, View, Weapon, You, fleeing::TimidMonsters, prediction::Prediction,
 };
 use crate::{Error, Update};
 
@@ -23,6 +25,7 @@ pub struct World {
     confirmed: Knowledge,
     /// Present while actions are in flight.
     predicted: Option<Knowledge>,
+    in_flight: usize,
     timid: TimidMonsters,
     /// A walkable tile of each sector that has not been in view.
     unseen: Vec<Pos>,
@@ -42,7 +45,7 @@ impl World {
         }
         let unseen = sectors.into_values().collect();
         let (confirmed, timid) = Default::default();
-        Self { setup, terrain, confirmed, predicted: None, timid, unseen }
+        Self { setup, terrain, confirmed, predicted: None, in_flight: 0, timid, unseen }
     }
 
     pub(super) fn update(&mut self, update: Update<'_>) -> Result<(), Error> {
@@ -68,6 +71,7 @@ impl World {
 
     /// Plays the actions `in_flight` forward from the confirmed view.
     pub(super) fn predict(&mut self, in_flight: &[Action]) {
+        self.in_flight = in_flight.len();
         let Self { setup, terrain, confirmed, timid, .. } = &*self;
         self.predicted = (!in_flight.is_empty() && confirmed.view.you.is_alive()).then(|| {
             let (view, timid) = (confirmed.view.clone(), timid.clone());
@@ -77,6 +81,16 @@ impl World {
             items.extend(view.items.iter().map(|item| (item.id, item.clone())));
             Knowledge { view, items }
         });
+    }
+
+    /// The tiles that lag is likely to add to a chase of the creature `id`. One that can take two
+    /// steps unseen often gets as far as its leash.
+    pub(super) fn extra_chase(&self, id: Id) -> i32 {
+        let kind = self.view().creature(id).and_then(|creature| self.monster_kind(creature));
+        let escapes = kind.is_some_and(|kind| {
+            kind.behaviour == Behaviour::Timid && self.in_flight as Tick > kind.step_ticks
+        });
+        if escapes { self.setup.leash } else { 0 }
     }
 
     fn expected(&self) -> &Knowledge {

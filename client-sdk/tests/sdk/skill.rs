@@ -25,11 +25,11 @@ impl Strategy for Idle {
     }
 }
 
-fn rogue() -> Rogue {
+pub fn rogue(round_ticks: u64) -> Rogue {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let [map, monsters, items] = ["map.txt", "resources/monsters.json", "resources/items.json"]
         .map(|file| fs::read_to_string(root.join(file)).unwrap());
-    Rogue::new(World::parse(&map, &monsters, &items).unwrap(), ROUND_TICKS)
+    Rogue::new(World::parse(&map, &monsters, &items).unwrap(), round_ticks)
 }
 
 fn seat(rogue: &Rogue, name: &str, seed: u64, mut setup: Value) -> Client {
@@ -42,13 +42,17 @@ fn seat(rogue: &Rogue, name: &str, seed: u64, mut setup: Value) -> Client {
         "idle" => Box::new(Pilot::new(Idle)),
         _ => bots::make("rogue", name.split(' ').next().unwrap(), seed).unwrap(),
     };
+    started(rogue, bot, setup)
+}
+
+pub fn started<B: Bot>(rogue: &Rogue, bot: B, setup: Value) -> Client<B> {
     let map: Arc<str> = rogue.map().unwrap().json.as_str().into();
     let mut client = Client::new(bot, move |_| Ok(map.clone()));
     client.receive(&crate::client::start("rogue", "m1", setup).to_string()).unwrap();
     client
 }
 
-fn tick_message(frame: &impl Frame, seat: Seat, tick: u64) -> String {
+pub fn tick_message(frame: &impl Frame, seat: Seat, tick: u64) -> String {
     let mut json = format!(r#"{{"type":"tick","tick":{tick},"#).into_bytes();
     if tick == 0 {
         json.extend(br#""view":"#);
@@ -89,7 +93,7 @@ fn play(rogue: &Rogue, seed: u64) -> [i64; LINE_UP.len()] {
 
 #[test]
 fn better_bots_score_more_and_gear_matters() {
-    let rogue = &rogue();
+    let rogue = &rogue(ROUND_TICKS);
     let rounds: Vec<_> = thread::scope(|scope| {
         let threads: Vec<_> =
             (0..SEEDS).map(|seed| scope.spawn(move || play(rogue, seed))).collect();

@@ -48,6 +48,8 @@ struct Starter {
     /// What must come before `tenhertz match`, which does not wait long for a bot to connect.
     build: &'static str,
     ignored: &'static str,
+    /// The variable that names a private certificate authority.
+    authority: &'static str,
 }
 
 impl Language {
@@ -60,6 +62,7 @@ impl Language {
                 run: if cfg!(windows) { "py bot.py" } else { "python3 bot.py" },
                 build: "",
                 ignored: "__pycache__/\n",
+                authority: "SSL_CERT_FILE",
             },
             Self::Rust => Starter {
                 folder: "rust/",
@@ -68,6 +71,7 @@ impl Language {
                 run: "cargo run",
                 build: "cargo build && ",
                 ignored: "target/\n",
+                authority: "SSL_CERT_FILE",
             },
             Self::Javascript => Starter {
                 folder: "javascript/",
@@ -76,6 +80,7 @@ impl Language {
                 run: "node bot.js",
                 build: "",
                 ignored: "node_modules/\n",
+                authority: "NODE_EXTRA_CA_CERTS",
             },
         }
     }
@@ -114,6 +119,7 @@ impl Starter {
             .replace("{{version}}", env!("CARGO_PKG_VERSION"))
             .replace("{{source}}", self.source)
             .replace("{{needs}}", self.needs)
+            .replace("{{authority}}", self.authority)
             .replace("{{run}}", self.run)
             .replace("{{build}}", self.build);
         (path.into(), text.into())

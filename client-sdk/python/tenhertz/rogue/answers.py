@@ -114,7 +114,7 @@ class _Driver:
 
     def _nearest_errand(self, world: World) -> Creature | Item | None:
         in_view: list[Creature | Item] = [*world.view.creatures, *world.view.items]
-        in_view.sort(key=lambda thing: world.distance((thing.x, thing.y)))
+        in_view.sort(key=lambda it: world.distance((it.x, it.y)) + world._extra_chase(it.id))
         untried = (thing for thing in in_view if thing.id not in self._given_up)
         return next((thing for thing in untried if self._wants(world, thing)), None)
 

@@ -40,6 +40,7 @@ class World:
         """A walkable tile in each part of the map that you have not seen this round."""
         self._confirmed_items = self.known_items
         self._timid: dict[int, Track] = {}
+        self._in_flight = 0
 
     @property
     def you(self) -> You:
@@ -112,6 +113,11 @@ class World:
             return item.mean_damage() > self.weapon_of(self.you).mean_damage()
         return False
 
+    def _extra_chase(self, creature_id: int) -> int:
+        """The tiles that lag adds to a chase. One that takes two steps unseen often gets far."""
+        track = self._timid.get(creature_id)
+        return self.setup.leash if track and self._in_flight > track.step_ticks else 0
+
     def _update(self, tick: dict[str, Any]) -> None:
         view = View(tick["view"]) if "view" in tick else self.confirmed_view.apply(tick["delta"])
         self.view = self.confirmed_view = view
@@ -128,6 +134,7 @@ class World:
         self.known_items = self._confirmed_items = known
 
     def _predict(self, in_flight: Sequence[Any]) -> None:
+        self._in_flight = len(in_flight)
         self.view = predict(self.confirmed_view, in_flight, self._timid, self.setup, self.terrain)
         before = self.confirmed_view.json["items"]
         if self.view.json["items"] is not before:
