@@ -18,6 +18,8 @@ pub(crate) struct Decoded {
     pub text: String,
     /// Any but UTF-8 and UTF-16 is a guess.
     pub encoding: &'static Encoding,
+    /// Whether NUL characters were left out. UTF-16 without a byte order mark is full of them.
+    pub had_nul: bool,
 }
 
 pub(crate) fn read(path: &Path, bytes_max: u64) -> io::Result<Decoded> {
@@ -30,8 +32,9 @@ pub(crate) fn read(path: &Path, bytes_max: u64) -> io::Result<Decoded> {
     detector.feed(&bytes, true);
     let (text, encoding, _) =
         detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(&bytes);
+    let had_nul = text.contains('\0');
     // NUL is never text, and DOS programs end a file with Ctrl-Z.
     let text = text.replace('\0', "").replace("\r\n", "\n").replace('\r', "\n");
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').into();
-    Ok(Decoded { text, encoding })
+    Ok(Decoded { text, encoding, had_nul })
 }

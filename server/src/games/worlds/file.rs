@@ -26,11 +26,15 @@ impl TextFile {
 
     pub(super) fn read(path: &Path) -> Result<Self, Problems> {
         let name = path.display().to_string();
-        let Decoded { text, encoding } = text_file::read(path, BYTES_MAX)
+        let Decoded { text, encoding, had_nul } = text_file::read(path, BYTES_MAX)
             .map_err(|error| Problems::one(format_args!("{name}: {error}")))?;
         let guess = Some(encoding).filter(|it| ![UTF_8, UTF_16LE, UTF_16BE].contains(it));
         let file = Self { guess, ..Self::new(name, text) };
-        if guess.is_some() {
+        if had_nul {
+            let cause = "this seems to be UTF-16 without a byte order mark, so letters beyond \
+                         ASCII may be misread; save it as UTF-8";
+            file.warn(1, cause);
+        } else if guess.is_some() {
             let line = file.lines().find(|(_, line)| !line.is_ascii());
             let encoding = encoding.name();
             let cause = format!("this is not UTF-8, and was read as {encoding}; save it as UTF-8");

@@ -171,7 +171,8 @@ fn a_name_is_read_in_unicode_and_latin_1_and_refused_in_other_encodings() {
     ] {
         assert!(has(&loaded, "灰狼") && loaded.warnings.is_empty());
     }
-    assert!(has(&with_name("Bär", &utf_16), "Bär"));
+    let unmarked = with_name("Bär", &utf_16);
+    assert!(has(&unmarked, "Bär") && unmarked.warnings[0].contains("byte order mark"));
     let loaded = with_name("灰狼", &|text| encoding_rs::GBK.encode(text).0.into());
     let fault = loaded.world.unwrap_err().to_string();
     assert!(fault.ends_with("monsters.txt:3: this name cannot be read; save the file as UTF-8"));
