@@ -36,7 +36,17 @@ test("/StartAgent starts the bot once, and shows its marks, notes, results and o
   assert.equal(await runs.count(), 1);
 
   await shows(page, "#actions button", "ok");
-  const line = page.locator("#actions button").first();
+  // The log keeps still under the pointer.
+  await page.locator("#actions").hover();
+  const [lines, totals] = [page.locator("#actions button"), page.locator("#totals")];
+  const [listed, sent] = [await lines.count(), parseInt(await totals.textContent())];
+  await eventually("more actions", async () => {
+    await page.locator("#actions").hover({ position: { x: 5 + Math.random() * 50, y: 5 } });
+    return parseInt(await totals.textContent()) > sent + 3;
+  });
+  assert.equal(await lines.count(), listed);
+
+  const line = lines.first();
   const tick = await line.locator("span").first().textContent();
   await line.dispatchEvent("click");
   await shows(page, ".readout", new RegExp(`^tick ${tick}$`));

@@ -188,6 +188,9 @@ async fn lists_are_ordered_paged_and_searched(database: &Database) {
     let (top, next) = (Window::first(2), Window { limit: 2, offset: 1 });
     assert_eq!(numbers(store.best_scores("chess", "default", top).await.unwrap()), [1, 6]);
     assert_eq!(numbers(store.best_recent_scores("chess", "default", top).await.unwrap()), [6, 3]);
+    for (recent, above) in [(false, 2), (true, 1)] {
+        assert_eq!(store.scores_above("chess", "default", 499, recent).await.unwrap(), above);
+    }
     assert_eq!(numbers(store.results_after((4, 0), (None, None), 3).await.unwrap()), [4, 5, 5]);
     let exported = async |wanted| numbers(store.results_after((4, 1), wanted, 2).await.unwrap());
     assert_eq!(exported((Some("chess"), Some("default"))).await, [5, 5]);
