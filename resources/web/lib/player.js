@@ -27,7 +27,7 @@ export class Player {
     type: "password",
     autocomplete: "current-password",
   });
-  #shownName = el("b", "name");
+  #shownName = el("b", "name wide-only");
   #account = el("span", { className: "row", hidden: true });
   /** @type {string | undefined} The guest's name that is used without asking. */
   #defaultName;
