@@ -12,6 +12,9 @@ from servers import BINARY, TIMEOUT
 from test_recovery import END, START, expect, greet, send
 from websockets.sync.client import connect
 
+from tenhertz import rogue
+from tenhertz._client import Client
+
 # Each plays the actions in `setup.script`, and reports the view that it was shown as its note.
 SCRIPTED_BOTS = {
     "python": """
@@ -140,6 +143,30 @@ def test_an_attacked_hare_is_expected_to_run_and_then_to_die(play_script):
         assert [(it["x"], it["hp"]) for it in seen] == [(1, 4), (2, 2), (2, 2), (2, 0)]
 
     play_script([attack | {"target": 7}, EAST, attack | {"target": 7}], check)
+
+
+class Idler(rogue.Answers):
+    def where_to(self, world):
+        return None
+
+
+@pytest.mark.parametrize(
+    ("ticks", "lag", "way"),
+    [([0, 1, 2], 1, "west"), ([0, 1, 2, 3], 3, "east"), ([0, 2], 1, "east"), ([0, 2], 0, "west")],
+    ids=["a little lag", "much lag", "slow", "a skipped view"],
+)
+def test_a_potion_is_preferred_to_a_nearer_hare_that_would_escape(ticks, lag, way):
+    client = Client(Idler(), lambda path: MAP)
+    client.start(START | {"game": "rogue", "setup": SETUP})
+    for count, tick in enumerate(ticks):
+        view = {"ticks_left": 50 - tick, "you": YOU | {"x": 2}, "creatures": [], "items": []}
+        if tick == ticks[-1]:
+            view["creatures"] = [BODY | {"id": 7, "x": 0, "kind": "hare", "hp": 4, "max_hp": 9}]
+            view["items"] = [{"id": 8, "kind": "tonic", "x": 5, "y": 0}]
+        results = [{"tick": ticks[count - lag - 1], "ok": True}] if count > lag else []
+        client.tick({"tick": tick, "view": view, "results": results})
+        answer = json.loads(client.respond()[-1])
+    assert answer["action"] == {"do": "step", "dir": way}
 
 
 @pytest.mark.parametrize("language", starters.COMMANDS)

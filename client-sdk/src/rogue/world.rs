@@ -12,6 +12,8 @@ use crate::{Error, Update};
 
 /// The side of the squares by which the map counts as seen or unseen.
 const SECTOR: i32 = 10;
+/// For this long after it has missed a tick, a bot is expected to miss more.
+const SLOW_TICKS: Tick = 10;
 
 /// The world as one player knows it.
 ///
@@ -26,6 +28,9 @@ pub struct World {
     /// Present while actions are in flight.
     predicted: Option<Knowledge>,
     in_flight: usize,
+    /// The `ticks_left` at the last decision, and at the last that came after a missed tick.
+    decided_at: Tick,
+    missed_at: Option<Tick>,
     timid: TimidMonsters,
     /// A walkable tile of each sector that has not been in view.
     unseen: Vec<Pos>,
@@ -45,7 +50,17 @@ impl World {
         }
         let unseen = sectors.into_values().collect();
         let (confirmed, timid) = Default::default();
-        Self { setup, terrain, confirmed, predicted: None, in_flight: 0, timid, unseen }
+        Self {
+            setup,
+            terrain,
+            confirmed,
+            predicted: None,
+            in_flight: 0,
+            decided_at: 0,
+            missed_at: None,
+            timid,
+            unseen,
+        }
     }
 
     pub(super) fn update(&mut self, update: Update<'_>) -> Result<(), Error> {
@@ -71,7 +86,11 @@ impl World {
 
     /// Plays the actions `in_flight` forward from the confirmed view.
     pub(super) fn predict(&mut self, in_flight: &[Action]) {
-        self.in_flight = in_flight.len();
+        let now = self.confirmed.view.ticks_left;
+        if !in_flight.is_empty() && self.decided_at > now + 1 {
+            self.missed_at = Some(now);
+        }
+        (self.in_flight, self.decided_at) = (in_flight.len(), now);
         let Self { setup, terrain, confirmed, timid, .. } = &*self;
         self.predicted = (!in_flight.is_empty() && confirmed.view.you.is_alive()).then(|| {
             let (view, timid) = (confirmed.view.clone(), timid.clone());
@@ -83,12 +102,15 @@ impl World {
         });
     }
 
-    /// The tiles that lag is likely to add to a chase of the creature `id`. One that can take two
-    /// steps unseen often gets as far as its leash.
+    /// The tiles that lag is likely to add to a chase of the creature `id`. One that runs away
+    /// often gets as far as its leash if it can take two steps unseen, or if you miss ticks.
     pub(super) fn extra_chase(&self, id: Id) -> i32 {
         let kind = self.view().creature(id).and_then(|creature| self.monster_kind(creature));
+        let is_slow =
+            self.missed_at.is_some_and(|then| then.abs_diff(self.decided_at) < SLOW_TICKS);
         let escapes = kind.is_some_and(|kind| {
-            kind.behaviour == Behaviour::Timid && self.in_flight as Tick > kind.step_ticks
+            kind.behaviour == Behaviour::Timid
+                && (is_slow || self.in_flight as Tick > kind.step_ticks)
         });
         if escapes { self.setup.leash } else { 0 }
     }

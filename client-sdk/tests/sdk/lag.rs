@@ -23,6 +23,17 @@ use crate::{
 
 /// Plays a round alone, with every action `lag` ticks late, and returns the score.
 fn play(rogue: &Rogue, bot: impl Bot, seed: u64, lag: usize) -> i64 {
+    play_missing(rogue, bot, seed, lag, |_| false)
+}
+
+/// The same, for a bot that is too slow to answer the ticks that it `misses`.
+fn play_missing(
+    rogue: &Rogue,
+    bot: impl Bot,
+    seed: u64,
+    lag: usize,
+    misses: fn(u64) -> bool,
+) -> i64 {
     let (seat, opening) = (Seat::at(0), Opening::new(seed, 0, vec![Entrant::new("ada", None)]));
     let mut round = rogue.start(&Options::default(), &opening).unwrap();
     let mut client = started(rogue, bot, round.setup());
@@ -31,9 +42,14 @@ fn play(rogue: &Rogue, bot: impl Bot, seed: u64, lag: usize) -> i64 {
         let mut message = tick_message(&round.frame(), seat, tick);
         message.insert_str(message.len() - 1, &format!(r#","results":{}"#, json!(results)));
         client.receive(&message).unwrap();
-        let Some(answer) = client.respond().pop().filter(|_| !round.is_over()) else { break };
-        let ClientMessage::Act(act) = serde_json::from_str(&answer).unwrap() else { panic!() };
-        in_flight.push_back(Some(Input::Act(seat, act.action)));
+        if round.is_over() {
+            break;
+        }
+        in_flight.push_back((!misses(tick)).then(|| {
+            let answer = client.respond().pop().unwrap();
+            let ClientMessage::Act(act) = serde_json::from_str(&answer).unwrap() else { panic!() };
+            Input::Act(seat, act.action)
+        }));
         let (inputs, mut outcomes) = (Vec::from_iter(in_flight.pop_front().unwrap()), Vec::new());
         round.step(tick + 1, &inputs, &mut outcomes);
         let late = lag as u64;
@@ -54,6 +70,15 @@ fn the_bundled_bots_keep_most_of_their_score() {
         let scores = format!("{name}: {prompt}, {one}, {three}");
         assert!(one * 100 >= prompt * 85 && three * 100 >= prompt * 70, "{scores}");
     }
+}
+
+#[test]
+fn a_bot_that_answers_five_ticks_in_six_keeps_most_of_its_score() {
+    let (rogue, bot) = (rogue(300), |seed: u64| bots::make("rogue", "simple", !seed).unwrap());
+    let prompt: i64 = (0..20).map(|seed| play(&rogue, bot(seed), seed, 0)).sum();
+    let slow: i64 =
+        (0..20).map(|seed| play_missing(&rogue, bot(seed), seed, 1, |tick| tick % 6 == 5)).sum();
+    assert!(slow * 100 >= prompt * 60, "{slow} of {prompt}");
 }
 
 /// Reports each decision's predicted and confirmed views, and leaves the choice to another.

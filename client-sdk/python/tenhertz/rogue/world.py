@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +16,8 @@ from .view import Carried, Creature, Item, View, You
 
 # The side of the squares by which the map counts as seen or unseen.
 _SECTOR = 10
+# For this many ticks after it has missed one, a bot is expected to miss more.
+_SLOW_TICKS = 10
 
 
 class World:
@@ -41,6 +44,8 @@ class World:
         self._confirmed_items = self.known_items
         self._timid: dict[int, Track] = {}
         self._in_flight = 0
+        # The `ticks_left` at the last decision, and at the last that came after a missed tick.
+        self._decided_at, self._missed_at = 0, math.inf
 
     @property
     def you(self) -> You:
@@ -114,9 +119,14 @@ class World:
         return False
 
     def _extra_chase(self, creature_id: int) -> int:
-        """The tiles that lag adds to a chase. One that takes two steps unseen often gets far."""
+        """The tiles that lag is likely to add to a chase.
+
+        A monster that runs away often gets as far as its leash if it can take two steps unseen, or
+        if you miss ticks.
+        """
+        is_slow = self._missed_at - self._decided_at < _SLOW_TICKS
         track = self._timid.get(creature_id)
-        return self.setup.leash if track and self._in_flight > track.step_ticks else 0
+        return self.setup.leash if track and (is_slow or self._in_flight > track.step_ticks) else 0
 
     def _update(self, tick: dict[str, Any]) -> None:
         view = View(tick["view"]) if "view" in tick else self.confirmed_view.apply(tick["delta"])
@@ -134,7 +144,10 @@ class World:
         self.known_items = self._confirmed_items = known
 
     def _predict(self, in_flight: Sequence[Any]) -> None:
-        self._in_flight = len(in_flight)
+        now = self.confirmed_view.ticks_left
+        if in_flight and self._decided_at > now + 1:
+            self._missed_at = now
+        self._in_flight, self._decided_at = len(in_flight), now
         self.view = predict(self.confirmed_view, in_flight, self._timid, self.setup, self.terrain)
         before = self.confirmed_view.json["items"]
         if self.view.json["items"] is not before:
