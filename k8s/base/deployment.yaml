@@ -16,7 +16,7 @@ spec:
         app.kubernetes.io/name: tenhertz
       annotations:
         prometheus.io/scrape: "true"
-        prometheus.io/port: "29081"
+        prometheus.io/port: "29090"
     spec:
       automountServiceAccountToken: false
       # The pause before SIGTERM, the drain, and 20 s to store results and say goodbye.
@@ -38,7 +38,7 @@ spec:
               value: 0.0.0.0:29080
             # For /metrics and calls between pods. The Service does not lead here.
             - name: TENHERTZ_INTERNAL_LISTEN
-              value: 0.0.0.0:29081
+              value: 0.0.0.0:29090
             - name: TENHERTZ_DATABASE
               value: /data/tenhertz.db
             - name: TENHERTZ_DRAIN
@@ -57,7 +57,7 @@ spec:
             - name: http
               containerPort: 29080
             - name: internal
-              containerPort: 29081
+              containerPort: 29090
           # Allows five minutes for a migration.
           startupProbe:
             httpGet:

@@ -50,10 +50,12 @@ impl Server {
     /// Returns once the server accepts connections.
     pub async fn start(config: Config, games: Games) -> anyhow::Result<Self> {
         telemetry::start_metrics();
-        let listener = net::listen(&config.listen).await?;
+        let listener = net::listen(&config.listen, "--listen").await?;
         let address = listener.local_addr()?;
-        let internal = OptionFuture::from(config.internal_listen.as_deref().map(net::listen));
-        let internal = internal.await.transpose().context("cannot use --internal-listen")?;
+        let internal = match &config.internal_listen {
+            Some(address) => Some(net::listen(address, "--internal-listen").await?),
+            None => None,
+        };
         let internal_address = internal.as_ref().unwrap_or(&listener).local_addr()?;
         let store = Store::open(&config.database).await?;
         warn_of_a_mixed_season(&store, &games, &config.season).await?;

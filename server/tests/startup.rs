@@ -25,6 +25,7 @@ fn what_stops_start_up_is_said_in_one_line() {
     let taken = taken.local_addr().unwrap().to_string();
     for (flags, cause) in [
         (&["--listen", &taken][..], "in use"),
+        (&["--listen", "127.0.0.1:0", "--internal-listen", &taken], "with --internal-listen"),
         (&["--listen", "8080"], "address and a port"),
         (&["--listen", "127.0.0.1:0", "--database", "no/such/folder/x.db"], "no/such/folder"),
         (&["--listen", "127.0.0.1:0", "--map", "missing.txt"], "missing.txt"),

@@ -41,7 +41,7 @@ pub(super) struct BotConnection {
 
 impl BotListener {
     pub async fn open(games: Games) -> anyhow::Result<Self> {
-        let listener = net::listen("127.0.0.1:0").await?;
+        let listener = net::listen("127.0.0.1:0", "fewer --jobs").await?;
         let url = format!("ws://{}/api/client", listener.local_addr()?);
         let (accepted, connections) = mpsc::channel(BACKLOG);
         let closed = CancellationToken::new();

@@ -76,7 +76,7 @@ fn repack(file: File) -> anyhow::Result<(String, Bytes)> {
 
 /// Serves the viewer and the one replay until the process is interrupted.
 async fn show(port: u16, id: String, packed: Bytes) -> anyhow::Result<()> {
-    let listener = net::listen(&format!("127.0.0.1:{port}")).await?;
+    let listener = net::listen(&format!("127.0.0.1:{port}"), "--port").await?;
     let address = listener.local_addr()?;
     writeln!(io::stdout(), "watch it at http://{address}/watch?replay={id}\nCtrl-C stops.")?;
     let file = warp::path!("api" / "matches" / String / "replay").map(move |_| {

@@ -25,8 +25,8 @@ const SEND_BUFFER: usize = 64 << 10;
 /// The wait after a failed accept. Out of descriptors, the next try would fail at once.
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
-/// Binds `address`, which may use a host name.
-pub(crate) async fn listen(address: &str) -> anyhow::Result<TcpListener> {
+/// Binds `address`, which may use a host name. `flag` is how the user would choose another.
+pub(crate) async fn listen(address: &str, flag: &str) -> anyhow::Result<TcpListener> {
     let found = tokio::net::lookup_host(address).await.ok();
     let resolved = found.and_then(|found| found.min_by_key(|address| address.is_ipv6()));
     let resolved = resolved.with_context(|| {
@@ -41,7 +41,7 @@ pub(crate) async fn listen(address: &str) -> anyhow::Result<TcpListener> {
     };
     bind().map_err(|error| match error.kind() {
         io::ErrorKind::AddrInUse => {
-            anyhow!("cannot listen on {address}: the port is in use; choose another with --listen")
+            anyhow!("cannot listen on {address}: the port is in use; choose another with {flag}")
         }
         _ => anyhow!("cannot listen on {address}: {error}"),
     })

@@ -66,7 +66,7 @@ struct Agent {
 pub(super) async fn run(args: Args) -> anyhow::Result<()> {
     let server: ServerUrl = args.url.parse()?;
     let stop = stop_request()?;
-    let listener = net::listen(&args.listen).await?;
+    let listener = net::listen(&args.listen, "--listen").await?;
     let address = listener.local_addr()?;
     ensure!(
         address.ip().is_loopback(),
