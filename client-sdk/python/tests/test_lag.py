@@ -45,7 +45,10 @@ HARE = {"behaviour": "timid", "levels": [1, 1], "hp": 9, "hp_per_level": 0, "wea
 HARE |= {"defence": 0, "sight": 0, "step_ticks": 2, "attack_ticks": 4}
 SETUP = {"width": 6, "height": 2, "map": "/map", "town": None, "round_ticks": 99, "leash": 16}
 SETUP |= {"revive_ticks": 9, "protection_ticks": 0, "inventory_limit": 9, "points": {}}
-SETUP |= {"unarmed": "fists", "monsters": {"hare": HARE}}
+SETUP |= {
+    "unarmed": "fists",
+    "monsters": {"hare": HARE, "bat": HARE | {"behaviour": "hunter", "step_ticks": 1}},
+}
 SETUP["items"] = {
     "fists": WEAPON,
     "knife": WEAPON | {"plus": 4},
@@ -143,6 +146,17 @@ def test_an_attacked_hare_is_expected_to_run_and_then_to_die(play_script):
         assert [(it["x"], it["hp"]) for it in seen] == [(1, 4), (2, 2), (2, 2), (2, 0)]
 
     play_script([attack | {"target": 7}, EAST, attack | {"target": 7}], check)
+
+
+def test_a_monster_that_closes_in_is_expected_to_come_within_its_reach(play_script):
+    bat = BODY | {"id": 7, "kind": "bat", "hp": 9, "max_hp": 9}
+
+    def check(peer):
+        places = enumerate([5, 4, 3, 3, 4])
+        seen = [show(peer, tick, creatures=[bat | {"x": x}]) for tick, x in places]
+        assert [view["creatures"][0]["x"] for view in seen] == [5, 3, 1, 3, 4]
+
+    play_script([], check)
 
 
 class Idler(rogue.Answers):

@@ -51,10 +51,10 @@
 //! ```
 
 mod answers;
-mod fleeing;
 mod path;
 mod pilot;
 mod prediction;
+mod tracking;
 mod world;
 
 pub use answers::{Answering, Answers};

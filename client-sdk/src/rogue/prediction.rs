@@ -1,12 +1,12 @@
 //! The view as it will be once the actions in flight have been played.
 //!
 //! Your own actions are played forward by the rules, one a tick. One that would be refused changes
-//! nothing. An attack deals its mean damage, and a monster that is running away takes its
+//! nothing. An attack deals its mean damage, and a monster that chases or runs takes its
 //! likeliest step. All else stays as the server last reported it.
 
 use super::{
-    Action, Carried, Effect, EffectKind, Id, Item, ItemClass, Setup, Terrain, View,
-    fleeing::TimidMonsters, hit_chance,
+    Action, Carried, Effect, EffectKind, Id, Item, ItemClass, Setup, Terrain, View, hit_chance,
+    tracking::Tracks,
 };
 
 /// A further potion ends the oldest.
@@ -16,7 +16,7 @@ pub(super) struct Prediction<'a> {
     pub setup: &'a Setup,
     pub terrain: &'a Terrain,
     pub view: View,
-    pub timid: TimidMonsters,
+    pub tracks: Tracks,
 }
 
 impl Prediction<'_> {
@@ -24,7 +24,7 @@ impl Prediction<'_> {
     pub fn after(mut self, actions: &[Action]) -> View {
         for &action in actions {
             self.play(action);
-            self.timid.advance(&mut self.view, self.setup, self.terrain);
+            self.tracks.advance(&mut self.view, self.setup, self.terrain);
             self.apply_effects();
         }
         self.view
@@ -64,7 +64,7 @@ impl Prediction<'_> {
         (in_reach && victim.is_alive() && !victim.protected).then(|| {
             let damage = hit_chance(weapon.accuracy, victim.defence) * weapon.mean_damage(level);
             victim.hp = (victim.hp - damage as i32).max(0);
-            self.timid.provoke(target);
+            self.tracks.provoke(target);
         })
     }
 

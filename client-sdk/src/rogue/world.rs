@@ -6,7 +6,7 @@ use tenhertz_shared::game::Tick;
 
 use super::{
     Action, Behaviour, Carried, Creature, Id, Item, ItemClass, ItemKind, MonsterKind, Pos, Potion,
-    Setup, Slot, Terrain, View, Weapon, You, fleeing::TimidMonsters, prediction::Prediction,
+    Setup, Slot, Terrain, View, Weapon, You, prediction::Prediction, tracking::Tracks,
 };
 use crate::{Error, Update};
 
@@ -31,7 +31,7 @@ pub struct World {
     /// The `ticks_left` at the last decision, and at the last that came after a missed tick.
     decided_at: Tick,
     missed_at: Option<Tick>,
-    timid: TimidMonsters,
+    tracks: Tracks,
     /// A walkable tile of each sector that has not been in view.
     unseen: Vec<Pos>,
 }
@@ -49,7 +49,7 @@ impl World {
             sectors.entry((pos.y / SECTOR, pos.x / SECTOR)).or_insert(pos);
         }
         let unseen = sectors.into_values().collect();
-        let (confirmed, timid) = Default::default();
+        let (confirmed, tracks) = Default::default();
         Self {
             setup,
             terrain,
@@ -58,7 +58,7 @@ impl World {
             in_flight: 0,
             decided_at: 0,
             missed_at: None,
-            timid,
+            tracks,
             unseen,
         }
     }
@@ -80,7 +80,7 @@ impl World {
         for item in &view.items {
             items.entry(item.id).or_insert_with(|| item.clone());
         }
-        self.timid.observe(view, &self.setup);
+        self.tracks.observe(view, &self.setup);
         Ok(())
     }
 
@@ -91,10 +91,10 @@ impl World {
             self.missed_at = Some(now);
         }
         (self.in_flight, self.decided_at) = (in_flight.len(), now);
-        let Self { setup, terrain, confirmed, timid, .. } = &*self;
+        let Self { setup, terrain, confirmed, tracks, .. } = &*self;
         self.predicted = (!in_flight.is_empty() && confirmed.view.you.is_alive()).then(|| {
-            let (view, timid) = (confirmed.view.clone(), timid.clone());
-            let view = Prediction { setup, terrain, view, timid }.after(in_flight);
+            let (view, tracks) = (confirmed.view.clone(), tracks.clone());
+            let view = Prediction { setup, terrain, view, tracks }.after(in_flight);
             let mut items = confirmed.items.clone();
             items.retain(|&id, _| confirmed.view.item(id).is_none());
             items.extend(view.items.iter().map(|item| (item.id, item.clone())));

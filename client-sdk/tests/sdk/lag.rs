@@ -8,7 +8,7 @@ use std::{
 use serde_json::{Value, json};
 use tenhertz_sdk::{
     Bot, Client, Context, bots,
-    rogue::{Action, Dir, Id, Pilot, Route, Strategy, View, World},
+    rogue::{Action, Creature, Dir, Id, Pilot, Route, Strategy, View, World},
     shared::{
         game::{Entrant, Game, Input, Opening, Rules, Seat},
         rogue::{Options, Rogue},
@@ -172,12 +172,16 @@ impl Corridor {
 
     /// Says that the player is at `x`, and returns the x that the bot planned from.
     fn tick(&mut self, tick: u64, x: i32, results: Value) -> i32 {
-        let mut view = View::default();
+        self.show(tick, x, results, View::default()).you.x
+    }
+
+    /// The same, with all else as in `view`. Returns the view that the bot planned from.
+    fn show(&mut self, tick: u64, x: i32, results: Value, mut view: View) -> View {
         (view.ticks_left, view.you.creature.x, view.you.creature.hp) = (9, x, 1);
         let message = json!({"type": "tick", "tick": tick, "view": view, "results": results});
         self.0.receive(&message.to_string()).unwrap();
         self.0.respond();
-        self.1.try_recv().unwrap().0.you.x
+        self.1.try_recv().unwrap().0
     }
 }
 
@@ -191,4 +195,17 @@ fn a_bot_recovers_from_an_action_that_is_superseded_refused_or_lost() {
     assert_eq!([5, 6, 7, 8].map(|tick| corridor.tick(tick, 1, json!([]))), [3, 4, 5, 5]);
     corridor.connect();
     assert_eq!(corridor.tick(20, 2, json!([])), 2);
+}
+
+#[test]
+fn a_monster_that_closes_in_is_expected_to_come_within_its_reach() {
+    // The player is at the corridor's end, so its own steps change nothing.
+    let mut corridor = Corridor::new();
+    let expected = [(0, 0), (1, 1), (2, 2), (3, 2), (4, 1)].map(|(tick, x)| {
+        let (mut view, mut bat) = (View::default(), Creature::default());
+        (bat.kind, bat.weapon, bat.hp, bat.x) = ("dusk_bat".into(), "nip".into(), 1, x);
+        view.creatures.push(bat);
+        corridor.show(tick, 5, json!([]), view).creatures[0].x
+    });
+    assert_eq!(expected, [0, 2, 4, 2, 1]);
 }

@@ -1,23 +1,26 @@
 // A rogue view as it will be once the actions in flight have been played. You need not change this.
 //
 // Your own actions are played forward by the rules, one a tick. An attack deals its mean damage, and
-// a monster that is running away takes its likeliest step. All else stays as it was last reported.
+// a monster that is chasing or running takes its likeliest step. All else stays as last reported.
 
 /**
  * @typedef {{x: number, y: number}} Pos
  *
- * @typedef {object} Track A living timid monster. What it is doing is inferred from view to view.
+ * @typedef {object} Track A living monster. What it is doing is inferred from view to view.
  * @property {Pos} pos
- * @property {Pos} home Where it last stood idle. It runs no further than the leash from there.
- * @property {number} stepsIn The ticks until its next step, or 0 if it is not running.
+ * @property {Pos} home Where it last stood idle. It goes no further than the leash from there.
+ * @property {boolean} isTimid
+ * @property {number} stepsIn The ticks until its next step, or 0 if it is neither chasing nor running.
  */
 
-/** @type {Map<string, number[]>} */
+/** In a tie, a monster that chases takes the first of these. @type {Map<string, number[]>} */
 const STEPS = new Map(
-  Object.entries({ north: [0, -1], south: [0, 1], east: [1, 0], west: [-1, 0] }),
+  Object.entries({ east: [1, 0], west: [-1, 0], north: [0, -1], south: [0, 1] }),
 );
 /** A further potion ends the oldest. */
 const EFFECTS_MAX = 4;
+/** A monster that steps towards you from further away is not taken to be chasing you. */
+const CHASE_RANGE = 6;
 
 /** @type {(a: Pos, b: Pos) => number} */
 const distance = (a, b) => Math.abs(a.x - b.x) + Math.abs(a.y - b.y);
@@ -30,7 +33,7 @@ const remove = (things, thing) => void things.splice(things.indexOf(thing), 1);
 
 export class Predictor {
   /** By id. @type {Map<number, Track>} */
-  timid = new Map();
+  tracks = new Map();
 
   /** @param {{setup: any, map: any}} match */
   constructor({ setup, map }) {
@@ -43,16 +46,20 @@ export class Predictor {
    * @param {any} view
    */
   observe(view) {
-    const before = this.timid;
-    this.timid = new Map();
+    const before = this.tracks;
+    this.tracks = new Map();
     for (const { id, x, y, hp, kind } of view.creatures) {
       const nature = this.setup.monsters[kind];
-      if (hp <= 0 || nature?.behaviour !== "timid") continue;
+      if (hp <= 0 || !nature) continue;
       const pos = { x, y };
       const last = before.get(id) ?? { pos, home: pos, stepsIn: 0 };
-      // One that was due to step and did not has stopped running.
-      const stepsIn = distance(pos, last.pos) ? nature.step_ticks : Math.max(last.stepsIn - 1, 0);
-      this.timid.set(id, { pos, home: stepsIn ? last.home : pos, stepsIn });
+      const isTimid = nature.behaviour === "timid";
+      const closesIn =
+        distance(pos, view.you) < Math.min(distance(last.pos, view.you), CHASE_RANGE);
+      // One that was due to step and did not has stopped.
+      let stepsIn = Math.max(last.stepsIn - 1, 0);
+      if (distance(pos, last.pos)) stepsIn = isTimid || closesIn ? nature.step_ticks : 0;
+      this.tracks.set(id, { pos, home: stepsIn ? last.home : pos, isTimid, stepsIn });
     }
   }
 
@@ -63,13 +70,13 @@ export class Predictor {
    */
   predict(confirmed, actions) {
     if (!actions.length || confirmed.you.hp <= 0) return confirmed;
-    const [view, timid] = structuredClone([confirmed, this.timid]);
+    const [view, tracks] = structuredClone([confirmed, this.tracks]);
     for (const action of actions) {
       if (action.do === "step") this.step(view.you, action.dir);
-      else if (action.do === "attack") this.attack(view, action.target, timid);
+      else if (action.do === "attack") this.attack(view, action.target, tracks);
       else if (action.do === "pick_up") this.pickUp(view, action.item);
       else this.useItem(view, action);
-      this.moveMonsters(view, timid);
+      this.moveMonsters(view, tracks);
       applyEffects(view.you);
     }
     return view;
@@ -87,9 +94,9 @@ export class Predictor {
   /**
    * @param {any} view
    * @param {number} id
-   * @param {Map<number, Track>} timid
+   * @param {Map<number, Track>} tracks
    */
-  attack({ you, creatures }, id, timid) {
+  attack({ you, creatures }, id, tracks) {
     const victim = find(creatures, id);
     const { range, accuracy, dice, sides, plus } = this.setup.items[you.weapon];
     if (!victim || victim.protected || distance(you, victim) > range) return;
@@ -97,8 +104,8 @@ export class Predictor {
     const chance = accuracy / (accuracy + (victim.defence ?? 0));
     const damage = (dice * (sides + 1)) / 2 + plus + Math.floor(you.level / 2);
     victim.hp = Math.max(victim.hp - Math.trunc(chance * damage), 0);
-    const track = timid.get(id);
-    if (track) track.stepsIn ||= 1;
+    const track = tracks.get(id);
+    if (track?.isTimid) track.stepsIn ||= 1;
   }
 
   /**
@@ -150,18 +157,20 @@ export class Predictor {
 
   /**
    * @param {any} view
-   * @param {Map<number, Track>} timid
+   * @param {Map<number, Track>} tracks
    */
-  moveMonsters({ you, creatures }, timid) {
+  moveMonsters({ you, creatures }, tracks) {
     const gap = (/** @type {Pos} */ { x, y }) => (x - you.x) ** 2 + (y - you.y) ** 2;
-    for (const [id, track] of timid) {
+    for (const [id, track] of tracks) {
       const monster = find(creatures, id);
       if (monster.hp <= 0 || !track.stepsIn || --track.stepsIn) continue;
-      // Of the steps that gain as much, the rules draw one. This takes the straightest.
+      const reach = this.setup.items[monster.weapon].range;
+      if (!track.isTimid && distance(monster, you) <= reach) continue;
+      // It takes the straightest step towards you, or away if it is timid.
       const [next] = [...STEPS.values()]
         .map((offset) => moved(monster, offset))
         .filter((pos) => this.tile(pos).walkable && distance(pos, track.home) <= this.setup.leash)
-        .sort((a, b) => gap(b) - gap(a));
+        .sort((a, b) => (gap(a) - gap(b)) * (track.isTimid ? -1 : 1));
       Object.assign(monster, next);
       track.stepsIn = this.setup.monsters[monster.kind].step_ticks;
     }

@@ -49,7 +49,7 @@ class Fatal extends Error {}
 export async function run(game, newBot) {
   try {
     if (!isSupported) {
-      throw new Fatal(`this needs Node.js 20.10 or newer, not ${process.version}`);
+      throw new Fatal(`Node.js ${process.version} is too old; install the latest 20, 22 or newer`);
     }
     await new Session(game, newBot).play();
   } catch (error) {

@@ -5,7 +5,7 @@ import { subscribe } from "node:diagnostics_channel";
 import { workerData } from "node:worker_threads";
 
 /** After this long without a byte we ping, and after as long again we take the peer for dead. */
-const QUIET_MS = 15_000;
+const QUIET_MS = 10_000;
 /** The header of a masked ping with no payload. */
 const PING = Buffer.of(0x89, 0x80);
 

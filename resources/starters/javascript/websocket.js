@@ -4,11 +4,9 @@
 
 import { MessageChannel, Worker, receiveMessageOnPort } from "node:worker_threads";
 
-const FLAG = "--experimental-websocket";
-const needsFlag = !("WebSocket" in globalThis);
-
-/** Whether this version of Node has a WebSocket. */
-export const isSupported = !needsFlag || process.allowedNodeEnvironmentFlags.has(FLAG);
+const [major, minor] = (process.versions.undici ?? "0.0").split(".").map(Number);
+/** Whether this Node has a sound WebSocket. It comes from undici, whose early ones stall. */
+export const isSupported = major > 6 || (major === 6 && minor >= 19);
 
 /** The server answered, but with something other than a WebSocket. */
 export class NotWebSocket extends Error {}
@@ -32,7 +30,7 @@ export class BadCertificate extends Error {}
 export async function connect(url) {
   const { port1: port, port2 } = new MessageChannel();
   const worker = new Worker(new URL("websocket-worker.js", import.meta.url), {
-    execArgv: needsFlag ? [FLAG, "--no-warnings"] : [],
+    execArgv: "WebSocket" in globalThis ? [] : ["--experimental-websocket", "--no-warnings"],
     workerData: { url: url.href.replace(/^http/, "ws"), port: port2 },
     transferList: [port2],
   });

@@ -76,7 +76,7 @@ impl Language {
             Self::Javascript => Starter {
                 folder: "javascript/",
                 source: "bot.js",
-                needs: "Node.js 20.10 or newer, and nothing else",
+                needs: "Node.js 20.17 or newer, and nothing else",
                 run: "node bot.js",
                 build: "",
                 ignored: "node_modules/\n",

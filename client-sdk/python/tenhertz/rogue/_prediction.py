@@ -1,7 +1,7 @@
 """The view as it will be once the actions in flight have been played.
 
 Your own actions are played forward by the rules, one a tick. An attack deals its mean damage, and
-a monster that is running away takes its likeliest step. All else stays as it was last reported.
+a monster that is chasing or running takes its likeliest step. All else stays as last reported.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ._fleeing import Track
+from ._tracking import Track
 from .geometry import DIRECTIONS, Pos
 from .setup import Armour, Potion, Setup
 from .terrain import Terrain
@@ -19,12 +19,12 @@ _EFFECTS_MAX = 4
 
 
 def predict(
-    view: View, actions: Sequence[Any], timid: dict[int, Track], setup: Setup, terrain: Terrain
+    view: View, actions: Sequence[Any], tracks: dict[int, Track], setup: Setup, terrain: Terrain
 ) -> View:
     """`view` after `actions`, one a tick. An action that would be refused changes nothing."""
     if not actions or view.json["you"]["hp"] <= 0:
         return view
-    prediction = _Prediction(view.json, timid, setup, terrain)
+    prediction = _Prediction(view.json, tracks, setup, terrain)
     for action in actions:
         if isinstance(action, dict):
             prediction.play(action)
@@ -38,12 +38,12 @@ class _Prediction:
     """It replaces lists and objects instead of changing them, since the view shares them."""
 
     def __init__(
-        self, view: dict[str, Any], timid: dict[int, Track], setup: Setup, terrain: Terrain
+        self, view: dict[str, Any], tracks: dict[int, Track], setup: Setup, terrain: Terrain
     ) -> None:
         self.you: dict[str, Any] = dict(view["you"])
         self.items: list[dict[str, Any]] = view["items"]
         self.creatures: dict[int, dict[str, Any]] = {it["id"]: it for it in view["creatures"]}
-        self._timid, self._setup, self._terrain = dict(timid), setup, terrain
+        self._tracks, self._setup, self._terrain = dict(tracks), setup, terrain
 
     def play(self, action: dict[str, Any]) -> None:
         do, here = action.get("do"), Pos(self.you["x"], self.you["y"])
@@ -67,9 +67,11 @@ class _Prediction:
 
     def move_monsters(self) -> None:
         here = Pos(self.you["x"], self.you["y"])
-        for key, track in self._timid.items():
+        for key, track in self._tracks.items():
             if track.steps_in and self.creatures[key]["hp"] > 0:
-                moved = self._timid[key] = track.advanced(here, self._setup.leash, self._terrain)
+                reach = self._setup.weapon(self.creatures[key]["weapon"]).range
+                moved = track.advanced(here, reach, self._setup.leash, self._terrain)
+                self._tracks[key] = moved
                 self.creatures[key] = self.creatures[key] | moved.pos._asdict()
 
     def apply_effects(self) -> None:
@@ -85,8 +87,8 @@ class _Prediction:
             chance = weapon.hit_chance(victim.get("defence", 0))
             damage = int(chance * weapon.mean_damage(self.you["level"]))
             self.creatures[victim["id"]] = victim | {"hp": max(victim["hp"] - damage, 0)}
-            if track := self._timid.get(victim["id"]):
-                self._timid[victim["id"]] = track.provoked()
+            if track := self._tracks.get(victim["id"]):
+                self._tracks[victim["id"]] = track.provoked()
 
     def _pick_up(self, item: dict[str, Any], here: Pos) -> None:
         carried = self.you["inventory"]

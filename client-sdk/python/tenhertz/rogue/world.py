@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._records import read
-from ._fleeing import Track, observe
 from ._prediction import predict
+from ._tracking import Track, observe
 from .geometry import Pos
 from .setup import Armour, Potion, Setup, Weapon
 from .terrain import Terrain, Tile
@@ -42,7 +42,7 @@ class World:
         self.unseen = _sectors(terrain)
         """A walkable tile in each part of the map that you have not seen this round."""
         self._confirmed_items = self.known_items
-        self._timid: dict[int, Track] = {}
+        self._tracks: dict[int, Track] = {}
         self._in_flight = 0
         # The `ticks_left` at the last decision, and at the last that came after a missed tick.
         self._decided_at, self._missed_at = 0, math.inf
@@ -125,13 +125,14 @@ class World:
         if you miss ticks.
         """
         is_slow = self._missed_at - self._decided_at < _SLOW_TICKS
-        track = self._timid.get(creature_id)
-        return self.setup.leash if track and (is_slow or self._in_flight > track.step_ticks) else 0
+        track = self._tracks.get(creature_id)
+        escapes = track and track.is_timid and (is_slow or self._in_flight > track.step_ticks)
+        return self.setup.leash if escapes else 0
 
     def _update(self, tick: dict[str, Any]) -> None:
         view = View(tick["view"]) if "view" in tick else self.confirmed_view.apply(tick["delta"])
         self.view = self.confirmed_view = view
-        self._timid = observe(self._timid, view.json, self.setup)
+        self._tracks = observe(self._tracks, view.json, self.setup)
         you, items = self.view.json["you"], self.view.json["items"]
         xs, ys = self.terrain.window((you["x"], you["y"]))
         self.unseen = [pos for pos in self.unseen if not (pos.x in xs and pos.y in ys)]
@@ -148,7 +149,7 @@ class World:
         if in_flight and self._decided_at > now + 1:
             self._missed_at = now
         self._in_flight, self._decided_at = len(in_flight), now
-        self.view = predict(self.confirmed_view, in_flight, self._timid, self.setup, self.terrain)
+        self.view = predict(self.confirmed_view, in_flight, self._tracks, self.setup, self.terrain)
         before = self.confirmed_view.json["items"]
         if self.view.json["items"] is not before:
             in_view = {item["id"] for item in before}
