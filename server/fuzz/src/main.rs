@@ -29,7 +29,6 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
     TARGETS.iter().find(|(known, _)| *known == name).expect("PARSER names a target").1
 });
 
-static GAMES: LazyLock<Games> =
-    LazyLock::new(|| Config::from_flags([]).unwrap().games().unwrap());
+static GAMES: LazyLock<Games> = LazyLock::new(|| Config::from_flags([]).unwrap().games().unwrap());
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| TARGET(data));
