@@ -26,7 +26,7 @@ POD_IP = "127.0.0.2"
 STRICT = ["--validate=strict", "--warnings-as-errors"]
 # What the server may take after its drain: the sum of the timeouts in server/src/app.rs.
 AFTER_DRAIN = 14
-# The sum of the pools in server/src/storage, and what PostgreSQL allows an ordinary role by default.
+# The sum of the pools in server/src/storage, and what PostgreSQL allows an ordinary role.
 POD_CONNECTIONS = 9
 POSTGRES_CONNECTIONS = 97
 
