@@ -221,19 +221,19 @@ impl Hub {
             self.health.update_load();
             metrics::gauge!("tenhertz_players").set(self.players.count() as f64);
             telemetry::upkeep();
-            self.remove_absent().await;
+            self.remove_expired().await;
             tokio::time::sleep(HOUSEKEEPING_INTERVAL).await;
         }
     }
 
     /// Removes the players who have been away for longer than the grace.
-    async fn remove_absent(&self) {
-        let mut absent = self.players.all();
-        absent.retain(|player| self.players.is_absent(&player.state.lock()));
-        for player in absent {
+    async fn remove_expired(&self) {
+        let mut expired = self.players.all();
+        expired.retain(|player| self.players.grace_has_ended(&player.state.lock()));
+        for player in expired {
             // It may come back during this wait, so it is checked again under the lock.
             let slot = self.inbox.reserve().await;
-            self.players.remove_if(&player, slot, |state| self.players.is_absent(state));
+            self.players.remove_if(&player, slot, |state| self.players.grace_has_ended(state));
         }
     }
 }

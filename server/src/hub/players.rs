@@ -208,7 +208,7 @@ impl Players {
     }
 
     /// Whether the player has been away for longer than the grace.
-    pub(super) fn is_absent(&self, state: &PlayerState) -> bool {
+    pub(super) fn grace_has_ended(&self, state: &PlayerState) -> bool {
         matches!(state.presence, Presence::Away { since } if since.elapsed() > self.grace)
     }
 

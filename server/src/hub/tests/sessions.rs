@@ -91,7 +91,7 @@ impl Server {
             self.router.route(event);
         }
         tokio::time::advance(TICK).await;
-        self.hub.remove_absent().await;
+        self.hub.remove_expired().await;
     }
 }
 
