@@ -1,8 +1,9 @@
-// The viewer: a live room, or a replay if the address names one.
+// The viewer: a live room, or the replay or the author's own bot that the address names.
 
 import { byId, isSpokenFor } from "../lib/dom.js";
 import { Stage } from "../lib/stage.js";
 import { watchLive } from "./watch/live.js";
+import { watchOwnBot } from "./watch/own.js";
 import { watchReplay } from "./watch/replay.js";
 
 const stage = new Stage(byId("stage"));
@@ -38,6 +39,7 @@ addEventListener("keydown", (event) => {
 });
 project(query.has("projector"));
 
-const replay = query.get("replay");
+const [replay, bot] = [query.get("replay"), query.get("bot")];
 if (replay) watchReplay(stage, replay);
+else if (bot) watchOwnBot(stage, bot);
 else watchLive(stage, query.get("room") ?? undefined);

@@ -6,14 +6,12 @@ use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
 use super::{
     Accounts,
-    errors::banned,
+    errors::{self, banned},
     names,
-    passwords::{Protocol, comparable},
+    passwords::{self, Protocol, comparable},
     recent::Proof,
 };
 use crate::{base::Identity, storage::Account};
-
-const LONGEST_PASSWORD: usize = 1024;
 
 /// One attempt, as the client sent it.
 pub(super) struct Login<'a> {
@@ -29,10 +27,7 @@ pub(super) struct Login<'a> {
 impl Accounts {
     /// Returns the account, and whether this attempt made it.
     pub(super) async fn log_in(&self, login: &Login<'_>) -> Result<(Account, bool), ErrorMessage> {
-        if login.password.len() > LONGEST_PASSWORD {
-            let message = format!("a password may be at most {LONGEST_PASSWORD} bytes long");
-            return Err(ErrorCode::BadCredentials.because(message));
-        }
+        passwords::check_length(login.password)?;
         self.refuse_if_guessing(login)?;
         let key = names::for_lookup(login.name);
         let mut found = self.store.account(&key).await?;
@@ -87,8 +82,7 @@ impl Accounts {
         }
         names::check_account(login.name)?;
         if login.password.trim().is_empty() {
-            let message = "the password is empty: choose one, or leave it out to play as a guest";
-            return Err(ErrorCode::BadCredentials.because(message));
+            return Err(errors::empty_password());
         }
         self.check_code(login.code, login.address).await
     }
@@ -121,8 +115,7 @@ impl Accounts {
         if self.recent.recall(&proof).is_none() {
             if !self.hasher.verify(&password, hash).await {
                 self.wrong_passwords.count_failure(login.address, &names::for_lookup(login.name));
-                let message = "wrong password; if the account is not yours, choose another name";
-                return Err(ErrorCode::BadCredentials.because(message));
+                return Err(errors::wrong_password());
             }
             self.remember_password(proof, account);
         }

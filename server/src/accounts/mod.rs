@@ -12,6 +12,7 @@ mod names;
 mod passwords;
 mod policy;
 mod recent;
+mod sessions;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -25,12 +26,13 @@ use crate::{
     storage::{Account, Store, StoreError},
 };
 use attempts::Attempts;
-pub(crate) use errors::banned;
+pub(crate) use errors::{banned, for_a_form};
 pub(crate) use keys::Keys;
 use login::Login;
 use passwords::{Hasher, Protocol};
 pub(crate) use policy::Policy;
 use recent::Recent;
+pub(crate) use sessions::{Session, signed_out};
 
 /// Wrong join codes a minute from one address, after which its every answer is delayed.
 const WRONG_CODES: u32 = 60;
@@ -159,10 +161,15 @@ impl Accounts {
     /// Gives an account a new password, which it returns, and ends its tokens.
     pub(crate) async fn reset_password(&self, account: &Account) -> Result<String, ErrorMessage> {
         let password = hex::encode(random_bytes::<8>());
-        let hashes = self.hasher.hash(&password, Protocol::Native).await;
+        self.set_password(account, &password).await?;
+        Ok(password)
+    }
+
+    async fn set_password(&self, account: &Account, password: &str) -> Result<(), StoreError> {
+        let hashes = self.hasher.hash(password, Protocol::Native).await;
         self.store.set_password(account.id, &hashes).await?;
         self.recent.forget(account.id);
-        Ok(password)
+        Ok(())
     }
 
     /// Makes an account's next sign-in depend on the database, as it must once it has changed.
@@ -177,10 +184,7 @@ impl Accounts {
     /// An address that keeps guessing is slowed and not refused, since a classroom shares it.
     async fn check_code(&self, code: Option<&str>, address: IpAddr) -> Result<(), ErrorMessage> {
         let Some(expected) = self.join_code() else { return Ok(()) };
-        let Some(code) = code else {
-            let message = "this server needs a join code: ask the organiser, and send it as `code`";
-            return Err(ErrorCode::BadCredentials.because(message));
-        };
+        let code = code.ok_or_else(errors::no_code)?;
         if self.wrong_codes.wait(address, "").is_some() {
             tokio::time::sleep(WRONG_CODE_DELAY).await;
         }

@@ -11,6 +11,8 @@ use tokio::sync::{Mutex, MutexGuard, Semaphore, SemaphorePermit};
 use super::{Policy, argon};
 use crate::storage::PasswordHashes;
 
+const LONGEST_PASSWORD: usize = 1024;
+
 /// Names share this many locks. Two that share one only wait for each other.
 const NAME_LOCKS: usize = 256;
 
@@ -86,6 +88,14 @@ impl Hasher {
             Err(_) => std::future::pending().await,
         }
     }
+}
+
+pub(super) fn check_length(password: &str) -> Result<(), ErrorMessage> {
+    if password.len() > LONGEST_PASSWORD {
+        let message = format!("a password may be at most {LONGEST_PASSWORD} bytes long");
+        return Err(ErrorCode::BadCredentials.because(message));
+    }
+    Ok(())
 }
 
 /// A password as protocol 19.4 treats it.

@@ -25,16 +25,26 @@ impl Accounts {
         let name = bot.map_or(account.name.clone(), |bot| format!("{}/{bot}", account.name));
         let selector = hex::encode(random_bytes::<8>());
         let token = format!("t.{selector}.{}", hex::encode(random_bytes::<20>()));
+        let identity = self.keep_token(account, &name, &selector, &token).await?;
+        self.recent.remember(self.recent.proof(&["token", &token]), identity.clone());
+        Ok(SignedIn { identity, token })
+    }
+
+    /// Stores `token` for the account's player called `name`, and returns that player.
+    pub(super) async fn keep_token(
+        &self,
+        account: &Account,
+        name: &str,
+        selector: &str,
+        token: &str,
+    ) -> Result<Identity, ErrorMessage> {
         let most = self.policy.bots_per_account;
-        let added =
-            self.store.add_token(account, &name, most, (&selector, &digest(&token))).await?;
+        let added = self.store.add_token(account, name, most, (selector, &digest(token))).await?;
         let player = added.ok_or_else(|| {
             let message = format!("an account may have {most} bots; use one of the names it has");
             ErrorCode::BadName.because(message)
         })?;
-        let identity = Identity::of_account(account.id, player.name);
-        self.recent.remember(self.recent.proof(&["token", &token]), identity.clone());
-        Ok(SignedIn { identity, token })
+        Ok(Identity::of_account(account.id, player.name))
     }
 
     /// Signs in whoever `token` was given to. If `bot` is named, it must be that bot's token.
@@ -60,7 +70,16 @@ impl Accounts {
 
     async fn look_up(&self, token: &str) -> Result<Identity, ErrorMessage> {
         let selector = token.get(2..18).filter(|text| text.bytes().all(|b| b.is_ascii_hexdigit()));
-        let stored = self.store.token(selector.ok_or_else(stale_token)?).await?;
+        self.holder(selector.ok_or_else(stale_token)?, token).await
+    }
+
+    /// The player that `token`, filed under `selector`, was given to.
+    pub(super) async fn holder(
+        &self,
+        selector: &str,
+        token: &str,
+    ) -> Result<Identity, ErrorMessage> {
+        let stored = self.store.token(selector).await?;
         let stored = stored.filter(|stored| same_secret(&stored.digest, &digest(token)));
         let stored = stored.ok_or_else(stale_token)?;
         match stored.player.account {

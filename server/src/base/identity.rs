@@ -43,6 +43,11 @@ impl Identity {
         self.account.is_none() && !self.house
     }
 
+    /// The name of its account, if it has one.
+    pub(crate) fn account_name(&self) -> Option<&str> {
+        self.account.and(self.name.split('/').next())
+    }
+
     /// The name on the leaderboard, which all copies of a house bot share. A guest has none.
     pub(crate) fn ranked_name(&self) -> Option<String> {
         match &self.bot {

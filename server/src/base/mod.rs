@@ -17,7 +17,7 @@ use std::time::SystemTime;
 pub(crate) use identity::{HOUSE, Identity};
 pub(crate) use limits::Limits;
 pub(crate) use terms::{Admission, Terms};
-pub(crate) use timing::{RoundTrip, Timing};
+pub(crate) use timing::{Lateness, RoundTrip, Timing};
 pub(crate) use unrated::Unrated;
 
 /// The wall clock, in Unix milliseconds.

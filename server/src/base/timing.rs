@@ -19,6 +19,14 @@ pub(crate) struct Timing {
     pub round_trip_ms: Option<f64>,
 }
 
+/// How many of a connection's actions have come to be played, and how many of those came late.
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub(crate) struct Lateness {
+    pub actions: u64,
+    pub late: u64,
+}
+
 /// The shortest time in which a connection has answered a ping. A bot that is busy thinking answers
 /// some pings late, so the shortest says the most about its network.
 #[derive(Debug, Default)]
@@ -32,6 +40,10 @@ impl RoundTrip {
         Some(self.micros.load(Relaxed))
             .filter(|us| *us > 0)
             .map(|us| Duration::from_micros(us.into()))
+    }
+
+    pub fn ms(&self) -> Option<f64> {
+        self.get().map(|time| time.as_micros() as f64 / 1000.0)
     }
 
     pub fn record(&self, time: Duration) {

@@ -58,15 +58,33 @@ impl Fanout<'_> {
         let (pod, _) = elsewhere
             .iter()
             .find(|(_, rooms)| rooms.iter().any(|r| RoomName::new(&r.room) == name))?;
-        cluster.dial(pod, &PeerCall::Watch(options)).await
+        let call = if options.bot.is_some() { PeerCall::WatchBot } else { PeerCall::Watch };
+        cluster.dial(pod, &call(options)).await
+    }
+
+    /// The room in which an account's player is playing, by the player's [`Identity::key`].
+    pub async fn room_of(&self, key: &str) -> Option<String> {
+        if let Some(player) = self.hub.players().find(key) {
+            return player.playing().map(|info| info.room.to_string());
+        }
+        let elsewhere = self.cluster?.rooms_elsewhere(TICK).await;
+        let mut rooms = elsewhere.iter().flat_map(|(_, rooms)| rooms);
+        let room = rooms.find(|room| room.players.iter().any(|it| it.eq_ignore_ascii_case(key)));
+        room.map(|room| room.room.clone())
     }
 
     /// Every player by name, house bots last.
     pub async fn players(&self) -> Vec<PlayerSummary> {
-        let mut players = self.players_here();
+        let mut players = self.players_here(None);
         players.extend(self.ask_others::<Vec<_>>(PeerRequest::Players).await.flatten());
         players.sort_by_cached_key(|player| (player.house, player.name.to_lowercase()));
         players
+    }
+
+    /// One account's players, in no order.
+    pub async fn players_of(&self, account: i64) -> Vec<PlayerSummary> {
+        let elsewhere = self.ask_others::<Vec<_>>(PeerRequest::PlayersOf(account)).await;
+        self.players_here(Some(account)).into_iter().chain(elsewhere.flatten()).collect()
     }
 
     /// Closes players' connections with `reason` and frees their seats. Returns how many there were.
@@ -86,20 +104,24 @@ impl Fanout<'_> {
         match request {
             PeerRequest::Has(key) => json!(key.is_in(self.hub)),
             PeerRequest::Rooms => json!(self.hub.feeds().fullest(usize::MAX).0),
-            PeerRequest::Players => json!(self.players_here()),
+            PeerRequest::Players => json!(self.players_here(None)),
+            PeerRequest::PlayersOf(account) => json!(self.players_here(Some(account))),
             PeerRequest::Remove(filter, reason) => json!(self.remove_here(&filter, &reason).await),
             PeerRequest::EndRound(room) => json!(self.end_round_here(room).await),
         }
     }
 
-    fn players_here(&self) -> Vec<PlayerSummary> {
+    /// All of them, or those of one `account`.
+    fn players_here(&self, account: Option<i64>) -> Vec<PlayerSummary> {
         // Between rounds a player is in no match, but keeps its place in the world.
         let mut worlds = HashMap::new();
         for round in self.hub.feeds().newest().iter().filter(|frame| frame.info.is_round()) {
             let seated = round.roster.iter().filter_map(|occupant| occupant.player);
             worlds.extend(seated.map(|id| (id, round.info.clone())));
         }
-        let players = self.hub.players().all().into_iter().map(|player| {
+        let mut players = self.hub.players().all();
+        players.retain(|player| account.is_none() || player.who.account == account);
+        let players = players.into_iter().map(|player| {
             let world = || worlds.remove(&player.id).filter(|_| player.is_in_a_world());
             let playing = player.playing().or_else(world);
             PlayerSummary {
@@ -109,6 +131,9 @@ impl Fanout<'_> {
                 connected: player.is_connected(),
                 guest: player.who.is_guest(),
                 house: player.who.house,
+                account: player.who.account_name().map(String::from),
+                round_trip_ms: player.round_trip.ms(),
+                lateness: player.lateness(),
             }
         });
         players.collect()

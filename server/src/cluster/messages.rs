@@ -8,7 +8,7 @@ use tenhertz_shared::wire::ErrorMessage;
 use tokio_tungstenite::tungstenite::Message;
 
 use crate::{
-    base::Identity,
+    base::{Identity, Lateness},
     protocol::{WatchOptions, encode},
     storage::Pod,
 };
@@ -30,6 +30,9 @@ pub(crate) enum PeerCall {
     },
     /// To relay one room to a watcher.
     Watch(WatchOptions),
+    /// To relay one bot's view to its author. An older pod would ignore the `bot` of a `Watch`, and
+    /// show the whole room.
+    WatchBot(WatchOptions),
     Ask(PeerRequest),
 }
 
@@ -39,6 +42,8 @@ pub(crate) enum PeerRequest {
     Has(LeaseKey),
     Rooms,
     Players,
+    /// One account's players.
+    PlayersOf(i64),
     Remove(PlayerFilter, ErrorMessage),
     EndRound(Option<String>),
 }
@@ -52,7 +57,7 @@ pub(crate) enum PlayerFilter {
     Account(i64),
 }
 
-/// A player in the admin's list.
+/// A player in the admin's list, or in its author's. An older pod sends only the first six fields.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct PlayerSummary {
     pub name: String,
@@ -61,6 +66,11 @@ pub(crate) struct PlayerSummary {
     pub connected: bool,
     pub guest: bool,
     pub house: bool,
+    /// The name of its account.
+    pub account: Option<String>,
+    pub round_trip_ms: Option<f64>,
+    #[serde(flatten)]
+    pub lateness: Lateness,
 }
 
 /// Something that only one pod may have.

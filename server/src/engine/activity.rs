@@ -54,7 +54,7 @@ impl ActivityCounter {
             late: self.late,
             missed: self.asked - self.answered,
             disconnected_ms: self.ticks_away * TICK_MS,
-            round_trip_ms: round_trip.get().map(|time| time.as_micros() as f64 / 1000.0),
+            round_trip_ms: round_trip.ms(),
         };
         let moves_needed = round_ticks.map_or(1, |ticks| ticks.div_ceil(TICKS_PER_MOVE));
         Activity { timing, played: self.moves >= moves_needed }

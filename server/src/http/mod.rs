@@ -3,8 +3,10 @@
 mod admin;
 mod api;
 mod credentials;
+mod docs;
 mod leaderboard;
 mod legacy;
+mod me;
 mod operations;
 mod pages;
 mod query;
@@ -57,6 +59,8 @@ pub(crate) fn public_routes(app: &Arc<App>) -> Route {
         results::routes(app),
         leaderboard::routes(app),
         credentials::routes(app),
+        me::routes(app),
+        docs::routes(app),
         admin::routes(app),
         legacy::routes(app),
         operations::probes(app),

@@ -1,6 +1,6 @@
 //! `/api/client` for players, `/api/browser` for watchers, and `/api/pod` for other pods.
 
-use std::{net::IpAddr, sync::Arc};
+use std::{future, net::IpAddr, sync::Arc};
 
 use serde::Deserialize;
 use tenhertz_shared::wire::{ErrorCode, Role};
@@ -10,7 +10,7 @@ use warp::{
     reply::{Reply, Response},
 };
 
-use super::{App, with};
+use super::{App, me, with};
 use crate::{
     cluster::{self, PeerCall},
     legacy,
@@ -31,6 +31,8 @@ struct WatchQuery {
     room: Option<String>,
     #[serde(default)]
     delta: bool,
+    /// One of the signed-in author's own bots, in place of the three above.
+    bot: Option<String>,
 }
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
@@ -50,6 +52,10 @@ fn player(upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> Response {
 }
 
 fn browser(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> Response {
+    if let Some(bot) = query.bot {
+        let headers = upgrade.headers.clone();
+        return admit(upgrade, peer, app, move |app, socket| me::watch(app, socket, headers, bot));
+    }
     let anyone = app.anyone_may_watch.then_some(Role::Watcher);
     let token = offered_token(&upgrade.headers).or(query.token);
     let Some(role) = token.and_then(|token| app.keys.role(&token)).or(anyone) else {
@@ -60,11 +66,11 @@ fn browser(query: WatchQuery, upgrade: Upgrade, peer: IpAddr, app: Arc<App>) -> 
         )
         .into_response();
     };
-    let options =
-        WatchOptions { role, room: query.room.filter(|room| !room.is_empty()), delta: query.delta };
+    let room = query.room.filter(|room| !room.is_empty());
+    let options = WatchOptions { role, room, delta: query.delta, bot: None };
     let is_offered = subprotocols(&upgrade.headers).any(|name| name == WATCH_PROTOCOL);
-    let mut response = admit(upgrade, peer, app, move |app, socket| {
-        watcher::serve(app.services.clone(), socket, options)
+    let mut response = admit(upgrade, peer, app, move |app, socket| async move {
+        watcher::serve(&app.services, socket, options, future::pending()).await;
     });
     if is_offered {
         let selected = HeaderValue::from_static(WATCH_PROTOCOL);
@@ -148,7 +154,9 @@ async fn serve_peer(app: Arc<App>, mut socket: Socket, call: PeerCall) {
         PeerCall::PlayLegacy { who, connect } => {
             legacy::serve_relayed(&app.legacy, &mut socket, who, connect).await
         }
-        PeerCall::Watch(options) => watcher::serve_relayed(services, &mut socket, options).await,
+        PeerCall::Watch(options) | PeerCall::WatchBot(options) => {
+            watcher::serve_relayed(services, &mut socket, options).await
+        }
         PeerCall::Ask(request) => {
             let answer = services.fanout().answer(request).await;
             socket.send_json(encode::json(&answer)).await.err().unwrap_or(CloseReason::Normal)

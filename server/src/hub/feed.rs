@@ -7,7 +7,7 @@ use std::{
 
 use bytes::Bytes;
 use dashmap::{DashMap, DashSet};
-use tenhertz_shared::wire::RoomSummary;
+use tenhertz_shared::{game::Audience, wire::RoomSummary};
 use tokio::sync::watch;
 
 use crate::{
@@ -22,8 +22,19 @@ pub(crate) struct SharedFrame {
 }
 
 impl SharedFrame {
-    pub fn encoded(&self, admin: bool, delta: bool, encode: impl FnOnce() -> Bytes) -> Bytes {
-        self.encoded[usize::from(admin)][usize::from(delta)].get_or_init(encode).clone()
+    pub fn encoded(
+        &self,
+        audience: Audience,
+        delta: bool,
+        encode: impl FnOnce() -> Bytes,
+    ) -> Bytes {
+        let shared = match audience {
+            Audience::Public => &self.encoded[0],
+            Audience::Admin => &self.encoded[1],
+            // One player's view is for no one else.
+            _ => return encode(),
+        };
+        shared[usize::from(delta)].get_or_init(encode).clone()
     }
 }
 

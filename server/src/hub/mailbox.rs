@@ -8,6 +8,7 @@ use std::{collections::VecDeque, mem, sync::Arc};
 use tenhertz_shared::wire::ActResult;
 
 use crate::{
+    base::Lateness,
     engine::{Notice, Seated, Snapshot},
     protocol::{Ending, Mail},
 };
@@ -26,6 +27,8 @@ pub(crate) struct Mailbox {
     reading: Option<Seated>,
     /// Whether its last match was a round of a world that it has not left.
     pub in_a_world: bool,
+    /// Of its newest connection.
+    pub lateness: Lateness,
 }
 
 impl Mailbox {
@@ -40,7 +43,11 @@ impl Mailbox {
                 self.queue.push_back(Mail::Start(seated));
             }
             Notice::Tick(snapshot, result) if self.posting == Some(snapshot.info.number) => {
-                self.results.extend(result);
+                if let Some(result) = result {
+                    self.lateness.actions += 1;
+                    self.lateness.late += u64::from(result.late > 0);
+                    self.results.push(result);
+                }
                 self.post_tick(snapshot);
             }
             Notice::Tick(..) => {}
@@ -111,6 +118,7 @@ impl Mailbox {
 
     /// Prepares for a new connection, which must be told of its match and get a view of it.
     pub fn start_over(&mut self) {
+        self.lateness = Lateness::default();
         // These answered the old connection's messages.
         self.queue.retain(|mail| !matches!(mail, Mail::Waiting(_) | Mail::Error(_)));
         let Some(mut seated) = self.reading.take() else { return };

@@ -17,7 +17,7 @@ use tokio::{sync::Notify, time::Instant};
 
 use super::mailbox::Mailbox;
 use crate::{
-    base::{Identity, Limits, RoundTrip},
+    base::{Identity, Lateness, Limits, RoundTrip},
     engine::{Command, MatchInfo, Member, PlayerId, Slot},
 };
 
@@ -64,6 +64,10 @@ impl Player {
     /// The match that it is playing.
     pub fn playing(&self) -> Option<Arc<MatchInfo>> {
         self.state.lock().mailbox.reading().map(|seated| seated.snapshot.info.clone())
+    }
+
+    pub fn lateness(&self) -> Lateness {
+        self.state.lock().mailbox.lateness
     }
 
     /// Whether it has a place in a world, in a round or between two.

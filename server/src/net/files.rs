@@ -23,7 +23,7 @@ pub(crate) fn routes() -> Route {
     let resource = |tail: Tail, headers: HeaderMap| match tail.as_str() {
         // A page's relative links hold only at its own route.
         path if path.ends_with(".html") => missing(),
-        path => file(path, &headers),
+        path => file::<Files>(path, &headers).unwrap_or_else(missing),
     };
     let tail = warp::path::tail().and(warp::get()).and(warp::header::headers_cloned());
     any_of([
@@ -58,17 +58,17 @@ impl PageRequest {
         // After a final slash the page's relative links would point one folder too deep.
         let Some((_, last)) = self.path.as_str().strip_suffix('/').and_then(|p| p.rsplit_once('/'))
         else {
-            return file(&format!("pages/{name}.html"), &self.headers);
+            return file::<Files>(&format!("pages/{name}.html"), &self.headers)
+                .unwrap_or_else(missing);
         };
         let location = format!("../{last}{}", self.query);
         with_header(StatusCode::FOUND, header::LOCATION, location).into_response()
     }
 }
 
-fn file(path: &str, request: &HeaderMap) -> Response {
-    let (Some(file), Some(content_type)) = (Files::get(path), content_type(path)) else {
-        return missing();
-    };
+/// Answers with a file of the embedded `Folder`, if it has one at `path`.
+pub(crate) fn file<Folder: RustEmbed>(path: &str, request: &HeaderMap) -> Option<Response> {
+    let (file, content_type) = (Folder::get(path)?, content_type(path)?);
     let tag = format!("\"{}\"", hex::encode(&file.metadata.sha256_hash()[..12]));
     // `contains`, since the header is a list, and a proxy that compresses marks each tag as weak.
     let cached = request.get(header::IF_NONE_MATCH).and_then(|tags| tags.to_str().ok());
@@ -85,7 +85,7 @@ fn file(path: &str, request: &HeaderMap) -> Response {
         // Asking each time keeps an upgraded server from meeting its old scripts.
         (header::CACHE_CONTROL, HeaderValue::from_static("no-cache")),
     ]);
-    response
+    Some(response)
 }
 
 fn missing() -> Response {
@@ -98,6 +98,8 @@ fn content_type(path: &str) -> Option<&'static str> {
         "html" => "text/html; charset=utf-8",
         "js" => "text/javascript; charset=utf-8",
         "json" => "application/json",
+        // Some browsers save `text/markdown` instead of showing it.
+        "md" => "text/plain; charset=utf-8",
         "png" => "image/png",
         "svg" => "image/svg+xml",
         _ => return None,

@@ -12,10 +12,13 @@ pub(crate) use driver::{SeatCommand, SeatDriver};
 pub(crate) use mail::{Ending, Mail};
 
 /// What a watcher asked for when it connected.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct WatchOptions {
     pub role: Role,
     /// `None` follows the fullest room.
     pub room: Option<String>,
     pub delta: bool,
+    /// For a bot's author: the key of the bot to follow. It is shown only what that bot sees.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bot: Option<String>,
 }

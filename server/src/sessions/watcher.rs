@@ -1,10 +1,12 @@
 //! A watcher's session, at `/api/browser`.
+//!
+//! A bot's author is a watcher too. It goes where its bot goes, and is shown that bot's view.
 
 use std::{collections::HashMap, convert::Infallible, future, sync::Arc, time::Duration};
 
 use tenhertz_shared::{
     game::{Audience, Seat, Tick},
-    wire::{DebugNote, Role, RoomSummary, WatchMessage, WatchRequest},
+    wire::{DebugNote, ErrorMessage, Role, RoomSummary, WatchMessage, WatchRequest},
 };
 use tokio::time::MissedTickBehavior;
 use tokio_tungstenite::tungstenite::Message;
@@ -12,7 +14,7 @@ use tokio_tungstenite::tungstenite::Message;
 use super::Services;
 use crate::{
     cluster::Relay,
-    engine::{self, Snapshot},
+    engine::{self, Seated, Snapshot},
     hub::{Feed, SharedFrame},
     net::{CloseReason, Incoming, Socket},
     protocol::{WatchOptions, encode, parse::bad_message},
@@ -21,8 +23,22 @@ use crate::{
 /// How many rooms a watcher is told of.
 const LISTED: usize = 100;
 
-pub(crate) async fn serve(services: Arc<Services>, mut socket: Socket, options: WatchOptions) {
-    let Err(reason) = Watcher::new(&services, &mut socket, options).run().await;
+const LIST_INTERVAL: Duration = Duration::from_secs(1);
+/// How often an author's bot is looked for. A game of tic-tac-toe can be over within a second.
+const SEARCH_INTERVAL: Duration = Duration::from_millis(200);
+
+/// Serves a watcher until the connection ends, or until `expired` says why it may watch no longer.
+pub(crate) async fn serve(
+    services: &Services,
+    mut socket: Socket,
+    options: WatchOptions,
+    expired: impl Future<Output = ErrorMessage>,
+) {
+    let mut watcher = Watcher::new(services, &mut socket, options);
+    let reason = tokio::select! {
+        Err(reason) = watcher.run() => reason,
+        reason = expired => reason.into(),
+    };
     socket.close(reason).await;
 }
 
@@ -66,10 +82,11 @@ impl<'a> Watcher<'a> {
     }
 
     async fn run(&mut self) -> Result<Infallible, CloseReason> {
-        let mut seconds = tokio::time::interval(Duration::from_secs(1));
-        seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        seconds.tick().await;
-        self.list_rooms().await?;
+        let period = if self.options.bot.is_some() { SEARCH_INTERVAL } else { LIST_INTERVAL };
+        let mut timer = tokio::time::interval(period);
+        timer.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        timer.tick().await;
+        self.find_room().await?;
         if let Some(room) = self.options.room.clone().filter(|_| self.is_idle()) {
             self.send(&WatchMessage::Closed { room }).await?;
         }
@@ -90,7 +107,7 @@ impl<'a> Watcher<'a> {
                 open = changed => self.catch_up(open).await?,
                 message = relayed => self.pass_on(message).await?,
                 incoming = self.socket.recv() => self.on_message(incoming?).await?,
-                _ = seconds.tick() => self.list_rooms().await?,
+                _ = timer.tick() => self.find_room().await?,
                 () = self.services.stopped.cancelled() => return Err(engine::shutting_down().into()),
             }
         }
@@ -132,6 +149,9 @@ impl<'a> Watcher<'a> {
             Incoming::Binary(_) => None,
             Incoming::TooFast(warning) => return self.socket.refuse(warning).await,
         };
+        if self.options.bot.is_some() {
+            return self.socket.refuse(bad_message("a watcher of one bot sends nothing")).await;
+        }
         if let Some(WatchRequest::Watch { room }) = request {
             self.options.room = Some(room.clone());
             if !self.switch_to(&room).await? {
@@ -140,6 +160,16 @@ impl<'a> Watcher<'a> {
             return Ok(());
         }
         self.socket.refuse(bad_message(r#"a watcher sends only {"type":"watch","room":"…"}"#)).await
+    }
+
+    async fn find_room(&mut self) -> Result<(), CloseReason> {
+        let Some(bot) = &self.options.bot else { return self.list_rooms().await };
+        if self.is_idle()
+            && let Some(room) = self.services.fanout().room_of(bot).await
+        {
+            self.switch_to(&room).await?;
+        }
+        Ok(())
     }
 
     /// Sends the list if it has changed, and finds a room for a watcher who has none.
@@ -165,7 +195,7 @@ impl<'a> Watcher<'a> {
         if self.watching.is_some() {
             return self.catch_up(true).await.map(|()| true);
         }
-        let options = WatchOptions { room: Some(room.into()), ..self.options };
+        let options = WatchOptions { room: Some(room.into()), ..self.options.clone() };
         self.relayed =
             self.services.fanout().watch(options).await.map(|relay| (room.into(), relay));
         Ok(self.relayed.is_some())
@@ -178,7 +208,10 @@ impl<'a> Watcher<'a> {
         if let Some((last, ending)) = &state.ended {
             let owed = match &self.shown {
                 Some(shown) if shown.number == ending.number => !shown.ended,
-                _ => state.frame.snapshot.info.number == ending.number,
+                _ => {
+                    state.frame.snapshot.info.number == ending.number
+                        && self.audience(&last.snapshot).is_some()
+                }
             };
             if owed {
                 self.show(last).await?;
@@ -188,43 +221,64 @@ impl<'a> Watcher<'a> {
             }
         }
         self.show(&state.frame).await?;
-        match self.watching.take_if(|_| !open) {
+        let has_left = self.audience(&state.frame.snapshot).is_none();
+        match self.watching.take_if(|_| !open || has_left) {
             Some((room, _)) => self.send(&WatchMessage::Closed { room }).await,
             None => Ok(()),
         }
     }
 
+    /// Whose view this watcher gets. An author has none of a frame that its bot has no seat in.
+    fn audience(&self, snapshot: &Snapshot) -> Option<Audience> {
+        let Some(bot) = &self.options.bot else {
+            let is_admin = self.options.role == Role::Admin;
+            return Some(if is_admin { Audience::Admin } else { Audience::Public });
+        };
+        let seat = snapshot.roster.iter().position(|it| it.who.key == *bot && it.player.is_some());
+        seat.map(|index| Audience::Player(Seat::at(index)))
+    }
+
     async fn show(&mut self, frame: &SharedFrame) -> Result<(), CloseReason> {
-        let snapshot = &*frame.snapshot;
+        let snapshot = &frame.snapshot;
+        let Some(audience) = self.audience(snapshot) else { return Ok(()) };
         let number = snapshot.info.number;
         if self.shown.as_ref().is_none_or(|shown| shown.number != number) {
             self.shown = Some(Shown { number, tick: None, ended: false, notes: HashMap::new() });
-            self.socket.send_json(encode::watch_start(snapshot)).await?;
+            let start = match audience {
+                Audience::Player(seat) => {
+                    encode::start(&Seated { seat, snapshot: snapshot.clone() })
+                }
+                _ => encode::watch_start(snapshot),
+            };
+            self.socket.send_json(start).await?;
         }
         let sent = self.shown.as_mut().and_then(|shown| shown.tick.replace(snapshot.tick));
         if sent == Some(snapshot.tick) {
             return Ok(());
         }
-        let admin = self.options.role == Role::Admin;
         let held = sent.filter(|_| self.options.delta && sent == snapshot.base);
-        let json = frame.encoded(admin, held.is_some(), || {
+        let json = frame.encoded(audience, held.is_some(), || {
             let mut out = Vec::new();
-            let audience = if admin { Audience::Admin } else { Audience::Public };
             encode::tick(snapshot, audience, held, &[], &mut out);
             out.into()
         });
         self.socket.send_json(json).await?;
-        if admin {
-            for message in self.new_notes(snapshot) {
-                self.send(&message).await?;
-            }
+        for message in self.new_notes(snapshot, audience) {
+            self.send(&message).await?;
         }
         Ok(())
     }
 
-    fn new_notes(&mut self, snapshot: &Snapshot) -> Vec<WatchMessage> {
+    /// The admin reads every player's notes, and an author those of its own bot.
+    fn new_notes(&mut self, snapshot: &Snapshot, audience: Audience) -> Vec<WatchMessage> {
         let Some(Shown { notes, .. }) = &mut self.shown else { return Vec::new() };
-        let fresh = snapshot.roster.iter().enumerate().filter_map(|(index, occupant)| {
+        let readable = match audience {
+            Audience::Admin => 0..snapshot.roster.len(),
+            Audience::Player(seat) => seat.index()..seat.index() + 1,
+            _ => 0..0,
+        };
+        let fresh = readable.filter_map(|index| {
+            let occupant = &snapshot.roster[index];
             let note = self.services.hub.players().get(occupant.player?)?.note.lock().clone()?;
             let (seat, name) = (Seat::at(index), &occupant.who.name);
             let is_new =

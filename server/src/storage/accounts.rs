@@ -5,7 +5,8 @@ use sqlx::{Row, any::AnyRow};
 use super::{Result, Store};
 use crate::base::now_ms;
 
-/// Each sign-in by password makes a token. A player keeps only its newest ones.
+/// Each sign-in by password makes a token. A player keeps only its newest ones, and as many again
+/// of browsers' tokens, whose selectors start with `s`.
 const TOKENS_PER_PLAYER: i64 = 32;
 
 /// A password's argon2 hashes, as PHC strings.
@@ -173,15 +174,24 @@ impl Store {
         .execute(&mut transaction)
         .await?;
         sqlx::query(
-            "DELETE FROM tokens WHERE player = $1 AND id <=
-                (SELECT id FROM tokens WHERE player = $1 ORDER BY id DESC LIMIT 1 OFFSET $2)",
+            "WITH alike AS (SELECT id FROM tokens
+                WHERE player = $1 AND (selector LIKE 's%') = ($3 LIKE 's%'))
+             DELETE FROM tokens WHERE id IN (SELECT id FROM alike)
+                AND id <= (SELECT id FROM alike ORDER BY id DESC LIMIT 1 OFFSET $2)",
         )
         .bind(player.id)
         .bind(TOKENS_PER_PLAYER)
+        .bind(selector)
         .execute(&mut transaction)
         .await?;
         transaction.commit().await?;
         Ok(Some(player))
+    }
+
+    pub(crate) async fn delete_token(&self, selector: &str) -> Result<()> {
+        let query = sqlx::query("DELETE FROM tokens WHERE selector = $1").bind(selector);
+        query.execute(&self.writer).await?;
+        Ok(())
     }
 
     /// The token filed under `selector`.

@@ -67,7 +67,11 @@ fn a_kicked_player_is_told_and_may_come_back() {
     admin(&server, &["kick", "ADA"]).unwrap();
     ada.closed_with("kicked");
     let players = server.as_admin("GET", "players", "").json();
-    let bo = json!({ "name": "~bo", "room": null, "game": null, "connected": true, "guest": true, "house": false });
+    // This client answers a ping only when it reads, so it has no round trip yet.
+    let bo = json!({
+        "name": "~bo", "room": null, "game": null, "connected": true, "guest": true, "house": false,
+        "account": null, "round_trip_ms": null, "actions": 0, "late": 0,
+    });
     assert_eq!(players, json!({ "players": [bo] }));
     server.account("ada");
 }

@@ -37,7 +37,7 @@ pub enum WatchMessage {
     Start(WatchStart),
     /// The match has moved on.
     Tick(TickMessage),
-    /// A player's newest note. Only the admin gets these.
+    /// A player's newest note. Only the admin and the player's author get these.
     Debug {
         /// The player's seat.
         seat: Seat,

@@ -5,7 +5,7 @@ import { count, matches } from "../../lib/format.js";
 import { StableList } from "../../lib/list.js";
 import { request, siteUrl } from "../../lib/net.js";
 
-/** @typedef {{name: string, room?: string, game?: string, connected: boolean, guest: boolean, house: boolean}} Player */
+/** @typedef {{name: string, room?: string, game?: string, connected: boolean, guest: boolean, house: boolean, round_trip_ms?: number, actions: number, late: number}} Player */
 
 /** More than anyone scrolls through. The name field narrows the list. */
 const MOST_ROWS = 200;
@@ -221,11 +221,14 @@ export class AdminPanel {
  * @param {Player} player
  * @param {boolean} isGone
  */
-function updateRow(row, { name, room, game, connected }, isGone) {
+function updateRow(row, player, isGone) {
+  const { name, room, game, connected, round_trip_ms: ms, actions, late } = player;
   const [who, where] = row.children;
   const state = isGone ? "gone" : connected ? "" : "away";
   refill(who, state, () => [`${name} `, state && el("span", "badge bad", state)]);
-  setText(where, room ? `${game} · ${room}` : "not in a room");
+  const place = room ? `${game} · ${room}` : "not in a room";
+  const timing = [ms && `${ms.toFixed(1)} ms`, actions && `${late} of ${actions} late`];
+  setText(where, [place, ...timing].filter(Boolean).join(" · "));
   for (const tool of row.querySelectorAll("button")) tool.disabled = isGone;
 }
 

@@ -122,7 +122,9 @@ class Watcher {
     const advice =
       "Open the link that the server printed when it started, or ask the organiser for one, and paste it here.";
     const title = this.#token ? "This token is not valid" : "Watching needs a token";
-    this.#stage.tell(title, el("p", "muted", advice), form);
+    const me = el("a", { href: siteUrl("me").href }, "My bots");
+    const forAuthors = el("p", "muted", "You need no token to watch your own bot: go to ", me, ".");
+    this.#stage.tell(title, el("p", "muted", advice), form, forAuthors);
   }
 
   /** @param {WatchMessage} message */
@@ -195,7 +197,7 @@ class Watcher {
     if (next) return this.#turnTo(next);
     if (!this.#tour.isDeserted) return this.#findRoomIn(GAP_MS);
     this.#stage.clear();
-    const link = el("a", { href: siteUrl("").href }, "Start a bot");
+    const link = el("a", { href: siteUrl("start").href }, "Start a bot");
     this.#stage.tell(
       "Nobody is playing yet",
       el("p", "muted", link, ", and its game will appear here."),

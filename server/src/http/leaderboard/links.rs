@@ -9,11 +9,24 @@ const PAGE_SIZE: u32 = 50;
 /// A page costs in proportion to the rows that it skips. An export has no such limit.
 const LAST_PAGE: u32 = 2000;
 
+/// The links at the top of every page: a path from the site's root, and a label.
+const NAVIGATION: [(&str, &str); 7] = [
+    ("start", "Start"),
+    ("docs", "Docs"),
+    ("watch", "Watch"),
+    ("database", "Leaderboard"),
+    ("#play", "Play"),
+    ("me", "My bots"),
+    ("Credentials", "Create account"),
+];
+
 /// Makes links that lead from one page, and stay in its season.
 #[derive(Clone)]
 pub(crate) struct Links<'a> {
     /// The way up to `/`.
     pub(crate) root: String,
+    /// The first segment of the page's path, such as `database`.
+    section: String,
     /// The season being shown, unless it is the server's own.
     pub(super) season: Option<&'a str>,
     current_season: &'a str,
@@ -23,7 +36,8 @@ impl<'a> Links<'a> {
     pub(crate) fn from(path: &str, current_season: &'a str) -> Self {
         let depth = path.matches('/').count().saturating_sub(1);
         let root = if depth == 0 { "./".to_owned() } else { "../".repeat(depth) };
-        Self { root, season: None, current_season }
+        let section = path.split('/').nth(1).unwrap_or_default().to_owned();
+        Self { root, section, season: None, current_season }
     }
 
     pub(super) fn in_season(&self, season: &'a str) -> Self {
@@ -33,20 +47,28 @@ impl<'a> Links<'a> {
         }
     }
 
+    /// Where each link of the navigation leads, its label, and whether this page is beneath it.
+    pub(crate) fn navigation(&self) -> [(String, &'static str, bool); NAVIGATION.len()] {
+        NAVIGATION.map(|(path, label)| {
+            let href = if path == "database" { self.overview() } else { self.root.clone() + path };
+            (href, label, path == self.section)
+        })
+    }
+
     pub(crate) fn overview(&self) -> String {
         self.to("", &[])
     }
 
     /// `view` is empty, or starts with a slash.
-    pub(super) fn game(&self, game: &str, view: &str) -> String {
+    pub(crate) fn game(&self, game: &str, view: &str) -> String {
         self.to(format_args!("/game/{game}{view}"), &[])
     }
 
-    pub(super) fn player(&self, id: impl Display) -> String {
+    pub(crate) fn player(&self, id: impl Display) -> String {
         self.to(format_args!("/player/{id}"), &[])
     }
 
-    pub(super) fn result(&self, number: impl Display) -> String {
+    pub(crate) fn result(&self, number: impl Display) -> String {
         format!("{}database/match/m{number}", self.root)
     }
 

@@ -6,7 +6,7 @@ mod links;
 mod overview;
 mod player;
 mod result;
-mod show;
+pub(super) mod show;
 
 use std::sync::Arc;
 
@@ -28,6 +28,7 @@ use crate::{
 use game::View;
 pub(super) use links::Links;
 use links::{Choice, Pager};
+pub(super) use player::with_entry;
 pub(super) use show::timestamp;
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
@@ -75,10 +76,7 @@ async fn serve(app: Arc<App>, path: FullPath, query: String) -> Response {
         let links = links.in_season(season);
         Visit { store: &app.store, games, season, params: &params, links }.page(path.as_str()).await
     };
-    page.await.unwrap_or_else(|HttpError { status, message, .. }| {
-        let title = status.canonical_reason().unwrap_or_default();
-        html(status, &ErrorPage { links, title, message })
-    })
+    page.await.unwrap_or_else(|error| error_page(links, error, Vec::new()))
 }
 
 impl<'a> Visit<'a> {
@@ -142,6 +140,18 @@ struct ErrorPage<'a> {
     links: Links<'a>,
     title: &'a str,
     message: String,
+    instead: Vec<(String, String)>,
+}
+
+/// An error for a person to read. `instead` has the title and the path, from the site's root, of
+/// each page that they may have meant.
+pub(super) fn error_page(
+    links: Links,
+    error: HttpError,
+    instead: Vec<(String, String)>,
+) -> Response {
+    let title = error.status.canonical_reason().unwrap_or_default();
+    html(error.status, &ErrorPage { links, title, message: error.message, instead })
 }
 
 pub(super) fn html(status: StatusCode, page: &impl Template) -> Response {

@@ -7,7 +7,7 @@ use warp::{http::StatusCode, reply::Response};
 use super::{Choice, Links, Pager, Visit, chart::Chart, html, show};
 use crate::{
     net::HttpError,
-    storage::{Board, Entry, Played, RankedPlayer, Totals},
+    storage::{Board, Entry, Played, RankedPlayer, Store, Totals},
 };
 
 #[derive(Template)]
@@ -20,7 +20,7 @@ struct PlayerPage<'a> {
     seasons: Vec<Choice>,
     tabs: Vec<Choice>,
     game: Info,
-    /// For each variant, with its line in that ranking if it is rated and not banned.
+    /// For each variant.
     totals: Vec<(Totals, Option<Entry>)>,
     /// With the variant that it is for.
     rating_chart: Option<(String, Chart)>,
@@ -58,9 +58,7 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
 
     let mut ranked = Vec::new();
     for totals in totals {
-        let entry =
-            store.entry_of(Board::new(&game, season, Some(&totals.variant)), player.id).await?;
-        ranked.push((totals, entry.filter(|entry| entry.rating.is_some())));
+        ranked.push(with_entry(store, &game, player, totals).await?);
     }
 
     let link = |game| links.to(format_args!("/player/{}", player.id), &[("game", game)]);
@@ -89,6 +87,18 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
         pager,
     };
     Ok(html(StatusCode::OK, &page))
+}
+
+/// A player's totals in one variant, with its line in that ranking if it is rated and not banned.
+pub(crate) async fn with_entry(
+    store: &Store,
+    game: &Info,
+    player: &RankedPlayer,
+    totals: Totals,
+) -> Result<(Totals, Option<Entry>), HttpError> {
+    let board = Board::new(game, &totals.season, Some(&totals.variant));
+    let entry = store.entry_of(board, player.id).await?;
+    Ok((totals, entry.filter(|entry| entry.rating.is_some())))
 }
 
 /// Each variant has a rating of its own, so the chart keeps to the one that was last rated.

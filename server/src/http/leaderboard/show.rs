@@ -7,11 +7,11 @@ use tenhertz_shared::game::Info;
 /// How many of a match's players a list of matches names.
 pub(super) const FINISHERS: usize = 4;
 
-pub(super) fn rating_title(game: &Info) -> &'static str {
+pub(crate) fn rating_title(game: &Info) -> &'static str {
     if game.solo { "Win rate" } else { "Rating" }
 }
 
-pub(super) fn rating(game: &Info, rating: &Option<f64>) -> String {
+pub(crate) fn rating(game: &Info, rating: &Option<f64>) -> String {
     match rating {
         None => "unrated".into(),
         Some(rate) if game.solo => format!("{:.1}%", rate * 100.0),
@@ -20,11 +20,11 @@ pub(super) fn rating(game: &Info, rating: &Option<f64>) -> String {
 }
 
 /// A figure with one decimal, or a dash.
-pub(super) fn decimal(value: &Option<f64>) -> String {
+pub(crate) fn decimal(value: &Option<f64>) -> String {
     value.map_or("–".into(), |value| format!("{value:.1}"))
 }
 
-pub(super) fn seconds(ms: &u64) -> String {
+pub(crate) fn seconds(ms: &u64) -> String {
     format!("{:.1}", *ms as f64 / 1000.0)
 }
 
@@ -37,6 +37,6 @@ pub(crate) fn timestamp(ms: &i64) -> String {
 }
 
 /// As in `2031-04-09 17:05`.
-pub(super) fn minute(ms: &i64) -> String {
+pub(crate) fn minute(ms: &i64) -> String {
     timestamp(ms)[..16].replace('T', " ")
 }

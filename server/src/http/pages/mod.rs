@@ -9,12 +9,17 @@ use tenhertz_shared::wire::Role;
 use warp::{
     Filter,
     http::{HeaderMap, header},
+    path::FullPath,
     reply::{Reply, Response, with_header},
 };
 
-use super::{App, with};
+use super::{
+    App,
+    leaderboard::{Links, error_page},
+    with,
+};
 use crate::net::{
-    Route, any_of,
+    HttpError, Route, any_of,
     files::{self, PageRequest, page},
     reply,
 };
@@ -25,11 +30,26 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
         warp::path::end().and(get()).then(home::show).boxed(),
         warp::path!("api" / "access").and(get()).map(access).boxed(),
         warp::path!("play" / String)
+            .and(warp::path::full())
             .and(page())
-            .map(|game, request: PageRequest| request.serve(&format!("play/{game}")))
+            .and(with(app))
+            .map(play)
             .boxed(),
         files::viewer_routes(),
     ])
+}
+
+fn play(game: String, path: FullPath, request: PageRequest, app: Arc<App>) -> Response {
+    if files::has_play_page(&game) {
+        return request.serve(&format!("play/{game}"));
+    }
+    let games = app.services.games.iter().map(|rules| rules.info());
+    let playable = games.filter(|game| files::has_play_page(game.name));
+    error_page(
+        Links::from(path.as_str(), &app.season),
+        HttpError::not_found("there is no such game. You can play these"),
+        playable.map(|game| (game.title.into(), format!("play/{}", game.name))).collect(),
+    )
 }
 
 /// What `/api/browser` would make of a bearer token. A browser hides the status of a refused

@@ -1,0 +1,121 @@
+//! `/me`: an author's own page, with their bots, their results and their password.
+//!
+//! Each section of the page has a template in `resources/templates/me/`, and each of its forms is a
+//! variant of `forms::Form`.
+
+mod bots;
+mod cookie;
+mod forms;
+mod results;
+
+use std::sync::Arc;
+
+use askama::Template;
+use serde::Deserialize;
+use warp::{
+    Filter,
+    http::{HeaderMap, StatusCode, header},
+    path::FullPath,
+    reply::{Reply, Response, with_header},
+};
+
+use super::{
+    App,
+    leaderboard::{Links, error_page, html, show},
+    query, with,
+};
+use crate::{
+    accounts::Session,
+    net::{HttpError, Route, any_of, peer},
+};
+use bots::Bot;
+pub(super) use bots::watch;
+use results::{Played, Results};
+
+pub(super) fn routes(app: &Arc<App>) -> Route {
+    let visit = || {
+        let parts = with(app).and(warp::path::full()).and(warp::header::headers_cloned());
+        parts.map(|app, path, headers| Visit { app, path, headers })
+    };
+    let form = warp::post().and(visit()).and(peer()).and(warp::body::bytes());
+    let routes = any_of([
+        warp::path!("me").and(warp::get()).and(visit()).and(query::raw()).then(show).boxed(),
+        warp::path!("me").and(form).then(forms::submit).boxed(),
+        warp::path!("me" / "bots")
+            .and(warp::get())
+            .and(visit())
+            .then(bots::table)
+            .map(Reply::into_response)
+            .boxed(),
+    ]);
+    routes.map(|page| with_header(page, header::CACHE_CONTROL, "no-store").into_response()).boxed()
+}
+
+/// One request.
+struct Visit {
+    app: Arc<App>,
+    path: FullPath,
+    headers: HeaderMap,
+}
+
+#[derive(Default, Deserialize)]
+struct Params {
+    /// The `action` of the form that has just been carried out.
+    done: Option<String>,
+}
+
+/// What the page says of the form that led to it.
+#[derive(Default)]
+struct Feedback {
+    done: Option<String>,
+    refusal: Option<HttpError>,
+    /// The name that was typed, if signing in failed.
+    login: String,
+}
+
+#[derive(Template)]
+#[template(path = "me/sign_in.html", config = "resources/templates/askama.toml")]
+struct SignInPage<'a> {
+    links: Links<'a>,
+    feedback: Feedback,
+}
+
+#[derive(Template)]
+#[template(path = "me/page.html", config = "resources/templates/askama.toml")]
+struct AccountPage<'a> {
+    links: Links<'a>,
+    feedback: Feedback,
+    name: &'a str,
+    bots: Vec<Bot>,
+    results: Results,
+}
+
+async fn show(visit: Visit, query: String) -> Response {
+    let Params { done } = query::parse(&query).unwrap_or_default();
+    visit.page(Feedback { done, ..Feedback::default() }).await
+}
+
+impl Visit {
+    fn links(&self) -> Links<'_> {
+        Links::from(self.path.as_str(), &self.app.season)
+    }
+
+    async fn session(&self) -> Result<Option<Session>, HttpError> {
+        Ok(cookie::session(&self.app, &self.headers).await?)
+    }
+
+    /// The account's page, or the form for signing in.
+    async fn page(&self, feedback: Feedback) -> Response {
+        let (app, links) = (&*self.app, self.links());
+        let status = feedback.refusal.as_ref().map_or(StatusCode::OK, |refusal| refusal.status);
+        let page = async {
+            let Some(session) = self.session().await? else {
+                return Ok(html(status, &SignInPage { links, feedback }));
+            };
+            let bots = bots::list(app, &session).await?;
+            let results = Results::of(app, &bots).await?;
+            Ok(html(status, &AccountPage { links, feedback, name: &session.name, bots, results }))
+        };
+        page.await.unwrap_or_else(|error| error_page(self.links(), error, Vec::new()))
+    }
+}
