@@ -6,10 +6,12 @@ mod agent;
 mod bots;
 #[cfg(unix)]
 mod cluster;
+mod docs;
 mod faults;
 mod layers;
 mod legacy;
 mod matches;
+mod me;
 mod messages;
 mod minesweeper;
 mod pages;

@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{site::*, *};
-use crate::harness::request;
+use crate::{
+    harness::{eventually, request},
+    me::Author,
+};
 
 fn column(list: &Value, field: &str) -> Vec<Value> {
     list.as_array().unwrap().iter().map(|line| line[field].clone()).collect()
@@ -96,4 +99,37 @@ fn pods_that_are_given_no_admin_token_agree_on_one() {
         let url = pod.url("/api/admin/watch-token");
         assert_eq!(request("GET", &url, &[("authorization", &bearer)], &[]).status, 200);
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and nginx"]
+fn an_author_finds_and_watches_a_bot_through_any_pod() {
+    let _postgres = share_postgres();
+    let site = Site::start(&[]);
+    let [a, b, c] = &site.pods;
+    let (mut bo, mut ada) = (a.account("bo"), b.account("ada"));
+    enter(&mut bo, in_room(rogue(), "cave"));
+    let start = enter(&mut ada, in_room(rogue(), "cave"));
+    ada.send(json!({ "type": "debug", "text": "mine" }));
+
+    let author = Author::sign_in(b, "ada");
+    eventually("the round trip to reach the host", || {
+        take_a_turn(&mut ada);
+        let [row] = &author.bots(c)[..] else { panic!("ada has one bot") };
+        (row.starts_with("ada connected rogue in cave") && row.contains(" ms ")).then_some(())
+    });
+    let mut view = author.watch(c, "ada");
+    assert_eq!(view.expect("start"), start);
+    assert_eq!(view.until("debug")["text"], "mine");
+    let seen = view.expect("tick");
+    assert_eq!(seen["view"], ada.until_that(|tick| tick["tick"] == seen["tick"])["view"]);
+
+    ada.send(json!({ "type": "leave" }));
+    view.until("closed");
+    let start = enter(&mut ada, json!({ "game": "minesweeper" }));
+    assert_eq!(view.until("start"), start);
+
+    author.post(a, "action=change_password&old=correct+horse&new=a&again=a");
+    ada.closed_with("kicked");
+    view.closed_with("bad_credentials");
 }
