@@ -54,7 +54,7 @@ export class Player {
       button("Sign out", () => this.#signOut()),
     );
     lamp.after(this.#account);
-    this.#dialog.append(this.#makeForm());
+    this.#dialog.append(this.#makeForm(game));
     // Nothing on the page works without a name.
     this.#dialog.onclose = () => sessionStorage.getItem(this.#key) || this.#dialog.showModal();
     document.body.append(this.#dialog);
@@ -138,7 +138,8 @@ export class Player {
     if (!this.#dialog.open) this.#dialog.showModal();
   }
 
-  #makeForm() {
+  /** @param {string} game */
+  #makeForm(game) {
     const password = this.#passwordField;
     const advice = `With an account you play as its bot “${BOT_NAME}”, and your other bots play on.`;
     const code = el("input", { name: "code", autocomplete: "off" });
@@ -152,6 +153,7 @@ export class Player {
       el("label", "field", "Join code (if the organiser gave one)", code),
       this.#problem,
       el("button", "primary", "Play"),
+      el("a", { href: siteUrl(`docs/${game}`).href }, "Read the rules first"),
       el("a", { href: siteUrl("").href }, "Back to the front page"),
     );
     form.onsubmit = (event) => {

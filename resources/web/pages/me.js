@@ -12,7 +12,8 @@ const REFRESH_MS = 2000;
  */
 function update(fresh) {
   const [cells, freshCells] = [byId("bots"), fresh].map((it) => [...it.querySelectorAll("td")]);
-  if (cells.length !== freshCells.length) return byId("bots").replaceChildren(...fresh.body.children);
+  if (cells.length !== freshCells.length)
+    return byId("bots").replaceChildren(...fresh.body.children);
   cells.forEach((cell, at) => cell.isEqualNode(freshCells[at]) || cell.replaceWith(freshCells[at]));
 }
 

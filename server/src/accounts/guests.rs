@@ -50,8 +50,7 @@ impl Accounts {
         if self.policy.guests {
             return Ok(());
         }
-        let message =
-            "this server takes no guests: add a password to hello, and a new name registers";
+        let message = "this server takes no guests: give a password too, and a new name registers";
         Err(ErrorCode::BadCredentials.because(message))
     }
 }

@@ -6,7 +6,7 @@ use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
 use super::{
     Accounts,
-    errors::{self, banned},
+    errors::{banned, wrong_password},
     names,
     passwords::{self, Protocol, comparable},
     recent::Proof,
@@ -82,7 +82,8 @@ impl Accounts {
         }
         names::check_account(login.name)?;
         if login.password.trim().is_empty() {
-            return Err(errors::empty_password());
+            let message = "the password is empty: choose one, or leave it out to play as a guest";
+            return Err(ErrorCode::BadCredentials.because(message));
         }
         self.check_code(login.code, login.address).await
     }
@@ -115,7 +116,7 @@ impl Accounts {
         if self.recent.recall(&proof).is_none() {
             if !self.hasher.verify(&password, hash).await {
                 self.wrong_passwords.count_failure(login.address, &names::for_lookup(login.name));
-                return Err(errors::wrong_password());
+                return Err(wrong_password());
             }
             self.remember_password(proof, account);
         }

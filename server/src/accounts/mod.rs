@@ -26,7 +26,7 @@ use crate::{
     storage::{Account, Store, StoreError},
 };
 use attempts::Attempts;
-pub(crate) use errors::{banned, for_a_form};
+pub(crate) use errors::banned;
 pub(crate) use keys::Keys;
 use login::Login;
 use passwords::{Hasher, Protocol};
@@ -184,7 +184,10 @@ impl Accounts {
     /// An address that keeps guessing is slowed and not refused, since a classroom shares it.
     async fn check_code(&self, code: Option<&str>, address: IpAddr) -> Result<(), ErrorMessage> {
         let Some(expected) = self.join_code() else { return Ok(()) };
-        let code = code.ok_or_else(errors::no_code)?;
+        let Some(code) = code else {
+            let message = "this server needs a join code: ask the organiser for it";
+            return Err(ErrorCode::BadCredentials.because(message));
+        };
         if self.wrong_codes.wait(address, "").is_some() {
             tokio::time::sleep(WRONG_CODE_DELAY).await;
         }

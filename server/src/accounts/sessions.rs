@@ -8,7 +8,8 @@ use std::{net::IpAddr, time::Duration};
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
 use super::{
-    Accounts, errors,
+    Accounts,
+    errors::wrong_password,
     login::Login,
     passwords::{self, Protocol},
 };
@@ -73,7 +74,7 @@ impl Accounts {
     ) -> Result<(), ErrorMessage> {
         passwords::check_length(new)?;
         if new.trim().is_empty() {
-            return Err(errors::empty_password());
+            return Err(ErrorCode::BadCredentials.because("a password needs more than spaces"));
         }
         let account = self.existing_account(&session.name, old, address).await?;
         Ok(self.set_password(&account, new).await?)
@@ -87,7 +88,12 @@ impl Accounts {
     ) -> Result<Account, ErrorMessage> {
         let protocol = Protocol::Native;
         let login = Login { name, password, code: None, address, protocol, register: false };
-        Ok(self.log_in(&login).await?.0)
+        match self.log_in(&login).await {
+            Ok((account, _)) => Ok(account),
+            // Its advice to choose another name is for someone who may be registering.
+            Err(error) if error == wrong_password() => Err(error.code.because("wrong password")),
+            Err(error) => Err(error),
+        }
     }
 }
 

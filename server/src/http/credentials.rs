@@ -17,10 +17,7 @@ use super::{
     leaderboard::{Links, html},
     with,
 };
-use crate::{
-    accounts::for_a_form,
-    net::{HttpError, Route, any_of, peer},
-};
+use crate::net::{HttpError, Route, any_of, peer};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let page = || warp::path!("Credentials").and(warp::path::full()).and(with(app));
@@ -59,7 +56,7 @@ async fn submit(path: FullPath, app: Arc<App>, address: IpAddr, body: Bytes) -> 
     let code = code.filter(|code| !code.is_empty());
     let outcome =
         app.services.accounts.check_or_register(login, &password, code.as_deref(), address).await;
-    form(&path, &app, login, Some(outcome.map_err(|error| for_a_form(error).into())))
+    form(&path, &app, login, Some(outcome.map_err(HttpError::from)))
 }
 
 fn form(path: &FullPath, app: &App, login: &str, outcome: Option<Outcome>) -> Response {

@@ -223,8 +223,10 @@ impl<'a> Watcher<'a> {
         self.show(&state.frame).await?;
         let has_left = self.audience(&state.frame.snapshot).is_none();
         match self.watching.take_if(|_| !open || has_left) {
-            Some((room, _)) => self.send(&WatchMessage::Closed { room }).await,
-            None => Ok(()),
+            Some((room, _)) if self.shown.is_some() => {
+                self.send(&WatchMessage::Closed { room }).await
+            }
+            _ => Ok(()),
         }
     }
 

@@ -26,7 +26,7 @@ test("an author behind a proxy creates an account, and watches a bot in each gam
   const server = await serve(t);
   const { url } = await behindNginx(t, server);
   const page = await open(t, `${url}/watch`, { expected: REFUSED, ignoreHTTPSErrors: true });
-  await shows(page, ".overlay", "You need no token to watch your own bot");
+  await shows(page, ".overlay", "My bots shows your own bot");
   await follow(page, "Create account");
   await fillIn(page, ADA, "Create account");
   await follow(page, "sign in");

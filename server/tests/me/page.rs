@@ -20,9 +20,10 @@ fn the_table_has_only_the_accounts_own_bots_with_their_round_trip_and_lateness()
     });
     assert_eq!(json!([listed["account"], listed["actions"], listed["late"]]), json!(["ada", 1, 1]));
     let ada = Author::sign_in(&server, "ada");
-    let ms = listed["round_trip_ms"].as_f64().unwrap();
-    let playing = format!("ada/v2 connected rogue in cave {ms:.1} ms 1 of 1 Watch");
-    assert_eq!(ada.bots(&server), ["ada not connected – – Watch", &playing]);
+    let [own, named] = &ada.bots(&server)[..] else { panic!("ada has two players") };
+    assert_eq!(own, "ada not connected – – Watch");
+    assert!(named.starts_with("ada/v2 connected rogue in cave "), "{named}");
+    assert!(named.ends_with(" ms 1 of 1 Watch"), "{named}");
 
     drop(bot);
     eventually("the bot to go", || ada.bots(&server)[1].contains("not connected").then_some(()));

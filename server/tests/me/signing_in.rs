@@ -65,7 +65,7 @@ fn wrong_passwords_count_together_at_the_forms_and_in_hello() {
     server.account("ada");
     let ada = Author::sign_in(&server, "ada");
     let page = sign_in(&server, "ada", "guess", &[]).text();
-    assert!(page.contains("wrong password for the account"), "{page}");
+    assert!(page.contains(">wrong password.<"), "{page}");
     assert_eq!(ada.post(&server, "action=change_password&old=guess&new=a&again=a").status, 403);
     let mut bot = server.connect();
     bot.send_hello(json!({ "name": "ada", "password": "guess" }));

@@ -20,7 +20,7 @@ fn the_form_registers_and_checks_an_account_that_bots_can_use() {
         let reply = server.post("/Credentials", form);
         let page = reply.text();
         assert!(reply.status == status && page.contains(words), "{form}: {page}");
-        assert!(!page.contains("W0rd") && !page.contains("<i>"), "{page}");
+        assert!(!page.contains("W0rd") && !page.contains("<i>") && !page.contains('`'), "{page}");
         assert!(!reply.headers.contains_key("set-cookie"));
     }
     let bot =

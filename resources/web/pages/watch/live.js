@@ -123,7 +123,7 @@ class Watcher {
       "Open the link that the server printed when it started, or ask the organiser for one, and paste it here.";
     const title = this.#token ? "This token is not valid" : "Watching needs a token";
     const me = el("a", { href: siteUrl("me").href }, "My bots");
-    const forAuthors = el("p", "muted", "You need no token to watch your own bot: go to ", me, ".");
+    const forAuthors = el("p", "muted", me, " shows your own bot, with no token.");
     this.#stage.tell(title, el("p", "muted", advice), form, forAuthors);
   }
 

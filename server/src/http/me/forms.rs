@@ -11,11 +11,7 @@ use warp::{
 };
 
 use super::{Feedback, Visit, cookie};
-use crate::{
-    accounts::{for_a_form, signed_out},
-    cluster::PlayerFilter,
-    net::HttpError,
-};
+use crate::{accounts::signed_out, cluster::PlayerFilter, net::HttpError};
 
 /// It has no `Debug`, so that no password can reach a log.
 #[derive(Deserialize)]
@@ -35,9 +31,7 @@ pub(super) async fn submit(visit: Visit, address: IpAddr, body: Bytes) -> Respon
         Ok(redirect) => redirect,
         Err(error) => {
             let login = if let Form::SignIn { login, .. } = form { login } else { String::new() };
-            visit
-                .page(Feedback { done: None, refusal: Some(for_a_form(error).into()), login })
-                .await
+            visit.page(Feedback { done: None, refusal: Some(error.into()), login }).await
         }
     }
 }
