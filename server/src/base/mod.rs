@@ -3,6 +3,7 @@
 pub(crate) mod flags;
 mod identity;
 mod limits;
+pub(crate) mod near;
 pub(crate) mod signals;
 pub(crate) mod signing;
 pub(crate) mod statistics;

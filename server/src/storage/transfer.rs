@@ -20,6 +20,11 @@ const TABLES: &[&str] = &[
     "accounts",
     "players",
     "tokens",
+    "people",
+    "stages",
+    "entrants",
+    "attendance",
+    "announcements",
     "matches",
     "results",
     "standings",
@@ -28,7 +33,7 @@ const TABLES: &[&str] = &[
 ];
 
 /// The tables that number their own rows.
-const NUMBERED: &[&str] = &["accounts", "players", "tokens"];
+const NUMBERED: &[&str] = &["accounts", "players", "tokens", "stages", "announcements"];
 
 /// Rows held in memory at once. Replay chunks are large.
 const COPY_BATCH: usize = 200;
