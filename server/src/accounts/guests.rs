@@ -47,10 +47,13 @@ impl Accounts {
     }
 
     fn check_guests_allowed(&self) -> Result<(), ErrorMessage> {
-        if self.policy.guests {
+        if self.allows_guests() {
             return Ok(());
         }
-        let message = "this server takes no guests: give a password too, and a new name registers";
+        let message = match self.registration_is_open() {
+            true => "this server takes no guests: give a password too, and a new name registers",
+            false => "this server takes no guests: use the name and password that the organiser gave you",
+        };
         Err(ErrorCode::BadCredentials.because(message))
     }
 }

@@ -69,6 +69,11 @@ impl Accounts {
     }
 
     async fn check_may_register(&self, login: &Login<'_>) -> Result<(), ErrorMessage> {
+        if !self.registration_is_open() {
+            let message = "no account has that name, and registration is closed: \
+                           use the name and password that the organiser gave you";
+            return Err(ErrorCode::BadCredentials.because(message));
+        }
         if !login.register {
             return Err(ErrorCode::BadCredentials.because("no account has that name"));
         }

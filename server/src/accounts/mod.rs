@@ -31,6 +31,7 @@ pub(crate) use keys::Keys;
 use login::Login;
 use passwords::{Hasher, Protocol};
 pub(crate) use policy::Policy;
+use policy::Registration;
 use recent::Recent;
 pub(crate) use sessions::{Session, signed_out};
 
@@ -136,13 +137,18 @@ impl Accounts {
         Ok((account.name, is_new))
     }
 
-    pub(crate) fn allows_guests(&self) -> bool {
-        self.policy.guests
+    /// Whether a newcomer may make an account.
+    pub(crate) fn registration_is_open(&self) -> bool {
+        self.policy.registration == Registration::Open
     }
 
-    /// Whether newcomers need a join code.
+    pub(crate) fn allows_guests(&self) -> bool {
+        self.policy.guests && self.registration_is_open()
+    }
+
+    /// Whether newcomers need a join code. With registration closed, none would let them in.
     pub(crate) fn needs_code(&self) -> bool {
-        self.join_code().is_some()
+        self.join_code().is_some() && self.registration_is_open()
     }
 
     /// The account that a player called `name` (`ada` or `ada/bot`) belongs to.

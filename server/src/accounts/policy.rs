@@ -1,6 +1,6 @@
 //! The flags that say who may enter.
 
-use clap::{ArgAction, builder::BoolishValueParser, value_parser};
+use clap::{ArgAction, ValueEnum, builder::BoolishValueParser, value_parser};
 
 const BOTS_PER_ACCOUNT: u32 = 100;
 const PASSWORD_ATTEMPTS: u32 = 10;
@@ -11,6 +11,11 @@ const PASSWORD_QUEUE: u32 = 1000;
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Accounts")]
 pub(crate) struct Policy {
+    /// Who may have an account
+    #[arg(long, env = "TENHERTZ_REGISTRATION", value_enum, ignore_case = true)]
+    #[arg(default_value = "open")]
+    pub(crate) registration: Registration,
+
     /// Let players in without an account
     #[arg(long, env = "TENHERTZ_GUESTS", value_name = "BOOL", default_value_t = true)]
     #[arg(action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true")]
@@ -42,9 +47,18 @@ pub(crate) struct Policy {
     pub(crate) password_queue: u32,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Registration {
+    /// Anyone: a new name with a password becomes an account
+    Open,
+    /// Only existing accounts, such as the roster's, and no guests
+    Closed,
+}
+
 impl Default for Policy {
     fn default() -> Self {
         Self {
+            registration: Registration::Open,
             guests: true,
             join_code: None,
             bots_per_account: BOTS_PER_ACCOUNT,

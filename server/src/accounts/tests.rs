@@ -265,3 +265,22 @@ async fn a_ban_stops_a_sign_in_that_is_waiting_its_turn() {
     let (outcome, ()) = futures::future::join(accounts.name_for(login("ada", "pw")), ban).await;
     assert_eq!(outcome, Err(Banned));
 }
+
+#[tokio::test]
+async fn closed_registration_admits_only_existing_accounts() {
+    let open = in_memory(Policy::default()).await;
+    open.hello(login("ada", "pw")).await.unwrap();
+    let guest = open.hello(json!({"name": "bo"})).await.unwrap();
+
+    let policy = Policy { registration: Registration::Closed, ..Policy::default() };
+    let closed = Accounts::new(open.store.clone(), policy);
+    assert_eq!(closed.name_for(login("ada", "pw")).await.unwrap(), "ada");
+    assert_eq!(closed.old_client("ada", "pw").await, Ok(1));
+    for newcomer in [login("bo", "pw"), json!({"name": "bo"}), token(&guest)] {
+        assert_eq!(closed.name_for(newcomer).await, Err(BadCredentials));
+    }
+    assert_eq!(closed.old_client("bo", "pw").await, Err(BadCredentials));
+    let refusal = closed.check_or_register("bo", "pw", None, CLASSROOM).await.unwrap_err();
+    assert!(refusal.message.contains("registration is closed"), "{refusal:?}");
+    assert!(closed.owner("bo").await.unwrap().is_none());
+}
