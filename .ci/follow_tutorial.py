@@ -1,8 +1,9 @@
 """Runs the tutorial's own commands, as a reader in each language would.
 
-A block is run if its fence says what to expect of it: `sh serves`, `sh ends`, or `sh plays` for a
-bot that goes on until Ctrl-C. The words of the Python column of the tutorial's table are replaced
-with those of the reader's language. The only liberties are a free port, and lockstep for speed.
+The reader has only a server's address. A block is run if its fence says what to expect of it:
+`sh ends`, or `sh plays` for a bot that goes on until Ctrl-C. An `ini` block is filled in and typed
+into the bot's settings file. The words of the Python column of the tutorial's table are replaced
+with those of the reader's language. The server has a free port, and short rounds in lockstep.
 """
 
 from __future__ import annotations
@@ -16,12 +17,15 @@ import subprocess
 import sys
 import tempfile
 import threading
+import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
 
 DEFAULT_ADDRESS = "127.0.0.1:29080"
 # The first `cargo run` builds the SDK's dependencies.
 PATIENCE_SECONDS = 1200
+SERVER = "tenhertz --listen 127.0.0.1:0 --pace lockstep --round 60s --pause 5s"
+ACCOUNT = {"<your name>": "ada", "<your password>": "correct horse"}
 
 
 def languages(tutorial: str) -> dict[str, dict[str, str]]:
@@ -86,23 +90,41 @@ def check_beats_random(table: str, command: str) -> None:
         sys.exit("The starter did not beat `random`.")
 
 
+def fill_in(settings: Path, lines: str) -> None:
+    """Each of `lines` takes the place of the file's empty line for the same setting."""
+    text = settings.read_text(encoding="utf-8")
+    for line in lines.splitlines():
+        empty = line.partition("=")[0] + "=\n"
+        if empty not in text:
+            sys.exit(f"{settings.name} has no line {empty!r} to fill in.")
+        text = text.replace(empty, line + "\n")
+    settings.write_text(text, encoding="utf-8")
+
+
+def is_ranked(address: str, name: str) -> bool:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"http://{address}/api/leaderboard?game=rogue") as reply:
+        entries = json.load(reply)["entries"]
+    return any(entry["name"] == name and entry["rating"] is not None for entry in entries)
+
+
 def follow(tutorial: str, words: dict[str, str], folder: Path) -> None:
     env = {name: value for name, value in os.environ.items() if not name.startswith("TENHERTZ_")}
-    env |= {"TENHERTZ_LISTEN": "127.0.0.1:0", "TENHERTZ_PACE": "lockstep", "no_proxy": "127.0.0.1"}
-    address, output, matches = DEFAULT_ADDRESS, "", 0
-    with contextlib.ExitStack() as terminals:
-        for kind, script in re.findall(r"^```sh (\w+)\n(.*?)^```", tutorial, re.DOTALL | re.M):
-            for python, other in {**words, DEFAULT_ADDRESS: address}.items():
-                script = script.replace(python, other)
-            if kind == "serves":
-                server = terminals.enter_context(running(script, folder, env))
-                address = read_until(server, r"listening on http://(\S+)\n")[1]
-                threading.Thread(target=list, args=[server.stdout], daemon=True).start()
-                env["TENHERTZ_URL"] = f"http://{address}"
-            elif kind == "plays":
-                rated = r"[ (]rated" if "PASSWORD" in script else "unrated"
+    env["no_proxy"] = "127.0.0.1"
+    blocks = re.findall(r"^```(sh \w+|ini)\n(.*?)^```", tutorial, re.DOTALL | re.M)
+    expected, matches = "unrated", 0
+    with running(SERVER, folder, env) as server:
+        address = read_until(server, r"listening on http://(\S+)\n")[1]
+        threading.Thread(target=list, args=[server.stdout], daemon=True).start()
+        for kind, script in blocks:
+            for written, typed in {**words, **ACCOUNT, DEFAULT_ADDRESS: address}.items():
+                script = script.replace(written, typed)
+            if kind == "ini":
+                fill_in(folder / "tenhertz.env", script)
+                expected = "[ (]rated"
+            elif kind == "sh plays":
                 with running(script, folder, env) as bot:
-                    print(read_until(bot, rf"signed in.*{rated}.*rank.*")[0], flush=True)
+                    print(read_until(bot, rf"signed in.*{expected}.*rank.*")[0], flush=True)
             else:
                 output = run(script, folder, env)
                 if changed := re.search(r"^cd (\S+)$", script, re.M):
@@ -111,9 +133,8 @@ def follow(tutorial: str, words: dict[str, str], folder: Path) -> None:
                     check_beats_random(output, words["python3 bot.py"])
                     matches += 1
 
-    [ada] = [entry for entry in json.loads(output)["entries"] if entry["name"] == "ada"]
-    if ada["rating"] is None or matches == 0:
-        sys.exit("The tutorial ended without a match against `random` and a rated result.")
+        if matches == 0 or not is_ranked(address, ACCOUNT["<your name>"]):
+            sys.exit("The tutorial ended without a match against `random` and a rated result.")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The examples in docs/python.md run as they are written."""
+"""The examples in docs/python.md and docs/training.md run as they are written."""
 
 import functools
 import re
@@ -9,8 +9,10 @@ import pytest
 import tenhertz
 from tenhertz_train import rogue
 
-DOC = (Path(__file__).parents[3] / "docs" / "python.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"^```python\n(.*?)^```", DOC, re.DOTALL | re.MULTILINE)
+DOCS = Path(__file__).parents[3] / "docs"
+SDK = (DOCS / "python.md").read_text(encoding="utf-8")
+TRAINING = (DOCS / "training.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"^```python\n(.*?)^```", SDK + TRAINING, re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
@@ -28,9 +30,9 @@ def test_an_example_plays_a_match(example, serve, monkeypatch):
 def test_the_tables_give_the_real_shapes_and_numbers():
     observations, _ = rogue.RogueEnv().reset()
     array = observations["player_0"]["observation"]
-    assert f"| {len(array)} `float32`" in DOC
+    assert f"| {len(array)} `float32`" in TRAINING
     for name, part in rogue.split(array).items():
-        assert re.search(rf"\| `{name}` \| {part.shape[0]} . {part.shape[1]} \|", DOC)
+        assert re.search(rf"\| `{name}` \| {part.shape[0]} . {part.shape[1]} \|", TRAINING)
     for name, numbers in rogue.ACTIONS.items():
         span = f"{numbers[0]}-{numbers[-1]}" if len(numbers) > 1 else numbers[0]
-        assert re.search(rf"^\|.*`{name}`.*\|.* {span}[, ]", DOC, re.MULTILINE)
+        assert re.search(rf"^\|.*`{name}`.*\|.* {span}[, ]", TRAINING, re.MULTILINE)

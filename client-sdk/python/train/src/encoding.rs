@@ -1,7 +1,7 @@
 //! Rogue as numbers: a scene becomes an observation, and a menu of the actions that it numbers.
 //!
-//! This is the only such encoding, for training and for play on a server alike. `docs/python.md`
-//! lists the features. Each lies between -1 and 1.
+//! This is the only such encoding, for training and for play on a server alike. The features are
+//! listed in `docs/training.md`. Each lies between -1 and 1.
 
 use tenhertz_shared::rogue::{
     Action, Behaviour, Dir, EffectKind, ItemClass, ItemKind, Pos, Setup, Terrain, VIEW_HEIGHT,

@@ -1,4 +1,4 @@
-//! How many rounds the ladder needs to order bots of known strength. `docs/accounts.md` has the
+//! How many rounds the ladder needs to order bots of known strength. `docs/ratings.md` has the
 //! figures.
 
 use std::time::Duration;

@@ -49,7 +49,7 @@ async fn opponents_who_lose_on_purpose_give_little_unless_they_are_many_accounts
         (named(10, |n| format!("farmer/{n}")), false),
         (named(10, |n| format!("spare/{n}")), false),
         (named(10, |n| format!("spare{n}")), false),
-        // `docs/accounts.md` says that this one is left.
+        // `docs/ratings.md` says that this one is left.
         (named(100, |n| format!("spare{n}")), true),
     ] {
         let (farmer, honest) = tictactoe_farm(Plays("random"), &spares, MovesAndQuits).await;
