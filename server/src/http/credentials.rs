@@ -42,6 +42,7 @@ type Outcome = Result<(String, bool), HttpError>;
 struct Page<'a> {
     links: Links<'a>,
     login: &'a str,
+    registration_is_open: bool,
     needs_code: bool,
     outcome: Option<Outcome>,
 }
@@ -65,6 +66,9 @@ fn form(path: &FullPath, app: &App, login: &str, outcome: Option<Outcome>) -> Re
         _ => StatusCode::OK,
     };
     let links = Links::from(path.as_str(), &app.season);
-    let page = Page { links, login, needs_code: app.services.accounts.needs_code(), outcome };
+    let accounts = &app.services.accounts;
+    let (registration_is_open, needs_code) =
+        (accounts.registration_is_open(), accounts.needs_code());
+    let page = Page { links, login, registration_is_open, needs_code, outcome };
     with_header(html(status, &page), header::CACHE_CONTROL, "no-store").into_response()
 }

@@ -30,6 +30,15 @@ fn a_session_lasts_until_its_holder_signs_out() {
 }
 
 #[test]
+fn an_account_keeps_its_newest_32_sessions_and_they_push_out_no_bots_token() {
+    let server = Server::start(&[]);
+    let token = server.account("ada").welcome["token"].take();
+    let browsers: Vec<_> = (0..33).map(|_| Author::sign_in(&server, "ada")).collect();
+    assert!(!browsers[0].is_signed_in(&server) && browsers[1].is_signed_in(&server));
+    server.connect().hello(json!({ "token": token }));
+}
+
+#[test]
 fn a_sessions_token_and_a_bots_cannot_stand_in_for_each_other() {
     let server = Server::start(&[]);
     let bots_token = server.account("ada").welcome["token"].take();
@@ -57,6 +66,18 @@ fn a_mistyped_name_registers_nothing() {
     }
     assert_eq!(server.post("/me", "action=sign_in&login=adda").status, 400);
     assert!(server.post("/Credentials", "login=adda&password=other").text().contains("is yours"));
+}
+
+#[test]
+fn where_registration_is_closed_the_forms_say_who_hands_out_logins() {
+    for (registration, is_closed) in [("open", false), ("closed", true)] {
+        let server = Server::start(&["--registration", registration]);
+        let [me, credentials] = ["/me", "/Credentials"].map(|path| server.get(path).text());
+        for page in [&me, &credentials] {
+            assert_eq!(page.contains("the organiser hands out logins"), is_closed, "{page}");
+        }
+        assert!(me.contains("<form") && credentials.contains("<form") != is_closed);
+    }
 }
 
 #[test]

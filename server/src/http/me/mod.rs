@@ -78,6 +78,7 @@ struct Feedback {
 struct SignInPage<'a> {
     links: Links<'a>,
     feedback: Feedback,
+    registration_is_open: bool,
 }
 
 #[derive(Template)]
@@ -110,7 +111,8 @@ impl Visit {
         let status = feedback.refusal.as_ref().map_or(StatusCode::OK, |refusal| refusal.status);
         let page = async {
             let Some(session) = self.session().await? else {
-                return Ok(html(status, &SignInPage { links, feedback }));
+                let registration_is_open = app.services.accounts.registration_is_open();
+                return Ok(html(status, &SignInPage { links, feedback, registration_is_open }));
             };
             let bots = bots::list(app, &session).await?;
             let results = Results::of(app, &bots).await?;
