@@ -12,6 +12,9 @@ pub enum Error {
     /// Text that is no server's address.
     #[error("not a server address: {0}; write it like http://127.0.0.1:29080")]
     BadUrl(String),
+    /// A settings file that cannot be read.
+    #[error("{0}")]
+    BadSettings(String),
     /// Nothing answers at the address.
     #[error("cannot reach {url}: {cause}; check the address, and that the server is running")]
     Unreachable {

@@ -1,4 +1,4 @@
-//! The SDKs' own source, which `tenhertz new` copies into a starter. Not a public interface.
+//! The SDKs' own source, which the server copies into a starter. Not a public interface.
 
 /// The files of `src`.
 #[derive(rust_embed::Embed)]

@@ -20,6 +20,7 @@ mod net;
 mod protocol;
 mod replay;
 mod sessions;
+mod starters;
 mod storage;
 
 pub use cli::main;

@@ -10,9 +10,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from . import _env_file
 from ._session import Session, log
 from .bot import Bot
-from .errors import TenhertzError
+from .errors import BadCredentialsError, TenhertzError
 from .messages import End
 from .settings import Settings
 
@@ -29,17 +30,19 @@ def play(
 ) -> list[End]:
     """Plays that many `matches`, or for ever, and returns how they ended.
 
-    `room` is a name to meet friends under, `options` are the game's, and `opponents` are bundled
+    `room` replaces the one in `settings`, `options` are the game's, and `opponents` are bundled
     bots for the other seats. A lost connection is retried for `patience` seconds. Raises a
     `TenhertzError` for what retrying cannot mend; the bot's own exceptions pass through.
     """
     if not isinstance(bot, Bot):
         raise TypeError(f"expected an instance of a bot class, such as MyBot(), but got {bot!r}")
     opponents = [opponents] if isinstance(opponents, str) else opponents
+    settings = settings or Settings()
+    room = room or settings.room
     join = {"room": room, "options": dict(options or {}), "opponents": list(opponents)}
     asked = {key: value for key, value in join.items() if value}
     ends = []
-    with contextlib.closing(Session(bot, settings or Settings(), asked, patience)) as session:
+    with contextlib.closing(Session(bot, settings, asked, patience)) as session:
         for end in itertools.islice(session.matches(), matches):
             _report(end)
             if matches is not None:
@@ -55,6 +58,9 @@ def run(bot: Bot[Any, Any], settings: Settings | None = None, **how: Any) -> Non
         log.setLevel(logging.INFO)
     try:
         play(bot, settings, **how)
+    except BadCredentialsError as error:
+        names = "TENHERTZ_NAME, TENHERTZ_PASSWORD and TENHERTZ_CODE"
+        sys.exit(f"error: {error}. Check {names}, in {_env_file.FILE} or the environment")
     except TenhertzError as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:

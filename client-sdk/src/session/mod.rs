@@ -1,11 +1,13 @@
 //! Playing on a server: where it is, who to sign in as, and what to join.
 
 mod backoff;
+mod env_file;
 mod run;
 
 use std::{
     env,
     io::{self, Write},
+    path::Path,
     process::ExitCode,
 };
 
@@ -14,17 +16,22 @@ use tenhertz_shared::wire::{Hello, Join};
 
 use crate::{Bot, Error, ServerUrl};
 
-/// Plays `bot` as [`Session::from_env`] says, and prints the reason if it has to stop.
+const ENV_FILE: &str = "tenhertz.env";
+
+/// Plays `bot`, and prints the reason if it has to stop. Its settings come from the environment and
+/// from `tenhertz.env` in the current folder, as [`Session::from_env_file`] says.
 ///
 /// Make it the last line of `fn main() -> ExitCode`.
 pub fn run(bot: impl Bot) -> ExitCode {
-    match Session::from_env().run(bot) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            to_stderr(&format!("error: {error}"));
-            ExitCode::FAILURE
-        }
+    match Session::from_env_file(ENV_FILE).and_then(|session| session.run(bot)) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(error @ Error::BadCredentials(_)) => to_stderr(&format!(
+            "error: {error}. Check TENHERTZ_NAME, TENHERTZ_PASSWORD and TENHERTZ_CODE, \
+             in {ENV_FILE} or the environment"
+        )),
+        Err(error) => to_stderr(&format!("error: {error}")),
     }
+    ExitCode::FAILURE
 }
 
 /// A bot's stay on a server. It outlasts dropped connections, restarts and the end of each match.
@@ -57,11 +64,25 @@ impl Session {
     }
 
     /// Reads `TENHERTZ_URL`, `TENHERTZ_TOKEN`, `TENHERTZ_NAME`, `TENHERTZ_PASSWORD`,
-    /// `TENHERTZ_BOT` and `TENHERTZ_CODE`. With none set, it is a guest of a local server.
+    /// `TENHERTZ_BOT`, `TENHERTZ_CODE` and `TENHERTZ_ROOM`. With none set, it is a guest of a local
+    /// server.
     ///
     /// A bot that starts here runs unchanged under `tenhertz match` and `tenhertz agent`.
     pub fn from_env() -> Self {
-        let var = |name| env::var(name).ok().filter(|value| !value.is_empty());
+        Self::from_env_or(&env_file::Variables::new())
+    }
+
+    /// Like [`from_env`](Self::from_env), but a variable that is unset or empty comes from the file
+    /// at `path`, if there is one. The file has lines such as `TENHERTZ_NAME=ada`.
+    pub fn from_env_file(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self::from_env_or(&env_file::read(path.as_ref())?))
+    }
+
+    fn from_env_or(file: &env_file::Variables) -> Self {
+        let var = |name: &str| {
+            let mut values = env::var(name).into_iter().chain(file.get(name).cloned());
+            values.find(|value| !value.is_empty())
+        };
         let url = var("TENHERTZ_URL").unwrap_or_else(|| ServerUrl::DEFAULT.into());
         let mut session = Self::new(url);
         session.hello.token = var("TENHERTZ_TOKEN");
@@ -69,6 +90,7 @@ impl Session {
         session.hello.password = var("TENHERTZ_PASSWORD");
         session.hello.bot = var("TENHERTZ_BOT");
         session.hello.code = var("TENHERTZ_CODE");
+        session.join.room = var("TENHERTZ_ROOM");
         session
     }
 

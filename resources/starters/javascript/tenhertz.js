@@ -4,11 +4,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { Predictor } from "./prediction.js";
+import { Fatal, readSettings } from "./settings.js";
 import { BadCertificate, NotWebSocket, connect, isSupported } from "./websocket.js";
 
 /** Errors that trying again would not mend. */
 const FATAL = [
-  ...["bad_credentials", "bad_name", "bad_options", "bad_protocol", "banned", "kicked"],
+  ...["bad_name", "bad_options", "bad_protocol", "banned", "kicked"],
   ...["replaced", "room_full", "unknown_game"],
 ];
 /** Errors after which a player without a seat starts over on a new connection. */
@@ -38,8 +39,6 @@ const IN_FLIGHT_MAX = 128;
 
 /** The connection is of no more use. A new one may be. */
 class Lost extends Error {}
-/** Something that the bot's owner must change. */
-class Fatal extends Error {}
 
 /**
  * Plays `game` until Ctrl-C.
@@ -59,14 +58,9 @@ export async function run(game, newBot) {
   }
 }
 
-/** @param {string} name */
-function setting(name) {
-  return process.env[`TENHERTZ_${name}`] || undefined;
-}
-
 /** The server's home page, without a closing slash. */
-function serverUrl() {
-  const given = (setting("URL") ?? "127.0.0.1:29080").trim();
+function serverUrl(address = "127.0.0.1:29080") {
+  const given = address.trim();
   const url = given.includes("://") ? given.replace(/^ws/, "http") : `http://${given}`;
   if (!/^https?:/.test(url) || !URL.canParse(url)) {
     throw new Fatal(`"${given}" is not a URL such as http://127.0.0.1:29080`);
@@ -75,8 +69,9 @@ function serverUrl() {
 }
 
 class Session {
-  url = serverUrl();
-  token = setting("TOKEN");
+  settings = readSettings();
+  url = serverUrl(this.settings.TENHERTZ_URL);
+  token = this.settings.TENHERTZ_TOKEN;
   /** Until a tenhertz server has answered, a failure may mean a wrong URL, and is not retried. */
   answered = false;
   backOff = BACK_OFF_FIRST_MS;
@@ -96,7 +91,7 @@ class Session {
    * @param {(match: Match) => Act} newBot
    */
   constructor(game, newBot) {
-    this.join = { type: "join", game };
+    this.join = { type: "join", game, room: this.settings.TENHERTZ_ROOM };
     this.newBot = newBot;
   }
 
@@ -141,8 +136,12 @@ class Session {
 
   credentials() {
     if (this.token) return { token: this.token };
-    const name = setting("NAME") ?? "javascript";
-    return { name, password: setting("PASSWORD"), bot: setting("BOT"), code: setting("CODE") };
+    return {
+      name: this.settings.TENHERTZ_NAME ?? "javascript",
+      password: this.settings.TENHERTZ_PASSWORD,
+      bot: this.settings.TENHERTZ_BOT,
+      code: this.settings.TENHERTZ_CODE,
+    };
   }
 
   /** @param {any} message */
@@ -227,10 +226,15 @@ class Session {
    * @param {string} why
    */
   refused(code, why) {
+    const { TENHERTZ_PASSWORD, TENHERTZ_TOKEN } = this.settings;
     // Whoever gave only a token must not be turned into a guest unawares.
-    if (code === "bad_credentials" && this.token && (setting("PASSWORD") || !setting("TOKEN"))) {
+    if (code === "bad_credentials" && this.token && (TENHERTZ_PASSWORD || !TENHERTZ_TOKEN)) {
       this.token = undefined;
       throw new Lost("the token is no longer good");
+    }
+    if (code === "bad_credentials") {
+      const names = "TENHERTZ_NAME, TENHERTZ_PASSWORD and TENHERTZ_CODE";
+      throw new Fatal(`${why}. Check ${names}, in tenhertz.env or the environment`);
     }
     if (FATAL.includes(code)) throw new Fatal(why);
     if (code === "room_failed" || (PASSING.includes(code) && !this.seated)) throw new Lost(why);
