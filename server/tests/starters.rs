@@ -1,10 +1,17 @@
-//! `tenhertz new`. `.ci/suites/tutorial` goes on to run what it writes.
+//! `tenhertz new` and `/start`. `.ci/suites/starters` goes on to run what they give.
 
-use std::{collections::BTreeSet, fs, path::Path, process::Output};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    io::{self, Cursor},
+    path::Path,
+    process::Output,
+};
 
 use tempfile::TempDir;
+use zip::ZipArchive;
 
-use crate::harness::tenhertz;
+use crate::harness::{Reply, Server, request, tenhertz};
 
 fn new(dir: &Path, lang: &str) -> Output {
     tenhertz().arg("new").arg(dir).args(["--lang", lang]).output().unwrap()
@@ -52,6 +59,108 @@ fn a_file_in_the_way_stops_all_writing() {
     fs::write(folder.path().join(".gitignore"), "mine").unwrap();
     assert!(new(folder.path(), "javascript").status.success());
     assert_eq!(read(folder.path().join(".gitignore")), "mine");
+}
+
+/// The text of each file in a downloaded starter.
+fn unzip(reply: Reply) -> BTreeMap<String, String> {
+    assert_eq!(reply.headers["content-type"], "application/zip", "{}", reply.text());
+    assert_eq!(reply.headers["cache-control"], "no-store");
+    let mut zip = ZipArchive::new(Cursor::new(reply.bytes)).unwrap();
+    let count = zip.len();
+    let entry = |index| {
+        let file = zip.by_index(index).unwrap();
+        (file.name().unwrap().to_string(), io::read_to_string(file).unwrap())
+    };
+    (0..count).map(entry).collect()
+}
+
+#[test]
+fn each_download_is_what_new_writes_and_holds_no_secret() {
+    let server = Server::start(&["--join-code", "open-sesame"]);
+    let url = server.url("");
+    for game in ["rogue", "tictactoe", "minesweeper"] {
+        for (lang, source) in
+            [("python", "bot.py"), ("javascript", "bot.js"), ("rust", "src/main.rs")]
+        {
+            let files = unzip(server.get(&format!("/start/{lang}.zip?game={game}")));
+            let folder = TempDir::new().unwrap();
+            let flags = ["new", ".", "--lang", lang, "--game", game, "--url", &url];
+            assert!(tenhertz().args(flags).current_dir(&folder).output().unwrap().status.success());
+            for (name, text) in &files {
+                // On Windows, `new` words its notes for Windows.
+                if cfg!(unix) || !name.ends_with(".md") {
+                    assert_eq!(*text, read(folder.path().join(name)), "{name}");
+                }
+                assert!(!text.contains("open-sesame"), "{name}");
+            }
+            assert!(files[source].contains(game) && files[".gitignore"].contains("tenhertz.env"));
+
+            let settings = files["tenhertz.env"].lines().filter(|line| line.starts_with('T'));
+            let given: Vec<_> = settings.filter(|line| !line.ends_with('=')).collect();
+            assert_eq!(given, [format!("TENHERTZ_URL={url}")]);
+
+            assert!(files["AGENTS.md"].contains(&format!("<{url}/docs/{game}.md>")));
+            let notes = format!("{}{}", files["README.md"], files["AGENTS.md"]);
+            assert!(!notes.contains("{{"), "{notes}");
+            for link in notes.split(&format!("<{url}")).skip(1) {
+                let path = link.split(['>', '#']).next().unwrap();
+                assert_eq!(server.get(path).status, 200, "{path}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_forged_address_puts_no_code_into_a_starter() {
+    let server = Server::start(&[]);
+    let download = |host: &str, prefix: &str| {
+        let proxy =
+            [("host", host), ("x-forwarded-proto", "https"), ("x-forwarded-prefix", prefix)];
+        unzip(request("GET", &server.url("/start/python.zip"), &proxy, &[]))
+    };
+    let honest = download("arena.test", "/~prof/arena");
+    assert!(honest["tenhertz.env"].contains("\nTENHERTZ_URL=https://arena.test/~prof/arena\n"));
+    for forged in ["/$(forged)", "/`forged`", "/\";forged", "/a forged", "/{{forged}}", "/a&forged"]
+    {
+        for files in [download("arena.test", forged), download(&format!("a{forged}"), "")] {
+            assert!(files.values().all(|text| !text.contains("forged")), "{forged}");
+        }
+    }
+}
+
+#[test]
+fn an_unknown_language_or_game_is_answered_with_the_real_ones() {
+    let server = Server::start(&[]);
+    for (path, real) in [
+        ("/start/cobol.zip", "python.zip, javascript.zip, rust.zip"),
+        ("/start/python/bot.py", "python.zip, javascript.zip, rust.zip"),
+        ("/start?language=cobol", "python, javascript, rust"),
+        ("/start/python.zip?game=chess", "rogue, tictactoe, minesweeper"),
+        ("/start?game=chess", "rogue, tictactoe, minesweeper"),
+    ] {
+        let reply = server.get(path);
+        assert!(reply.status == 404 && reply.text().contains(real), "{path}: {}", reply.text());
+    }
+    let output = tenhertz().args(["new", "bot", "--game", "chess"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("rogue, tictactoe, minesweeper"));
+}
+
+#[test]
+fn the_pages_say_how_to_get_in_and_offer_only_what_works() {
+    let open = Server::start(&["--watch", "public"]);
+    let page = open.get("/start").text();
+    assert!(page.contains("plays as a guest") && page.contains("A match lasts 5 minutes"));
+    assert!(open.get("/").text().contains("Watch live"));
+
+    let coded = Server::start(&["--join-code", "open-sesame"]);
+    let page = coded.get("/start").text();
+    assert!(page.contains("join code") && !page.contains("open-sesame"));
+    assert!(!page.contains("plays as a guest") && !coded.get("/").text().contains("Watch live"));
+
+    let closed = Server::start(&["--registration", "closed", "--guests", "false"]);
+    let page = closed.get("/start").text();
+    assert!(page.contains("the organiser hands out logins") && !page.contains("Create an account"));
+    assert!(closed.get("/").text().contains(r#"hello["password"] = "", """#));
 }
 
 /// The names in a manifest's `[dependencies]` that are not optional.

@@ -1,13 +1,11 @@
 // Polishes the front page, which is complete without it: the exact address, and copy buttons.
 
 import { button } from "../lib/dom.js";
-import { siteUrl, socketUrl } from "../lib/net.js";
+import { socketUrl } from "../lib/net.js";
 
 // Behind a proxy the server can only guess its public address. The browser knows it.
 for (const node of document.querySelectorAll(".socket-url"))
   node.textContent = socketUrl("api/client");
-for (const node of document.querySelectorAll(".site-url"))
-  node.textContent = siteUrl("").href.replace(/\/$/, "");
 
 for (const listing of document.querySelectorAll(".listing pre")) {
   const copy = button("Copy", async () => {

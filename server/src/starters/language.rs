@@ -69,7 +69,7 @@ impl Language {
                 needs: concat!(
                     "Rust ",
                     env!("CARGO_PKG_RUST_VERSION"),
-                    " or newer, and a C compiler. The first run downloads and builds some libraries"
+                    " or newer, and a C compiler"
                 ),
                 website: "https://rustup.rs/",
                 run: "cargo run",

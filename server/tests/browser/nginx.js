@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { start } from "./harness.js";
+import { defer, folder, launchChromium, start } from "./harness.js";
 
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const SCRIPT = `set -eu; . .ci/nginx.sh; trap nginx_remove EXIT; trap exit INT; nginx_create "$1" >&2
@@ -19,10 +20,19 @@ export async function behindNginx(t, server) {
   return { url: `${url}/arena`, authority };
 }
 
-/** Makes in `folder` the certificate database that both browsers read, with `authority` in it. */
-export function trust(folder, authority) {
-  mkdirSync(folder, { recursive: true });
-  const certutil = (...args) => execFileSync("certutil", ["-d", `sql:${folder}`, ...args]);
+/** Makes at `path` the certificate database that both browsers read, with `authority` in it. */
+export function trust(path, authority) {
+  mkdirSync(path, { recursive: true });
+  const certutil = (...args) => execFileSync("certutil", ["-d", `sql:${path}`, ...args]);
   certutil("-N", "--empty-password");
   certutil("-A", "-n", "test authority", "-t", "C,,", "-i", authority);
+}
+
+/** Launches a Chromium that trusts `authority`. */
+export async function chromiumTrusting(t, authority) {
+  const home = folder(t);
+  trust(join(home, ".pki/nssdb"), authority);
+  const browser = await launchChromium({ env: { ...process.env, HOME: home } });
+  defer(t, () => browser.close());
+  return browser;
 }

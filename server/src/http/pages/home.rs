@@ -1,4 +1,4 @@
-//! `/`: what is being played, and a bot to copy with this server's address filled in.
+//! `/`: the games, what is being played, and a bot to copy with this server's address filled in.
 
 use std::sync::Arc;
 
@@ -7,12 +7,17 @@ use tenhertz_sdk::ServerUrl;
 use tenhertz_shared::{game::Info, wire::RoomSummary};
 use warp::{
     http::{HeaderMap, StatusCode},
-    reply::{Reply, Response},
+    reply::Response,
 };
 
+use super::address::public_url;
 use crate::{
-    http::App,
-    net::{HttpError, files::has_play_page},
+    http::{
+        App,
+        leaderboard::{Links, html},
+    },
+    net::files::has_play_page,
+    starters::Game,
 };
 
 /// How many of a game's players are named.
@@ -21,14 +26,18 @@ const NAMED: usize = 6;
 #[derive(Template)]
 #[template(path = "home.html", config = "resources/templates/askama.toml", whitespace = "preserve")]
 struct Home<'a> {
+    links: Links<'a>,
     url: ServerUrl,
     games: Vec<GameCard<'a>>,
     guests: bool,
     needs_code: bool,
+    anyone_may_watch: bool,
 }
 
 struct GameCard<'a> {
     info: Info,
+    /// What it is, in a line, if it has starters.
+    summary: Option<&'static str>,
     /// The fullest.
     room: Option<&'a str>,
     rooms: usize,
@@ -43,6 +52,7 @@ impl<'a> GameCard<'a> {
         let players = || rooms().flat_map(|room| &room.players).map(String::as_str);
         Self {
             info,
+            summary: Game::named(info.name).map(|game| game.summary.as_str()),
             room: rooms().next().map(|room| room.room.as_str()),
             rooms: rooms().count(),
             players: players().count(),
@@ -55,26 +65,12 @@ impl<'a> GameCard<'a> {
 pub(super) async fn show(headers: HeaderMap, app: Arc<App>) -> Response {
     let (rooms, _) = app.services.fanout().rooms(usize::MAX).await;
     let home = Home {
+        links: Links::from("/", &app.season),
         url: public_url(&headers),
         games: app.services.games.iter().map(|rules| GameCard::new(rules.info(), &rooms)).collect(),
         guests: app.services.accounts.allows_guests(),
         needs_code: app.services.accounts.needs_code(),
+        anyone_may_watch: app.anyone_may_watch,
     };
-    match home.render() {
-        Ok(html) => warp::reply::html(html).into_response(),
-        Err(error) => {
-            HttpError::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response()
-        }
-    }
-}
-
-/// The address by which the reader reached us. It goes into code that they will run, so it keeps
-/// to characters that mean nothing in a string or a shell.
-fn public_url(headers: &HeaderMap) -> ServerUrl {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._:/[]".contains(c);
-    let header = |name| headers.get(name)?.to_str().ok().filter(|text| text.chars().all(is_plain));
-    let scheme = if header("x-forwarded-proto") == Some("https") { "https" } else { "http" };
-    let prefix = header("x-forwarded-prefix").filter(|path| path.starts_with('/')).unwrap_or("");
-    let told = header("host").and_then(|host| format!("{scheme}://{host}{prefix}").parse().ok());
-    told.unwrap_or_else(|| ServerUrl::DEFAULT.parse().expect("the default is a URL"))
+    html(StatusCode::OK, &home)
 }

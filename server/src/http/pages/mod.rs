@@ -1,6 +1,8 @@
 //! The pages for people: `/`, `/watch` and `/play/*`, and the files and facts that they load.
 
+mod address;
 mod home;
+mod start;
 
 use std::sync::Arc;
 
@@ -35,6 +37,7 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
             .and(with(app))
             .map(play)
             .boxed(),
+        start::routes(app),
         files::viewer_routes(),
     ])
 }
