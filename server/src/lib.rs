@@ -10,6 +10,7 @@ mod bots;
 mod cli;
 mod cluster;
 mod config;
+mod contest;
 mod engine;
 mod games;
 mod http;
@@ -33,6 +34,7 @@ pub mod internals {
     pub mod parsers {
         pub use crate::{
             cli::play::is_config as console_config,
+            contest::roster::is_importable as roster,
             games::worlds::translate as rogue_cloud_world,
             http::tictactoe::state_after as tictactoe_body,
             legacy::decodes as legacy_message,

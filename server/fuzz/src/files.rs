@@ -42,6 +42,11 @@ pub fn replay(data: &[u8]) {
     parsers::replay(data, &GAMES);
 }
 
+/// As it was saved, in any encoding.
+pub fn roster(data: &[u8]) {
+    parsers::roster(data);
+}
+
 fn parts<const N: usize>(text: &str) -> Option<[&str; N]> {
     text.splitn(N, '\x0c').collect::<Vec<_>>().try_into().ok()
 }

@@ -21,6 +21,7 @@ const TARGETS: &[(&str, Target)] = &[
     ("world", files::world),
     ("config", files::config),
     ("replay", files::replay),
+    ("roster", files::roster),
     ("tictactoe", messages::tictactoe),
 ];
 

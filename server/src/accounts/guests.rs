@@ -52,7 +52,9 @@ impl Accounts {
         }
         let message = match self.registration_is_open() {
             true => "this server takes no guests: give a password too, and a new name registers",
-            false => "this server takes no guests: use the name and password that the organiser gave you",
+            false => {
+                "this server takes no guests: use the name and password that the organiser gave you"
+            }
         };
         Err(ErrorCode::BadCredentials.because(message))
     }

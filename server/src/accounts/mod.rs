@@ -22,13 +22,14 @@ use std::{net::IpAddr, time::Duration};
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage, Hello};
 
 use crate::{
-    base::{Identity, random_bytes, signing::same_secret},
-    storage::{Account, Store, StoreError},
+    base::{Identity, signing::same_secret},
+    storage::{Account, PasswordHashes, Store, StoreError},
 };
 use attempts::Attempts;
 pub(crate) use errors::banned;
 pub(crate) use keys::Keys;
 use login::Login;
+pub(crate) use names::NameChooser;
 use passwords::{Hasher, Protocol};
 pub(crate) use policy::Policy;
 use policy::Registration;
@@ -166,9 +167,16 @@ impl Accounts {
 
     /// Gives an account a new password, which it returns, and ends its tokens.
     pub(crate) async fn reset_password(&self, account: &Account) -> Result<String, ErrorMessage> {
-        let password = hex::encode(random_bytes::<8>());
+        let password = passwords::generate();
         self.set_password(account, &password).await?;
         Ok(password)
+    }
+
+    /// A password for an account that is about to be made, and its hashes.
+    pub(crate) async fn new_password(&self) -> (String, PasswordHashes) {
+        let password = passwords::generate();
+        let hashes = self.hasher.hash(&password, Protocol::Native).await;
+        (password, hashes)
     }
 
     async fn set_password(&self, account: &Account, password: &str) -> Result<(), StoreError> {

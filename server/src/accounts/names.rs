@@ -4,7 +4,7 @@
 //! another. Protocol 19.4 allows nearly anything, and its users cannot be asked to change, so what
 //! is unsafe in such a name is percent-encoded. `%` is one of the few characters that it forbids.
 
-use std::fmt::Write;
+use std::{collections::HashSet, fmt::Write};
 
 use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 
@@ -68,6 +68,47 @@ pub(super) fn for_lookup(name: &str) -> String {
     safe
 }
 
+/// Chooses free names for new accounts, which both protocols accept.
+pub(crate) struct NameChooser {
+    taken: HashSet<String>,
+    last_neutral: usize,
+}
+
+impl NameChooser {
+    pub(crate) fn avoiding<'a>(taken: impl Iterator<Item = &'a str>) -> Self {
+        Self { taken: taken.chain([HOUSE]).map(str::to_lowercase).collect(), last_neutral: 0 }
+    }
+
+    /// `red-pandas` for `Red Pandas`, and then `red-pandas-2` for `Red Pandas!`.
+    pub(crate) fn for_team(&mut self, team: &str) -> String {
+        let ascii = deunicode::deunicode_with_tofu(team, " ").to_lowercase().replace('\'', "");
+        let words = ascii.split(|c: char| !c.is_ascii_alphanumeric());
+        let mut words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        // A spreadsheet would take `007` for a number, and `1-2` for a date.
+        if !words.first().is_some_and(|word| word.starts_with(char::is_alphabetic)) {
+            words.insert(0, "team");
+        }
+        let stem = words.join("-");
+        let numbered = |number: usize| {
+            let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+            let room = stem.len().min(LONGEST_LEGACY - suffix.len());
+            format!("{}{suffix}", stem[..room].trim_end_matches('-'))
+        };
+        (1..).map(numbered).find(|name| self.taken.insert(name.clone())).expect("numbers go on")
+    }
+
+    /// `player-1`, which says nothing of whose it is.
+    pub(crate) fn neutral(&mut self) -> String {
+        loop {
+            self.last_neutral += 1;
+            let name = format!("player-{}", self.last_neutral);
+            if self.taken.insert(name.clone()) {
+                return name;
+            }
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,6 +124,27 @@ mod tests {
         {
             assert_eq!(check_account(bad).unwrap_err().code, ErrorCode::BadName, "{bad}");
         }
+    }
+
+    #[test]
+    fn a_chosen_name_is_free_and_suits_both_protocols() {
+        let mut names = NameChooser::avoiding(["Ada", "player-1"].into_iter());
+        for (team, account) in [
+            ("Red Pandas", "red-pandas"),
+            ("red pandas!", "red-pandas-2"),
+            ("ADA", "ada-2"),
+            ("House", "house-2"),
+            ("Zoë's Ünïcorns", "zoes-unicorns"),
+            ("北京", "bei-jing"),
+            ("007", "team-007"),
+            ("=?!", "team"),
+            ("The Extraordinary League", "the-extraordinary"),
+            ("The Extraordinary Club", "the-extraordinar-2"),
+        ] {
+            assert_eq!(names.for_team(team), account);
+            assert_eq!((check_account(account), check_legacy(account)), (Ok(()), Ok(())));
+        }
+        assert_eq!([names.neutral(), names.neutral()], ["player-2", "player-3"]);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
 use tokio::sync::{Mutex, MutexGuard, Semaphore, SemaphorePermit};
 
 use super::{Policy, argon};
-use crate::storage::PasswordHashes;
+use crate::{base::random_bytes, storage::PasswordHashes};
 
 const LONGEST_PASSWORD: usize = 1024;
 
@@ -88,6 +88,14 @@ impl Hasher {
             Err(_) => std::future::pending().await,
         }
     }
+}
+
+/// Sixty random bits, such as `k7mq-x2pa-9tfe`. It is easy to copy by hand, no spreadsheet takes it
+/// for a number, and protocol 19.4 leaves it as it is.
+pub(super) fn generate() -> String {
+    const UNMISTAKABLE: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
+    let character = |byte: u8| char::from(UNMISTAKABLE[usize::from(byte) % UNMISTAKABLE.len()]);
+    [(); 3].map(|()| String::from_iter(random_bytes::<4>().map(character))).join("-")
 }
 
 pub(super) fn check_length(password: &str) -> Result<(), ErrorMessage> {

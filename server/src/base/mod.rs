@@ -6,6 +6,7 @@ mod limits;
 pub(crate) mod near;
 pub(crate) mod signals;
 pub(crate) mod signing;
+pub(crate) mod spreadsheet;
 pub(crate) mod statistics;
 pub(crate) mod telemetry;
 mod terms;

@@ -1,5 +1,7 @@
 //! Reads matches and their results. A page's query walks an index and stops at its window's end.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use serde_json::Value;
 use sqlx::{Row, any::AnyRow};
@@ -73,6 +75,12 @@ macro_rules! with_matches {
 type Query = sqlx::query::Query<'static, sqlx::Any, sqlx::any::AnyArguments>;
 
 impl Store {
+    /// Every season that has a match, even one that only guests played.
+    pub(crate) async fn seasons_of_matches(&self) -> Result<BTreeSet<String>> {
+        let query = sqlx::query_scalar("SELECT DISTINCT season FROM matches");
+        Ok(query.fetch_all(&self.reader.for_bulk()).await?.into_iter().collect())
+    }
+
     /// A match and its results, best first.
     pub(crate) async fn find_match(&self, number: i64) -> Result<Option<(Match, Vec<SeatResult>)>> {
         let query = sqlx::query(with_matches!("WHERE number = $1", "r.rank, r.seat"));

@@ -16,6 +16,7 @@ mod rating;
 mod record;
 mod replays;
 mod retention;
+mod roster;
 mod rows;
 mod schema;
 mod standings;
@@ -38,6 +39,7 @@ use pool::{Connection, Pool};
 pub(crate) use record::{MatchRecord, SeatRecord};
 pub(crate) use replays::ReplayChunk;
 pub(crate) use retention::{Priority, Retention};
+pub(crate) use roster::{AccountSummary, Enrolment, NewTeam, Person};
 pub(crate) use transfer::{backup, copy, scratch_file_beside};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;

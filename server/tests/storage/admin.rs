@@ -14,7 +14,7 @@ fn outcome(command: &mut Command) -> Result<String, String> {
     if output.status.success() { Ok(out.trim_end().to_owned()) } else { Err(error) }
 }
 
-fn admin(server: &Server, words: &[&str]) -> Result<String, String> {
+pub(super) fn admin(server: &Server, words: &[&str]) -> Result<String, String> {
     let mut command = tenhertz();
     command.current_dir(server.folder()).env("TENHERTZ_ADMIN_TOKEN", ADMIN_TOKEN);
     outcome(command.arg("admin").args(words).args(["--url", &server.url("")]))
@@ -29,9 +29,10 @@ fn only_the_admins_token_in_its_header_is_obeyed() {
     let mut watcher = Client::connect(server.address, &format!("/api/browser?token={watch_token}"));
     assert_eq!(watcher.expect("rooms")["role"], "watcher");
 
-    let gets = ["players", "export", "backup", "watch-token"].map(|action| ("GET", action));
-    let posts =
-        ["kick", "ban", "unban", "reset-password", "end-round"].map(|action| ("POST", action));
+    let gets =
+        ["players", "export", "backup", "watch-token", "accounts"].map(|action| ("GET", action));
+    let posts = ["kick", "ban", "unban", "reset-password", "end-round", "roster"]
+        .map(|action| ("POST", action));
     for (method, action) in gets.into_iter().chain(posts) {
         let url = server.url(&format!("/api/admin/{action}?token={ADMIN_TOKEN}"));
         for (header, status) in [
@@ -63,7 +64,7 @@ fn a_kicked_player_is_told_and_may_come_back() {
         [["ada", "rogue", room.as_str().unwrap(), "connected"], ["~bo", "-", "-", "connected"]]
     );
 
-    assert!(admin(&server, &["kick", "bo"]).unwrap_err().contains("starts with ~"));
+    assert!(admin(&server, &["kick", "bo"]).unwrap_err().contains("the nearest: ~bo, ada"));
     admin(&server, &["kick", "ADA"]).unwrap();
     ada.closed_with("kicked");
     let players = server.as_admin("GET", "players", "").json();
@@ -98,7 +99,10 @@ fn a_ban_or_a_reset_ends_an_accounts_connections_and_tokens() {
     assert_eq!(refusal_of(&server, login("correct horse")), "bad_credentials");
     server.connect().hello(login(&password));
 
-    assert!(admin(&server, &["ban", "nobody"]).unwrap_err().contains("no account"));
+    for order in ["ban", "unban", "reset-password"] {
+        let error = admin(&server, &[order, "adda"]).unwrap_err();
+        assert!(error.contains(r#"no account "adda"; the nearest: ada"#), "{error}");
+    }
     assert!(admin(&server, &["ban", "~guest"]).unwrap_err().contains("kick it"));
 }
 
@@ -167,7 +171,10 @@ fn an_export_has_every_result_and_no_formula() {
         }
     }
     assert_eq!(admin(&server, &["export", "--game", "rogue"]).unwrap(), header);
-    assert!(admin(&server, &["export", "--game", "chess"]).unwrap_err().contains("no such game"));
+    for (flag, nearest) in [("--game", "the nearest: rogue"), ("--season", "the nearest: =1+1")] {
+        assert!(admin(&server, &["export", flag, "rouge"]).unwrap_err().contains(nearest));
+    }
+    assert_eq!(server.log().matches("the admin exported results").count(), 4);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod faults;
 mod pages;
 mod postgres_tls;
 mod results;
+mod roster;
 mod upgrades;
 
 use std::path::Path;

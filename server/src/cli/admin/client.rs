@@ -7,7 +7,10 @@ use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tenhertz_sdk::ServerUrl;
-use ureq::{Agent, Body, http::Response};
+use ureq::{
+    Agent, Body,
+    http::{Response, StatusCode},
+};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -58,6 +61,18 @@ impl Client {
         self.json(self.body(request.send_json(body))?)
     }
 
+    /// Posts a file as it is.
+    pub(super) fn upload<'q, T: DeserializeOwned>(
+        &self,
+        action: &str,
+        query: impl IntoIterator<Item = (&'q str, &'q str)>,
+        file: &[u8],
+    ) -> anyhow::Result<T> {
+        let request =
+            self.agent.post(self.url(action)).header("authorization", &self.authorization);
+        self.json(self.body(request.query_pairs(query).send(file))?)
+    }
+
     pub(super) fn download<'q>(
         &self,
         action: &str,
@@ -81,8 +96,12 @@ impl Client {
             return Ok(Box::new(response.into_body().into_reader()));
         }
         let refusal = response.body_mut().read_json::<Value>().unwrap_or_default();
+        let advice = match status {
+            StatusCode::PAYLOAD_TOO_LARGE => "; start the server with a larger --max-body-bytes",
+            _ => "",
+        };
         match refusal["message"].as_str() {
-            Some(message) => bail!("{}", message.replace(char::is_control, " ")),
+            Some(message) => bail!("{}{advice}", message.replace(char::is_control, " ")),
             None => bail!("{} answered {status}; check --url", self.base),
         }
     }

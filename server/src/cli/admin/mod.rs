@@ -2,6 +2,8 @@
 
 mod client;
 mod files;
+mod roster;
+mod table;
 
 use std::{
     io::{self, Write},
@@ -14,6 +16,7 @@ use tenhertz_sdk::ServerUrl;
 
 use client::Client;
 use files::Source;
+use table::table;
 
 use crate::cluster::PlayerSummary;
 
@@ -38,6 +41,10 @@ pub(super) struct Args {
 enum Action {
     /// List the players who are on the server
     List,
+    /// Make an account for each team in a CSV file of people, and write their logins
+    Roster(roster::Args),
+    /// List the accounts, with their teams and people
+    Accounts,
     /// Disconnect a player and free its seat; it may come back
     Kick { name: String },
     /// Shut out an account and all its bots
@@ -108,7 +115,9 @@ pub(super) fn run(Args { url, admin_token, action }: Args) -> anyhow::Result<()>
         || Client::new(url.as_deref().unwrap_or(ServerUrl::DEFAULT), admin_token.as_deref());
     let post = |action, name| client()?.post::<Answer>(action, &json!({ "name": name }));
     let line = match action {
-        Action::List => table(&client()?.get::<Players>("players")?.players),
+        Action::List => list(client()?.get::<Players>("players")?.players),
+        Action::Roster(args) => roster::import(&client()?, &args)?,
+        Action::Accounts => roster::accounts(&client()?)?,
         Action::Kick { name } => format!("kicked {}", post("kick", name)?.name),
         Action::Ban { name } => match post("ban", name)? {
             Answer { name, changed: Some(false), .. } => format!("{name} was banned already"),
@@ -156,16 +165,10 @@ fn export(client: &Client, request: &Export) -> anyhow::Result<()> {
     files::export(client.download("export", query)?, output)
 }
 
-fn table(players: &[PlayerSummary]) -> String {
-    let mut rows = vec![["NAME", "GAME", "ROOM", "STATE"]];
-    rows.extend(players.iter().map(|player| {
-        let [game, room] = [&player.game, &player.room].map(|text| text.as_deref().unwrap_or("-"));
-        [player.name.as_str(), game, room, if player.connected { "connected" } else { "away" }]
-    }));
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let [names, games, rooms] = [0, 1, 2].map(|column| width(column).unwrap_or(0));
-    let line = |[name, game, room, state]: &[&str; 4]| {
-        format!("{name:names$}  {game:games$}  {room:rooms$}  {state}")
+fn list(players: Vec<PlayerSummary>) -> String {
+    let row = |player: PlayerSummary| {
+        let [game, room] = [player.game, player.room].map(|text| text.unwrap_or("-".into()));
+        [player.name, game, room, if player.connected { "connected" } else { "away" }.into()]
     };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    table(["NAME", "GAME", "ROOM", "STATE"], players.into_iter().map(row))
 }

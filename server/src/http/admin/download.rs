@@ -34,6 +34,7 @@ pub(super) async fn backup(app: &App) -> Result<Response, HttpError> {
     let (mut file, length) = snapshot(database)
         .await
         .map_err(|error| HttpError::new(StatusCode::SERVICE_UNAVAILABLE, format!("{error:#}")))?;
+    tracing::info!(bytes = length, "the admin took a backup");
     let (pieces, response) = attachment("tenhertz-backup.db", "application/vnd.sqlite3");
     tokio::spawn(async move {
         loop {

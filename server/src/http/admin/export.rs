@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
+use tracing::info;
 use warp::reply::Response;
 
 use super::{
@@ -10,7 +11,7 @@ use super::{
     query,
 };
 use crate::{
-    base::Unrated,
+    base::{Unrated, near, spreadsheet::inert},
     http::{App, leaderboard::timestamp},
     net::HttpError,
     storage::{Played, Store},
@@ -99,11 +100,10 @@ impl<'a> Row<'a> {
 
 pub(super) async fn results(app: &App, query: &str) -> Result<Response, HttpError> {
     let request: Request = query::parse(query)?;
-    if request.game.as_deref().is_some_and(|game| app.services.games.get(game).is_none()) {
-        return Err(query::unknown_game(&app.services.games));
-    }
+    check_names(app, &request).await?;
     // Once the body has begun, it is too late for a status that explains.
     app.store.ping().await?;
+    info!(game = request.game, season = request.season, "the admin exported results");
     let (pieces, response) = match request.format {
         Format::Csv => attachment("results.csv", "text/csv; charset=utf-8"),
         Format::Json => attachment("results.json", "application/json"),
@@ -115,6 +115,22 @@ pub(super) async fn results(app: &App, query: &str) -> Result<Response, HttpErro
         }
     });
     Ok(response)
+}
+
+/// A mistyped game or season must not pass for one without results.
+async fn check_names(app: &App, Request { game, season, .. }: &Request) -> Result<(), HttpError> {
+    let games = &app.services.games;
+    if let Some(game) = game.as_deref().filter(|game| games.get(game).is_none()) {
+        return Err(HttpError::not_found(near::unknown("game", game, games.names())));
+    }
+    if let Some(season) = season.as_ref().filter(|season| **season != app.season) {
+        let mut seasons = app.store.seasons_of_matches().await?;
+        seasons.insert(app.season.clone());
+        if !seasons.contains(season) {
+            return Err(HttpError::not_found(near::unknown("season", season, seasons)));
+        }
+    }
+    Ok(())
 }
 
 async fn send_all(store: &Store, request: &Request, pieces: &Pieces) -> anyhow::Result<()> {
@@ -153,32 +169,4 @@ fn json_rows(rows: &[Played], separator: &mut &str) -> anyhow::Result<Vec<u8>> {
         serde_json::to_writer(&mut piece, &Row::new(played, Cow::Borrowed))?;
     }
     Ok(piece)
-}
-
-/// Puts an apostrophe wherever a spreadsheet could see a formula begin: at the start of the text,
-/// and after a semicolon or a tab, at which some split a line into cells.
-fn inert(text: &str) -> Cow<'_, str> {
-    let guard = |cell: &str| match cell.trim_start().starts_with(['=', '+', '-', '@']) {
-        true => format!("'{cell}"),
-        false => cell.to_owned(),
-    };
-    text.split_inclusive([';', '\t', '\r', '\n']).map(guard).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn no_cell_can_become_a_formula() {
-        let cells = [
-            ("ada-2", "ada-2"),
-            ("=1+1", "'=1+1"),
-            (" +1", "' +1"),
-            ("@sum(a1)", "'@sum(a1)"),
-            ("a;-1", "a;'-1"),
-            ("\t=1", "\t'=1"),
-        ];
-        for (text, cell) in cells {
-            assert_eq!(super::inert(text), cell);
-        }
-    }
 }

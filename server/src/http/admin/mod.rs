@@ -6,6 +6,7 @@
 mod download;
 mod export;
 mod players;
+mod roster;
 
 use std::sync::Arc;
 
@@ -78,7 +79,9 @@ async fn perform(
         ("GET", "export") => return export::results(app, query).await,
         ("GET", "backup") => return download::backup(app).await,
         ("GET", "players") => players::list(app).await,
-        ("GET", "watch-token") => json!({ "token": app.keys.watch }),
+        ("GET", "watch-token") => players::watch_token(app),
+        ("GET", "accounts") => roster::accounts(app).await?,
+        ("POST", "roster") => roster::import(app, query, body).await?,
         ("POST", "kick") => players::kick(app, &name()?).await?,
         ("POST", "ban") => players::ban(app, &name()?).await?,
         ("POST", "unban") => players::unban(app, &name()?).await?,

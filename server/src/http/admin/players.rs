@@ -1,13 +1,18 @@
-//! Lists players, and removes, bans or resets one.
+//! Lists players or lets others watch them, and removes, bans or resets one.
 
 use serde_json::{Value, json};
 use tenhertz_shared::wire::ErrorCode;
 use tracing::info;
 
-use crate::{cluster::PlayerFilter, http::App, net::HttpError, storage::Account};
+use crate::{base::near, cluster::PlayerFilter, http::App, net::HttpError, storage::Account};
 
 pub(super) async fn list(app: &App) -> Value {
     json!({ "players": app.services.fanout().players().await })
+}
+
+pub(super) fn watch_token(app: &App) -> Value {
+    info!("the admin took the link for watchers");
+    json!({ "token": app.keys.watch })
 }
 
 /// Closes one player's connection and frees its seat. It may sign in again.
@@ -15,9 +20,11 @@ pub(super) async fn kick(app: &App, name: &str) -> Result<Value, HttpError> {
     let wanted = name.trim().to_lowercase();
     let reason = ErrorCode::Kicked.because("the organiser has removed you");
     match app.services.fanout().remove(PlayerFilter::Named(wanted), reason).await {
-        0 => Err(HttpError::not_found(
-            "no player of that name is here; a guest's name starts with ~",
-        )),
+        0 => {
+            let here = app.services.fanout().players().await;
+            let names = here.iter().map(|player| &player.name);
+            Err(HttpError::not_found(near::unknown("connected player", name, names)))
+        }
         removed => {
             info!(name, "the admin kicked a player");
             Ok(json!({ "name": name, "removed": removed }))
@@ -58,12 +65,17 @@ pub(super) async fn reset_password(app: &App, name: &str) -> Result<Value, HttpE
     Ok(json!({ "name": account.name, "password": password, "removed": removed }))
 }
 
-async fn owner(app: &App, name: &str) -> Result<Account, HttpError> {
+/// The account that a player's name belongs to, or an error that lists the nearest.
+pub(super) async fn owner(app: &App, name: &str) -> Result<Account, HttpError> {
     match app.services.accounts.owner(name).await? {
         Some(account) => Ok(account),
         None if name.starts_with('~') => Err(HttpError::bad_request(
             "a guest has no account: kick it, and keep guests out with --guests false or --join-code",
         )),
-        None => Err(HttpError::not_found("no account has that name")),
+        None => {
+            let accounts = app.store.all_accounts().await?;
+            let names = accounts.iter().map(|account| &account.name);
+            Err(HttpError::not_found(near::unknown("account", name, names)))
+        }
     }
 }

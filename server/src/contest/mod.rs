@@ -1,0 +1,3 @@
+//! Contests: who takes part, and how they are ranked.
+
+pub(crate) mod roster;
