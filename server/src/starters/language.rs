@@ -57,7 +57,7 @@ impl Language {
                 website: "https://nodejs.org/",
                 run: "node bot.js",
                 run_on_windows: "node bot.js",
-                manual: "protocol",
+                manual: "javascript",
                 build: "",
                 ignored: "node_modules/",
                 authority: "NODE_EXTRA_CA_CERTS",
