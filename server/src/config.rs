@@ -1,6 +1,9 @@
-//! The flags of `tenhertz serve`.
+//! The flags of `tenhertz serve`, which are also its variables and the keys of its settings file.
 
-use std::time::Duration;
+mod file;
+mod settings;
+
+use std::{path::PathBuf, time::Duration};
 
 use clap::ValueEnum;
 
@@ -15,10 +18,16 @@ use crate::{
     engine::Pace,
     games::{Games, worlds},
 };
+pub(crate) use settings::{DEFAULT_FILE, Setting, Settings, Source};
 
 // No `Debug`, so that no secret can reach a log. No doc comment: clap would show it.
 #[derive(Clone, clap::Parser)]
 pub struct Config {
+    /// A TOML file whose keys are these flags' names; a flag or a variable beats it
+    /// [default: tenhertz.toml, if it exists]
+    #[arg(long = "config", id = "config", env = "TENHERTZ_CONFIG", value_name = "FILE")]
+    file: Option<PathBuf>,
+
     /// The address to serve on; port 0 picks a free port
     #[arg(
         long,

@@ -18,6 +18,7 @@ mod pages;
 mod protocol;
 mod protocol_doc;
 mod replays;
+mod settings;
 mod starters;
 mod startup;
 mod storage;

@@ -1,6 +1,6 @@
 //! Readers for the values of flags.
 
-use std::time::Duration;
+use std::{ffi::OsString, time::Duration};
 
 use anyhow::{Context, ensure};
 use clap::builder::RangedU64ValueParser;
@@ -11,8 +11,8 @@ use tenhertz_shared::game::TICK_MS;
 const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Parses `words`, and ignores the environment variables that would stand in for missing flags.
-pub(crate) fn without_environment<'a, T: clap::Parser>(
-    words: impl IntoIterator<Item = &'a str>,
+pub(crate) fn without_environment<T: clap::Parser>(
+    words: impl IntoIterator<Item: Into<OsString> + Clone>,
 ) -> Result<T, clap::Error> {
     T::from_arg_matches(&T::command().mut_args(|arg| arg.env(None)).try_get_matches_from(words)?)
 }

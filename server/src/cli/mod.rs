@@ -4,12 +4,15 @@ mod admin;
 mod agent;
 mod bot;
 mod check;
+mod init;
 pub(crate) mod load;
 mod new;
 pub(crate) mod play;
 mod replay;
 mod serve;
+mod table;
 mod tournament;
+mod variables;
 
 use std::{
     ffi::OsString,
@@ -17,7 +20,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::config::Config;
 
@@ -29,6 +32,8 @@ use crate::config::Config;
 enum Command {
     /// Run the server (the default)
     Serve(Box<Config>),
+    /// Write a folder for a course or an event: settings, a world and a systemd unit
+    Init(init::Args),
     /// Run your bot beside a page that shows what it sees and does
     Agent(agent::Args),
     /// Write a starter bot that runs as it is
@@ -51,9 +56,13 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Command::parse_from(with_default_command(std::env::args_os().collect())) {
+    let words = with_default_command(std::env::args_os().collect());
+    let matches = Command::command().get_matches_from(words);
+    let outcome = match Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
         Command::Admin(args) => admin::run(args),
-        Command::Serve(config) => serve::run(*config),
+        // Only the matches know which values were given, and so beat the settings file.
+        Command::Serve(_) => serve::run(matches.subcommand().expect("it is `serve`").1),
+        Command::Init(args) => init::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Play(args) => play::run(args),
         Command::Agent(args) => agent::run(args),

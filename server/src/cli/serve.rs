@@ -1,31 +1,40 @@
 //! `tenhertz serve`.
 
 use std::{
+    fmt::Display,
     io::{self, Write},
     net::{Ipv4Addr, SocketAddr},
     time::Duration,
 };
 
+use clap::ArgMatches;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::runtime::Builder;
 use tracing::{info, warn};
 
+use super::{table::table, variables};
 use crate::{
     app::Server,
     base::{
         signals::{Signal, Signals},
         telemetry,
     },
-    config::Config,
+    config::{Setting, Settings, Source},
     games::Games,
 };
 
 /// What is escaped of a token in a link.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
-pub(super) fn run(config: Config) -> anyhow::Result<()> {
-    telemetry::start_log(config.log_format);
-    let games = config.games()?;
+/// These decide who gets in and where results go, so they are printed even at their defaults.
+const ALWAYS_PRINTED: [&str; 6] =
+    ["listen", "database", "season", "watch", "registration", "guests"];
+
+pub(super) fn run(matches: &ArgMatches) -> anyhow::Result<()> {
+    let settings = Settings::load(matches)?;
+    telemetry::start_log(settings.config.log_format);
+    variables::warn_of_unknown();
+    let games = settings.config.games()?;
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         warn!(%error, "cannot raise the limit on open files");
     }
@@ -35,18 +44,21 @@ pub(super) fn run(config: Config) -> anyhow::Result<()> {
         _ => Builder::new_multi_thread(),
     };
     let runtime = runtime.enable_all().build()?;
-    let outcome = runtime.block_on(serve(config, games));
+    let outcome = runtime.block_on(serve(settings, games));
     // Everything worth waiting for has been waited for.
     runtime.shutdown_background();
     outcome
 }
 
-async fn serve(config: Config, games: Games) -> anyhow::Result<()> {
+async fn serve(Settings { config, in_force }: Settings, games: Games) -> anyhow::Result<()> {
     let mut signals = Signals::listen()?;
-    let drain = config.drain;
+    let (drain, token_is_given) = (config.drain, config.admin_token().is_some());
     let server = Server::start(config, games).await?;
+    let settings: Vec<_> = in_force.iter().map(for_log).collect();
+    let version = env!("CARGO_PKG_VERSION");
+    info!(version, address = %server.address(), settings = settings.join(", "), "started");
     // The server is no less use for having no one to read its output.
-    let _ = announce(&server);
+    let _ = announce(&server, &in_force, token_is_given);
 
     #[expect(clippy::async_yields_async, reason = "the server awaits the drain as it stops")]
     let stop_request = async move {
@@ -61,23 +73,42 @@ async fn serve(config: Config, games: Games) -> anyhow::Result<()> {
     server.run(stop_request).await
 }
 
-fn announce(server: &Server) -> io::Result<()> {
+fn for_log(setting: &Setting) -> String {
+    match &setting.source {
+        Source::Default => format!("{}={}", setting.key(), setting.shown()),
+        source => format!("{}={} ({source})", setting.key(), setting.shown()),
+    }
+}
+
+fn announce(server: &Server, in_force: &[Setting], token_is_given: bool) -> io::Result<()> {
     let address = server.address();
     let local = match address.ip().is_unspecified() {
         true => SocketAddr::from((Ipv4Addr::LOCALHOST, address.port())),
         false => address,
     };
-    // A token from the environment is an operator's secret, and standard output is their log.
-    let admin = server.admin_token();
-    let token = match std::env::var("TENHERTZ_ADMIN_TOKEN") {
-        Ok(secret) if secret.trim() == admin => "$TENHERTZ_ADMIN_TOKEN".into(),
-        _ => utf8_percent_encode(admin, ESCAPED).to_string(),
+    // A token that is kept somewhere is a secret, and standard output may be a log.
+    let token = in_force.iter().find(|it| it.key() == "admin-token").filter(|_| token_is_given);
+    let admin = match token.map(|token| &token.source) {
+        Some(Source::Variable(name)) => format!("http://{local}/watch#token=${name}"),
+        Some(Source::File(_)) => "run `tenhertz admin link` for the address".into(),
+        _ => admin_link(format_args!("http://{local}"), server.admin_token()),
     };
-    let links = format!(
+    let printed = in_force
+        .iter()
+        .filter(|it| it.source != Source::Default || ALWAYS_PRINTED.contains(&it.key()));
+    let rows = printed.map(|it| [it.key().into(), it.shown(), it.source.to_string()]);
+    let text = format!(
         "listening on http://{address}\n  \
          write a bot     http://{local}/\n  \
-         watch as admin  http://{local}/watch#token={token}\n  \
-         leaderboard     http://{local}/database\n"
+         watch as admin  {admin}\n  \
+         leaderboard     http://{local}/database\n\n\
+         {}\nThe other settings have their defaults, which `tenhertz serve --help` lists.\n",
+        table(["SETTING", "VALUE", "FROM"], rows)
     );
-    io::stdout().write_all(links.as_bytes())
+    io::stdout().write_all(text.as_bytes())
+}
+
+/// The link that signs a browser in as the admin of the server at `url`.
+pub(super) fn admin_link(url: impl Display, token: &str) -> String {
+    format!("{url}/watch#token={}", utf8_percent_encode(token, ESCAPED))
 }

@@ -130,6 +130,11 @@ impl fmt::Display for Location {
     }
 }
 
+/// The file that a `--database` names, if it names one.
+pub(crate) fn sqlite_file(database: &str) -> Option<PathBuf> {
+    Some(Location::parse(database).ok()?.file()?.into())
+}
+
 fn is_postgres(scheme: &str) -> bool {
     ["postgres", "postgresql"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
 }

@@ -31,6 +31,7 @@ use tokio::time::timeout;
 
 pub(crate) use accounts::{Account, PasswordHashes, RankedPlayer};
 use connect::Location;
+pub(crate) use connect::sqlite_file;
 pub(crate) use error::{OpenError, StoreError};
 pub(crate) use history::{Match, Played, SeatResult};
 pub(crate) use leaderboard::{Board, Entry, Totals, Window};

@@ -12,6 +12,8 @@ use ureq::{
     http::{Response, StatusCode},
 };
 
+use crate::cli::serve::admin_link;
+
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A backup's first byte comes only once the whole database has been copied.
@@ -20,7 +22,7 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(600);
 /// A server's address and its admin token.
 pub(super) struct Client {
     pub(super) base: ServerUrl,
-    authorization: String,
+    token: String,
     agent: Agent,
 }
 
@@ -32,8 +34,8 @@ impl Client {
         let token =
             [token.unwrap_or_default(), &linked].map(str::trim).into_iter().find(|t| !t.is_empty());
         let token = token.context(
-            "give the admin token with --admin-token or TENHERTZ_ADMIN_TOKEN; \
-             it ends the link that the server prints when it starts",
+            "run this in the folder of the server's tenhertz.toml, or give the admin token with \
+             --admin-token or TENHERTZ_ADMIN_TOKEN; it ends the link that the server prints",
         )?;
         let url = url.trim().trim_end_matches('/');
         let base: ServerUrl = url.strip_suffix("/watch").unwrap_or(url).parse()?;
@@ -44,7 +46,11 @@ impl Client {
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .timeout_recv_response(Some(ANSWER_TIMEOUT));
         let agent = config.build().into();
-        Ok(Self { base, authorization: format!("Bearer {token}"), agent })
+        Ok(Self { base, token: token.into(), agent })
+    }
+
+    pub(super) fn admin_link(&self) -> String {
+        admin_link(&self.base, &self.token)
     }
 
     pub(super) fn get<T: DeserializeOwned>(&self, action: &str) -> anyhow::Result<T> {
@@ -57,7 +63,7 @@ impl Client {
         body: &Value,
     ) -> anyhow::Result<T> {
         let request =
-            self.agent.post(self.url(action)).header("authorization", &self.authorization);
+            self.agent.post(self.url(action)).header("authorization", self.authorization());
         self.json(self.body(request.send_json(body))?)
     }
 
@@ -69,7 +75,7 @@ impl Client {
         file: &[u8],
     ) -> anyhow::Result<T> {
         let request =
-            self.agent.post(self.url(action)).header("authorization", &self.authorization);
+            self.agent.post(self.url(action)).header("authorization", self.authorization());
         self.json(self.body(request.query_pairs(query).send(file))?)
     }
 
@@ -78,8 +84,13 @@ impl Client {
         action: &str,
         query: impl IntoIterator<Item = (&'q str, &'q str)>,
     ) -> anyhow::Result<Box<dyn Read>> {
-        let request = self.agent.get(self.url(action)).header("authorization", &self.authorization);
+        let request =
+            self.agent.get(self.url(action)).header("authorization", self.authorization());
         self.body(request.query_pairs(query).call())
+    }
+
+    fn authorization(&self) -> String {
+        format!("Bearer {}", self.token)
     }
 
     fn url(&self, action: &str) -> String {
@@ -89,7 +100,9 @@ impl Client {
     fn body(&self, response: Result<Response<Body>, ureq::Error>) -> anyhow::Result<Box<dyn Read>> {
         let mut response = response.map_err(|error| match self.base.certificate_error(&error) {
             Some(explained) => anyhow!(explained),
-            None => anyhow!("cannot reach {}: {error}; check --url", self.base),
+            None => {
+                anyhow!("cannot reach {}: {error}; start the server, or check --url", self.base)
+            }
         })?;
         let status = response.status();
         if status.is_success() {
@@ -123,7 +136,7 @@ mod tests {
         }
         let client = Client::new("https://host/watch#token=a%20b", None).unwrap();
         assert_eq!(
-            (&*client.base.to_string(), &*client.authorization),
+            (&*client.base.to_string(), &*client.authorization()),
             ("https://host", "Bearer a b")
         );
     }

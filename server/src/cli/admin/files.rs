@@ -11,9 +11,9 @@ use super::client::Client;
 use crate::storage;
 
 /// Where a backup comes from.
-pub(super) enum Source<'a> {
+pub(super) enum Source {
     Server(Client),
-    File(&'a str),
+    File(String),
 }
 
 /// Writes to `output`, which is replaced only once the whole has come, or else to standard output.
@@ -34,7 +34,7 @@ pub(super) fn backup(source: Source, target: &Path) -> anyhow::Result<()> {
     ensure!(!target.exists(), "{} exists; a backup never replaces a file", target.display());
     let mut file = storage::scratch_file_beside(target)?;
     match source {
-        Source::File(database) => block_on(storage::backup(database, file.path()))?,
+        Source::File(database) => block_on(storage::backup(&database, file.path()))?,
         Source::Server(client) => {
             io::copy(&mut client.download("backup", [])?, &mut file)
                 .context("the backup broke off")?;

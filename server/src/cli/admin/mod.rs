@@ -3,7 +3,7 @@
 mod client;
 mod files;
 mod roster;
-mod table;
+mod target;
 
 use std::{
     io::{self, Write},
@@ -12,26 +12,17 @@ use std::{
 
 use serde::Deserialize;
 use serde_json::json;
-use tenhertz_sdk::ServerUrl;
 
 use client::Client;
-use files::Source;
-use table::table;
+use target::Target;
 
+use super::table::table;
 use crate::cluster::PlayerSummary;
-
-const LOCAL_DATABASE: &str = "tenhertz.db";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The server, or its admin link [default: http://127.0.0.1:29080]
-    #[arg(long, global = true, env = "TENHERTZ_URL", hide_env_values = true)]
-    url: Option<String>,
-
-    /// The token at the end of the server's admin link
-    #[arg(long, global = true, env = "TENHERTZ_ADMIN_TOKEN", value_name = "TOKEN")]
-    #[arg(hide_env_values = true)]
-    admin_token: Option<String>,
+    #[command(flatten)]
+    target: Target,
 
     #[command(subcommand)]
     action: Action,
@@ -55,6 +46,8 @@ enum Action {
     ResetPassword { name: String },
     /// End the round in every world, or the match in one room, as it stands
     EndRound { room: Option<String> },
+    /// Print the link that signs a browser in as the admin
+    Link,
     /// Print a link that lets others watch, and nothing more
     WatchLink,
     /// Print every stored result, a row for each player of each match
@@ -64,7 +57,7 @@ enum Action {
     /// With --url or --admin-token, and no --database, the server sends the copy.
     Backup {
         file: PathBuf,
-        /// The SQLite file [default: tenhertz.db]
+        /// The SQLite file [default: as in tenhertz.toml, or tenhertz.db]
         #[arg(long, env = "TENHERTZ_DATABASE", hide_env_values = true)]
         database: Option<String>,
     },
@@ -110,9 +103,8 @@ struct Answer {
     changed: Option<bool>,
 }
 
-pub(super) fn run(Args { url, admin_token, action }: Args) -> anyhow::Result<()> {
-    let client =
-        || Client::new(url.as_deref().unwrap_or(ServerUrl::DEFAULT), admin_token.as_deref());
+pub(super) fn run(Args { target, action }: Args) -> anyhow::Result<()> {
+    let client = || target.client();
     let post = |action, name| client()?.post::<Answer>(action, &json!({ "name": name }));
     let line = match action {
         Action::List => list(client()?.get::<Players>("players")?.players),
@@ -136,17 +128,14 @@ pub(super) fn run(Args { url, admin_token, action }: Args) -> anyhow::Result<()>
                 _ => format!("ended the round in {}", room.unwrap_or("every world")),
             }
         }
+        Action::Link => client()?.admin_link(),
         Action::WatchLink => {
             let client = client()?;
             format!("{}/watch#token={}", client.base, client.get::<Answer>("watch-token")?.token)
         }
         Action::Export(request) => return export(&client()?, &request),
         Action::Backup { file, database } => {
-            let source = match database.as_deref() {
-                None if url.is_some() || admin_token.is_some() => Source::Server(client()?),
-                database => Source::File(database.unwrap_or(LOCAL_DATABASE)),
-            };
-            return files::backup(source, &file);
+            return files::backup(target.backup_source(database)?, &file);
         }
         Action::Copy { from, to } => return files::copy(&from, &to),
     };

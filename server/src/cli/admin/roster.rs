@@ -14,9 +14,10 @@ use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
-use super::{client::Client, table::table};
+use super::client::Client;
 use crate::{
     base::text_file,
+    cli::table::table,
     contest::roster::{BYTES_MAX, Columns, Imported, logins_csv, passwords_in},
     storage,
 };

@@ -76,6 +76,11 @@ impl fmt::Display for Source {
     }
 }
 
+/// The name and the text of each file of the built-in world.
+pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    folder::FILES.into_iter().zip([MAP, MONSTERS, ITEMS])
+}
+
 /// Reads the `files` of `layout`, and makes a world of them.
 fn read(
     layout: Layout,
@@ -88,8 +93,7 @@ fn read(
             cloud::parse(std::array::from_fn(|index| &files[index]))
         }
         Layout::Native(paths) => {
-            for ((path, name), text) in paths.iter().zip(folder::FILES).zip([MAP, MONSTERS, ITEMS])
-            {
+            for (path, (name, text)) in paths.iter().zip(built_in()) {
                 files.push(match path {
                     Some(path) => TextFile::read(path)?,
                     None => TextFile::new(format!("built-in {name}"), text.into()),
