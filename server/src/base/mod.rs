@@ -4,6 +4,7 @@ pub(crate) mod flags;
 mod identity;
 mod limits;
 pub(crate) mod near;
+mod redact;
 pub(crate) mod signals;
 pub(crate) mod signing;
 pub(crate) mod spreadsheet;
@@ -18,6 +19,7 @@ use std::time::SystemTime;
 
 pub(crate) use identity::{HOUSE, Identity};
 pub(crate) use limits::Limits;
+pub(crate) use redact::Redactor;
 pub(crate) use terms::{Admission, Terms};
 pub(crate) use timing::{Lateness, RoundTrip, Timing};
 pub(crate) use unrated::Unrated;

@@ -18,6 +18,7 @@ pub(crate) enum Unrated {
     CutShort,
     HouseCopy,
     NoOpponent,
+    Void,
     /// The result is from before reasons were kept, or its reason is from a later release.
     #[serde(other)]
     NotRecorded,
@@ -47,6 +48,7 @@ impl Unrated {
             Self::CutShort => "the match was cut short",
             Self::HouseCopy => "a second copy of a house bot",
             Self::NoOpponent => "no real game against a rated opponent",
+            Self::Void => "the organiser made it void",
             Self::NotRecorded => "the reason was not recorded",
         }
     }

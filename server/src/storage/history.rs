@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 use sqlx::{Row, any::AnyRow};
 
-use super::{Result, Store, Window};
+use super::{Query, Result, Store, Window, void::not_void};
 use crate::base::{Timing, Unrated};
 
 /// How many of a game's latest matches count as recent.
@@ -28,6 +28,11 @@ pub(crate) struct Match {
     pub(crate) started_ms: i64,
     pub(crate) ended_ms: i64,
     pub(crate) ticks: i64,
+    /// The name of the stage that it was played in, and the round, from 1.
+    pub(crate) stage: Option<String>,
+    pub(crate) round: Option<i64>,
+    /// Why none of its results counts.
+    pub(crate) void_reason: Option<String>,
 }
 
 /// How one seat fared in a stored match.
@@ -48,6 +53,8 @@ pub(crate) struct SeatResult {
     pub(crate) player: Option<i64>,
     /// `None` for a result from before timing was kept.
     pub(crate) timing: Option<Timing>,
+    /// Why it counts nowhere: its match's reason, or else its account's.
+    pub(crate) void_reason: Option<String>,
 }
 
 /// A result, with the match that it is from.
@@ -60,19 +67,19 @@ macro_rules! with_matches {
         concat!(
             "SELECT m.*, r.seat, r.player, r.name, r.rank, r.score, r.won, r.forfeit, r.rating,
                 r.unrated_reason, r.answered, r.late, r.missed, r.disconnected_ms, r.round_trip_ms,
-                p.account
+                p.account, s.name AS stage_name,
+                COALESCE(m.void_reason, a.void_reason) AS seat_void_reason
              FROM (SELECT number, seat FROM results ",
             $picked,
             ") AS picked
              JOIN results r ON r.number = picked.number AND r.seat = picked.seat
              JOIN matches m ON m.number = r.number LEFT JOIN players p ON p.id = r.player
+             LEFT JOIN accounts a ON a.id = p.account LEFT JOIN stages s ON s.id = m.stage
              ORDER BY ",
             $order
         )
     };
 }
-
-type Query = sqlx::query::Query<'static, sqlx::Any, sqlx::any::AnyArguments>;
 
 impl Store {
     /// Every season that has a match, even one that only guests played.
@@ -102,7 +109,7 @@ impl Store {
         Ok(by_match(self.played(windowed(sql, game, season, window)).await?))
     }
 
-    /// A game's highest scores.
+    /// A game's highest scores that are not void.
     pub(crate) async fn best_scores(
         &self,
         game: &str,
@@ -110,7 +117,11 @@ impl Store {
         window: Window,
     ) -> Result<Vec<Played>> {
         let sql = with_matches!(
-            "WHERE game = $1 AND season = $2 ORDER BY score DESC, number, seat LIMIT $3 OFFSET $4",
+            concat!(
+                "WHERE game = $1 AND season = $2 AND ",
+                not_void!(),
+                " ORDER BY score DESC, number, seat LIMIT $3 OFFSET $4"
+            ),
             "r.score DESC, r.number, r.seat"
         );
         self.played(windowed(sql, game, season, window)).await
@@ -126,11 +137,14 @@ impl Store {
         // The range adds nothing to the meaning. Without it, PostgreSQL reads every result.
         let sql = concat!(
             "WITH recent AS (SELECT number FROM matches WHERE game = $1 AND season = $2
-                ORDER BY ended_ms DESC, number DESC LIMIT $5) ",
+                AND void_reason IS NULL ORDER BY ended_ms DESC, number DESC LIMIT $5) ",
             with_matches!(
-                "WHERE number IN (SELECT number FROM recent) AND number BETWEEN
-                    (SELECT MIN(number) FROM recent) AND (SELECT MAX(number) FROM recent)
-                 ORDER BY score DESC, number, seat LIMIT $3 OFFSET $4",
+                concat!(
+                    "WHERE number IN (SELECT number FROM recent) AND number BETWEEN
+                        (SELECT MIN(number) FROM recent) AND (SELECT MAX(number) FROM recent) AND ",
+                    not_void!(),
+                    " ORDER BY score DESC, number, seat LIMIT $3 OFFSET $4"
+                ),
                 "r.score DESC, r.number, r.seat"
             )
         );
@@ -225,6 +239,9 @@ fn read_match(row: &AnyRow) -> Result<Match> {
         started_ms: row.try_get("started_ms")?,
         ended_ms: row.try_get("ended_ms")?,
         ticks: row.try_get("ticks")?,
+        stage: row.try_get("stage_name")?,
+        round: row.try_get("round")?,
+        void_reason: row.try_get("void_reason")?,
     })
 }
 
@@ -246,6 +263,7 @@ fn read_result(row: &AnyRow) -> Result<SeatResult> {
         house: player.is_some() && row.try_get::<Option<i64>, _>("account")?.is_none(),
         player,
         timing: read_timing(row)?,
+        void_reason: row.try_get("seat_void_reason")?,
     })
 }
 

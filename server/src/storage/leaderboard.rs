@@ -4,7 +4,7 @@ use serde::Serialize;
 use sqlx::{Row, any::AnyRow};
 use tenhertz_shared::game::Info;
 
-use super::{RankedPlayer, Result, Store, history::RECENT_MATCHES};
+use super::{RankedPlayer, Result, Store, history::RECENT_MATCHES, void::not_void};
 
 /// A rating is provisional until it has this many rated games.
 const ESTABLISHED_GAMES: i64 = 10;
@@ -127,20 +127,29 @@ impl Store {
         recent: bool,
     ) -> Result<i64> {
         let query = sqlx::query_scalar(if recent {
-            "SELECT COUNT(*) FROM results WHERE score > $3 AND number IN (
-                SELECT number FROM matches WHERE game = $1 AND season = $2
-                ORDER BY ended_ms DESC, number DESC LIMIT $4)"
+            concat!(
+                "SELECT COUNT(*) FROM results WHERE score > $3 AND number IN (
+                    SELECT number FROM matches WHERE game = $1 AND season = $2
+                    AND void_reason IS NULL ORDER BY ended_ms DESC, number DESC LIMIT $4) AND ",
+                not_void!()
+            )
         } else {
-            "SELECT COUNT(*) FROM results WHERE game = $1 AND season = $2 AND score > $3"
+            concat!(
+                "SELECT COUNT(*) FROM results WHERE game = $1 AND season = $2 AND score > $3 AND ",
+                not_void!()
+            )
         });
         let query = query.bind(game).bind(season).bind(score);
         let query = if recent { query.bind(i64::from(RECENT_MATCHES)) } else { query };
         Ok(query.fetch_one(&self.reader).await?)
     }
 
-    /// The seasons in which anyone has been ranked.
+    /// The seasons in which anyone has been ranked, even if only by results that are now void.
     pub(crate) async fn seasons(&self) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar("SELECT DISTINCT season FROM standings ORDER BY season");
+        let query = sqlx::query_scalar(
+            "SELECT season FROM standings UNION SELECT season FROM ladders WHERE corrections > 0
+             ORDER BY season",
+        );
         Ok(query.fetch_all(&self.reader).await?)
     }
 

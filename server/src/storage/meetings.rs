@@ -31,6 +31,10 @@ impl Meetings {
 
     /// Brings the counts up to the time `now_ms`.
     pub fn fade(&mut self, now_ms: u64) {
+        if self.counts.is_empty() {
+            // Without counts nothing is stored, and what is in memory must behave as if it had been.
+            self.hour = 0;
+        }
         let hour = self.hour.max(now_ms / 3_600_000);
         let kept = 0.5_f64.powf((hour - self.hour) as f64 / HALF_LIFE_HOURS);
         self.hour = hour;

@@ -6,16 +6,21 @@
 mod accounts;
 mod connect;
 mod error;
+mod forget;
 mod history;
+mod ladders;
 mod leaderboard;
 mod leases;
+mod locked;
 mod meetings;
 mod pool;
 mod postgres_url;
 mod rating;
+mod recompute;
 mod record;
 mod replays;
 mod retention;
+mod rewrites;
 mod roster;
 mod rows;
 mod schema;
@@ -23,6 +28,7 @@ mod standings;
 #[cfg(test)]
 pub(crate) mod tests;
 mod transfer;
+mod void;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
@@ -33,17 +39,22 @@ pub(crate) use accounts::{Account, PasswordHashes, RankedPlayer};
 use connect::Location;
 pub(crate) use connect::sqlite_file;
 pub(crate) use error::{OpenError, StoreError};
+pub(crate) use forget::{NameInUse, NameKind, neutral_name};
 pub(crate) use history::{Match, Played, SeatResult};
 pub(crate) use leaderboard::{Board, Entry, Totals, Window};
 pub(crate) use leases::{Leases, Pod};
 use pool::{Connection, Pool};
+pub(crate) use recompute::Recomputed;
 pub(crate) use record::{MatchRecord, SeatRecord};
 pub(crate) use replays::ReplayChunk;
 pub(crate) use retention::{Priority, Retention};
+pub(crate) use rewrites::Rewritten;
 pub(crate) use roster::{AccountSummary, Enrolment, NewTeam, Person};
 pub(crate) use transfer::{backup, copy, scratch_file_beside};
+pub(crate) use void::Voidable;
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
+type Query = sqlx::query::Query<'static, sqlx::Any, sqlx::any::AnyArguments>;
 
 /// Shorter than the time that a readiness probe waits.
 const PING_TIMEOUT: Duration = Duration::from_secs(2);

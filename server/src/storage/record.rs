@@ -7,9 +7,9 @@ use sqlx::Row;
 use tenhertz_shared::game::Placing;
 
 use super::{
-    Connection, Result, Store, StoreError,
+    Connection, Result, Store, StoreError, forget, ladders,
+    locked::{LockedStandings, SeatOutcome},
     rows::{Cell, insert, row},
-    standings::{LockedStandings, SeatOutcome},
 };
 use crate::base::{Identity, Terms, Timing, Unrated};
 
@@ -52,7 +52,9 @@ impl Store {
     /// If the error is not transient, some record can never be stored: store each alone to find it.
     pub(crate) async fn record_all(&self, records: &[MatchRecord]) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
-        let fresh = insert_matches(&mut transaction, records).await?;
+        let positions = ladders::lock(&mut transaction, records).await?;
+        let records = &*forget::anonymise(&mut transaction, records).await?;
+        let fresh = insert_matches(&mut transaction, records, positions).await?;
         let mut locked = LockedStandings::lock(&mut transaction, &fresh).await?;
         // Rating a large round would hold up every session on this thread.
         let fresh: Vec<_> = fresh.into_iter().cloned().collect();
@@ -64,7 +66,7 @@ impl Store {
             rating.await.map_err(|error| StoreError::Rejected(error.to_string()))?;
         let into = "results (number, seat, game, season, ended_ms, player, name, rank, score,
             won, forfeit, rating, unrated_reason, answered, late, missed, disconnected_ms,
-            round_trip_ms)";
+            round_trip_ms, played)";
         insert(&mut transaction, into, results, "").await?;
         locked.save(&mut transaction).await?;
         Ok(transaction.commit().await?)
@@ -75,10 +77,12 @@ impl Store {
 async fn insert_matches<'r>(
     connection: &mut Connection,
     records: &'r [MatchRecord],
+    positions: Vec<i64>,
 ) -> Result<Vec<&'r MatchRecord>> {
-    let into = "matches (number, game, variant, season, rules_version, room, options, seed,
+    let into =
+        "matches (position, number, game, variant, season, rules_version, room, options, seed,
         started_ms, ended_ms, ticks, admission, purpose, world)";
-    let rows = records.iter().map(match_row).collect();
+    let rows = records.iter().zip(positions).map(match_row).collect();
     let inserted =
         insert(connection, into, rows, "ON CONFLICT DO NOTHING RETURNING number").await?;
     let numbers = inserted.iter().map(|row| row.try_get(0).map(i64::cast_unsigned));
@@ -86,8 +90,9 @@ async fn insert_matches<'r>(
     Ok(records.iter().filter(|record| fresh.remove(&record.number)).collect())
 }
 
-fn match_row(record: &MatchRecord) -> Vec<Cell> {
+fn match_row((record, position): (&MatchRecord, i64)) -> Vec<Cell> {
     row![
+        position,
         record.number,
         &record.game,
         &record.variant,
@@ -130,6 +135,7 @@ fn result_rows(
             timing.missed,
             timing.disconnected_ms,
             timing.round_trip_ms,
+            seat.played,
         ]
     })
 }

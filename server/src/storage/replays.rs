@@ -57,10 +57,12 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    /// The length of a match's replay, if it is finished and still kept.
+    /// The length of a match's replay, if it is finished, still kept, and not waiting to be rewritten.
     pub(crate) async fn replay_size(&self, number: u64) -> Result<Option<u64>> {
-        let query =
-            sqlx::query_scalar("SELECT bytes FROM replays WHERE number = $1 AND finished = 1");
+        let query = sqlx::query_scalar(
+            "SELECT bytes FROM replays WHERE number = $1 AND finished = 1
+                AND NOT EXISTS (SELECT 1 FROM replays_to_rewrite WHERE number = $1)",
+        );
         let bytes = query.bind(number.cast_signed()).fetch_optional(&self.reader).await?;
         Ok(bytes.map(i64::cast_unsigned))
     }

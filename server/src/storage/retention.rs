@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sqlx::AssertSqlSafe;
 
-use super::{Result, Store};
+use super::{Result, Store, rows::number_list};
 use crate::base::now_ms;
 
 /// Replays deleted in one transaction: few enough not to keep results waiting.
@@ -87,7 +87,7 @@ impl Store {
 
     async fn delete_replays(&self, numbers: &[i64]) -> Result<usize> {
         for batch in numbers.chunks(DELETE_BATCH) {
-            let list = batch.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
+            let list = number_list(batch.iter().copied());
             let sql = AssertSqlSafe(format!("DELETE FROM replays WHERE number IN ({list})"));
             sqlx::query(sql).persistent(false).execute(&self.writer.for_bulk()).await?;
         }

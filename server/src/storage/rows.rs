@@ -54,6 +54,16 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
 pub(super) async fn insert(
     connection: &mut Connection,
     into: &str,
+    rows: Vec<Vec<Cell>>,
+    then: &str,
+) -> Result<Vec<AnyRow>> {
+    with_values(connection, &format!("INSERT INTO {into}"), rows, then).await
+}
+
+/// The same for any statement of the form `{first} VALUES {rows} {then}`.
+pub(super) async fn with_values(
+    connection: &mut Connection,
+    first: &str,
     mut rows: Vec<Vec<Cell>>,
     then: &str,
 ) -> Result<Vec<AnyRow>> {
@@ -62,7 +72,7 @@ pub(super) async fn insert(
     let mut returned = Vec::new();
     while !rows.is_empty() {
         let batch: Vec<_> = rows.drain(..rows.len().min(ROWS_PER_STATEMENT)).collect();
-        let sql = format!("INSERT INTO {into} VALUES {} {then}", placeholders(&batch, numbered));
+        let sql = format!("{first} VALUES {} {then}", placeholders(&batch, numbered));
         // Each shape is another statement, and would only push useful ones out of the cache.
         let mut query = sqlx::query(AssertSqlSafe(sql)).persistent(false);
         for cell in batch.into_iter().flatten() {
@@ -77,6 +87,14 @@ pub(super) async fn insert(
         returned.extend(query.fetch_all(&mut *connection).await?);
     }
     Ok(returned)
+}
+
+/// What goes between the brackets of `IN ()`. PostgreSQL takes no empty list, so it has a null.
+pub(super) fn number_list(numbers: impl IntoIterator<Item = i64>) -> String {
+    numbers.into_iter().fold("NULL".into(), |mut list, number| {
+        _ = write!(list, ",{number}");
+        list
+    })
 }
 
 /// Nulls are written out, because PostgreSQL wants even a null parameter to have the right type.

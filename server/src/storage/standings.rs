@@ -1,31 +1,30 @@
-//! Moves players' totals and ratings as their matches are stored.
-//!
-//! Pods may finish matches for the same players at once. Each transaction locks the standings that
-//! it will change before it reads them, and always in key order, so none deadlocks or loses a change.
+//! Players' totals and ratings, and how a match moves them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use sqlx::{Row, any::AnyRow};
+use tenhertz_shared::game::Placing;
 
 use super::{
-    Connection, MatchRecord, Result, SeatRecord,
+    Connection, Result,
+    ladders::Ladder,
     meetings::Meetings,
     rating::{self, Contestant, Owner, Skill},
     rows::{Cell, insert, row},
 };
 use crate::base::Unrated;
 
-/// A game, season, variant and player.
-type Key = (String, String, String, i64);
+/// A ladder and a player.
+type Key = (Ladder, i64);
 
-fn key(record: &MatchRecord, player: i64) -> Key {
-    (record.game.clone(), record.terms.season.to_string(), record.variant.clone(), player)
-}
+/// A player who may be rated, the index of its seat, and whether it won.
+type Candidate = (i64, usize, bool);
 
 const STANDING_COLUMNS: &str = "game, season, variant, player, games, wins, best_score,
     rated_games, rated_wins, mu, sigma, rating, meetings";
 
 /// One player's totals under one [`Key`].
+#[derive(Default)]
 struct Standing {
     games: i64,
     wins: i64,
@@ -39,7 +38,7 @@ struct Standing {
 
 impl Standing {
     fn read(row: &AnyRow) -> Result<(Key, Self)> {
-        let key = (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?, row.try_get(3)?);
+        let key = (Ladder::read(row)?, row.try_get("player")?);
         let skill = Option::zip(row.try_get("mu")?, row.try_get("sigma")?);
         let standing = Self {
             games: row.try_get("games")?,
@@ -54,7 +53,7 @@ impl Standing {
         Ok((key, standing))
     }
 
-    fn row(((game, season, variant, player), totals): (Key, Self)) -> Vec<Cell> {
+    fn row(((Ladder { game, season, variant }, player), totals): (Key, Self)) -> Vec<Cell> {
         row![
             game,
             season,
@@ -84,111 +83,131 @@ impl Standing {
     }
 }
 
-/// What a match has meant for one seat.
-pub(super) struct SeatOutcome {
+/// All that ratings and totals take from a match, whether it is new or was stored before.
+pub(super) struct MatchToCount {
+    pub ladder: Ladder,
+    pub solo: bool,
+    pub ended_ms: u64,
+    pub seats: Vec<Finish>,
+}
+
+/// How one seat finished.
+pub(super) struct Finish {
     /// A guest has no id.
     pub player: Option<i64>,
-    /// The rating afterwards, or why it has not changed.
-    pub rating: Result<f64, Unrated>,
+    pub account: Option<i64>,
+    pub placing: Placing,
+    /// Why it cannot be rated. With `None`, that still depends on its opponents.
+    pub unrated: Option<Unrated>,
+    pub played: bool,
+    pub void: bool,
 }
 
-/// The standings that a batch of matches touches, locked and held in memory.
-pub(super) struct LockedStandings {
-    /// Ids, by ranked name in lower case.
-    players: HashMap<String, i64>,
-    standings: BTreeMap<Key, Standing>,
-}
-
-impl LockedStandings {
-    pub async fn lock(connection: &mut Connection, records: &[&MatchRecord]) -> Result<Self> {
-        let players = player_ids(connection, records).await?;
-        let mut locked = Self { players, standings: BTreeMap::new() };
-        let mut keys = BTreeSet::new();
-        for record in records {
-            let players = record.seats.iter().filter_map(|seat| locked.player(seat));
-            keys.extend(players.map(|player| key(record, player)));
+impl MatchToCount {
+    /// The placings as they would have been without the void seats. Ranks keep their order, so
+    /// only the winner can change. There is none unless two seats are left.
+    fn placings(&self) -> Vec<Placing> {
+        let mut placings: Vec<_> = self.seats.iter().map(|seat| seat.placing).collect();
+        if self.seats.iter().any(|seat| seat.void) {
+            let left = self.seats.iter().filter(|seat| !seat.void);
+            let mut ranks: Vec<_> = left.map(|seat| seat.placing.rank).collect();
+            ranks.sort_unstable();
+            let winning = if let [first, second, ..] = ranks[..] {
+                (first < second).then_some(first)
+            } else {
+                None
+            };
+            for placing in &mut placings {
+                placing.won = winning == Some(placing.rank) && (placing.won || !placing.forfeit);
+            }
         }
-        let rows = keys.into_iter().map(|key| row![key.0, key.1, key.2, key.3]).collect();
+        placings
+    }
+}
+
+/// Standings in memory. A player who has none yet starts as a newcomer.
+#[derive(Default)]
+pub(super) struct Standings(BTreeMap<Key, Standing>);
+
+impl Standings {
+    /// Reads and locks the standings with these keys, and makes those that are missing.
+    pub async fn lock(connection: &mut Connection, keys: BTreeSet<Key>) -> Result<Self> {
+        let row = |(ladder, player): Key| row![ladder.game, ladder.season, ladder.variant, player];
         // The update changes nothing. It is there to lock and return a row that exists.
         let then = format!(
             "ON CONFLICT (game, season, variant, player) DO UPDATE SET games = standings.games
              RETURNING {STANDING_COLUMNS}"
         );
-        let rows = insert(connection, "standings (game, season, variant, player)", rows, &then);
-        locked.standings = rows.await?.iter().map(Standing::read).collect::<Result<_>>()?;
-        Ok(locked)
+        let (into, rows) = ("standings (game, season, variant, player)", keys.into_iter().map(row));
+        let rows = insert(connection, into, rows.collect(), &then).await?;
+        Ok(Self(rows.iter().map(Standing::read).collect::<Result<_>>()?))
     }
 
-    fn player(&self, seat: &SeatRecord) -> Option<i64> {
-        self.players.get(&seat.who.ranked_name()?.to_lowercase()).copied()
+    fn standing(&mut self, of: &MatchToCount, player: i64) -> &mut Standing {
+        self.0.entry((of.ladder.clone(), player)).or_default()
     }
 
-    fn standing(&mut self, record: &MatchRecord, player: i64) -> &mut Standing {
-        self.standings.get_mut(&key(record, player)).expect("every player's standing was locked")
-    }
-
-    /// Counts and rates a match. The outcomes are in the order of its seats.
-    pub fn enter(&mut self, record: &MatchRecord) -> Vec<SeatOutcome> {
+    /// Counts and rates a match. Returns each seat's rating afterwards, or why it has not changed.
+    pub fn enter(&mut self, of: &MatchToCount) -> Vec<Result<f64, Unrated>> {
         // A house bot may hold several seats. Only its first counts, as its best would flatter it.
         let mut first_seats = HashMap::new();
-        for seat in &record.seats {
-            let first = first_seats.entry(self.player(seat)).or_insert(seat.placing.seat);
+        for seat in &of.seats {
+            let first = first_seats.entry(seat.player).or_insert(seat.placing.seat);
             *first = seat.placing.seat.min(*first);
         }
-        let (mut outcomes, mut candidates) = (Vec::new(), Vec::new());
-        for (index, seat) in record.seats.iter().enumerate() {
-            let player = self.player(seat);
-            let is_copy = first_seats[&player] != seat.placing.seat;
-            let unrated = match player {
+        let (placings, mut ratings, mut candidates) = (of.placings(), Vec::new(), Vec::new());
+        for (index, (seat, placing)) in of.seats.iter().zip(&placings).enumerate() {
+            let is_copy = first_seats[&seat.player] != placing.seat;
+            let unrated = match seat.player {
+                Some(_) if seat.void => seat.unrated.or(Some(Unrated::Void)),
                 Some(_) => seat.unrated.or(is_copy.then_some(Unrated::HouseCopy)),
                 None => Some(Unrated::Guest),
             };
-            if let Some(player) = player {
-                let standing = self.standing(record, player);
+            if let Some(player) = seat.player.filter(|_| !seat.void) {
+                let standing = self.standing(of, player);
                 standing.games += i64::from(!is_copy);
-                standing.wins += i64::from(!is_copy && seat.placing.won);
-                standing.best_score = standing.best_score.max(Some(seat.placing.score));
-                candidates.extend(unrated.is_none().then_some((player, index)));
+                standing.wins += i64::from(!is_copy && placing.won);
+                standing.best_score = standing.best_score.max(Some(placing.score));
+                candidates.extend(unrated.is_none().then_some((player, index, placing.won)));
             }
-            outcomes
-                .push(SeatOutcome { player, rating: Err(unrated.unwrap_or(Unrated::NoOpponent)) });
+            ratings.push(Err(unrated.unwrap_or(Unrated::NoOpponent)));
         }
         // In a fixed order, so that sums of floats do not depend on the order of the seats.
         candidates.sort_unstable();
-        for (index, rating) in self.rate(record, &candidates) {
-            outcomes[index].rating = Ok(rating);
+        for (index, rating) in self.rate(of, &candidates) {
+            ratings[index] = Ok(rating);
         }
-        outcomes
+        ratings
     }
 
-    /// Takes players with the indexes of their seats, and returns the new ratings by index.
-    fn rate(&mut self, record: &MatchRecord, candidates: &[(i64, usize)]) -> Vec<(usize, f64)> {
-        let contestant = |&(player, index): &(i64, usize)| {
-            let SeatRecord { who, placing, played, .. } = &record.seats[index];
+    /// Returns the new ratings, with the indexes of their seats.
+    fn rate(&mut self, of: &MatchToCount, candidates: &[Candidate]) -> Vec<(usize, f64)> {
+        let contestant = |&(player, index, _): &Candidate| {
+            let Finish { account, placing, played, .. } = of.seats[index];
             Contestant {
-                owner: who.account.map_or(Owner::House(player), Owner::Account),
-                skill: self.standing(record, player).skill.unwrap_or_default(),
+                owner: account.map_or(Owner::House(player), Owner::Account),
+                skill: self.standing(of, player).skill.unwrap_or_default(),
                 rank: placing.rank,
-                played: *played,
+                played,
                 forfeit: placing.forfeit,
             }
         };
         let contestants: Vec<_> = candidates.iter().map(contestant).collect();
         let field = rating::field(&contestants);
-        let rate = |(own, &(player, index)): (&Contestant, &(i64, usize))| {
-            let standing = self.standing(record, player);
-            standing.meetings.fade(record.ended_ms);
-            let skill = match record.solo {
+        let rate = |(own, &(player, index, won)): (&Contestant, &Candidate)| {
+            let standing = self.standing(of, player);
+            standing.meetings.fade(of.ended_ms);
+            let skill = match of.solo {
                 true => None,
                 false => Some(rating::after_match(own, &field, &mut standing.meetings)?),
             };
-            Some((index, standing.rate(record.seats[index].placing.won, skill)))
+            Some((index, standing.rate(won, skill)))
         };
         contestants.iter().zip(candidates).filter_map(rate).collect()
     }
 
     pub async fn save(self, connection: &mut Connection) -> Result<()> {
-        let rows = self.standings.into_iter().map(Standing::row).collect();
+        let rows = self.0.into_iter().map(Standing::row).collect();
         let then = "ON CONFLICT (game, season, variant, player) DO UPDATE SET
             games = excluded.games, wins = excluded.wins, best_score = excluded.best_score,
             rated_games = excluded.rated_games, rated_wins = excluded.rated_wins,
@@ -196,21 +215,4 @@ impl LockedStandings {
             meetings = excluded.meetings";
         insert(connection, &format!("standings ({STANDING_COLUMNS})"), rows, then).await.map(drop)
     }
-}
-
-/// The id of everyone in `records` who is not a guest. A house bot gets one with its first result.
-async fn player_ids(
-    connection: &mut Connection,
-    records: &[&MatchRecord],
-) -> Result<HashMap<String, i64>> {
-    let mut players = BTreeMap::new();
-    for seat in records.iter().flat_map(|record| &record.seats) {
-        if let Some(name) = seat.who.ranked_name() {
-            players.insert(name.to_lowercase(), (name, seat.who.account));
-        }
-    }
-    let rows = players.into_iter().map(|(key, (name, account))| row![key, name, account]).collect();
-    let then = "ON CONFLICT (key) DO UPDATE SET name = players.name RETURNING key, id";
-    let rows = insert(connection, "players (key, name, account)", rows, then).await?;
-    rows.iter().map(|row| Ok((row.try_get(0)?, row.try_get(1)?))).collect()
 }

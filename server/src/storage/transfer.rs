@@ -28,8 +28,10 @@ const TABLES: &[&str] = &[
     "matches",
     "results",
     "standings",
+    "ladders",
     "replays",
     "replay_chunks",
+    "replays_to_rewrite",
 ];
 
 /// The tables that number their own rows.
