@@ -19,6 +19,7 @@ use crate::{
     bots::House,
     cluster::Cluster,
     config::{Config, Watch},
+    contest::stages::Stages,
     engine,
     games::{Games, world_id},
     http::{self, App},
@@ -74,8 +75,11 @@ impl Server {
             limits: limits.clone(),
             stopped: stopped.clone(),
         });
+        let residents = config.house_bots;
+        let house = Arc::new(House { services: services.clone(), residents, seed: config.seed });
         let app = Arc::new(App {
             services: services.clone(),
+            stages: Stages::new(store.clone(), house.clone(), config.pause, config.stage_wait),
             legacy: Legacy::new(services.clone(), store.clone(), config.pace, config.pause),
             store,
             keys,
@@ -85,9 +89,8 @@ impl Server {
             sockets: ConnectionLimiter::for_sockets(&limits),
             socket_tasks: TaskTracker::new(),
         });
-        let house =
-            House { services: services.clone(), residents: config.house_bots, seed: config.seed };
-        tokio::spawn(Arc::new(house).run(bot_calls));
+        tokio::spawn(house.run(bot_calls));
+        tokio::spawn(app.stages.clone().supervise());
         tokio::spawn(stopped.clone().run_until_cancelled_owned(async move {
             OptionFuture::from(services.cluster.as_ref().map(|c| c.run_upkeep(&services.hub))).await
         }));
@@ -138,7 +141,8 @@ impl Server {
             let _ = timeout(SOCKET_CLOSE_TIMEOUT, self.app.socket_tasks.wait()).await;
             OptionFuture::from(cluster.map(Cluster::leave)).await
         };
-        let _ = join(timeout(FLUSH_TIMEOUT, hub.stop()), disconnect).await;
+        let flush = join(hub.stop(), self.app.stages.flushed());
+        let _ = join(timeout(FLUSH_TIMEOUT, flush), disconnect).await;
         let lost = hub.results_waiting();
         ensure!(lost == 0, "the database did not come back, so {lost} results could not be stored");
         let _ = timeout(SOCKET_CLOSE_TIMEOUT, self.app.store.close()).await;

@@ -67,6 +67,11 @@ pub struct Config {
     #[arg(value_parser = duration)]
     pub(crate) pause: Duration,
 
+    /// How long a stage's round waits, after the break, for entrants who are missing
+    #[arg(long, env = "TENHERTZ_STAGE_WAIT", value_name = "DURATION", default_value = "30s")]
+    #[arg(value_parser = duration)]
+    pub(crate) stage_wait: Duration,
+
     /// Players in one rogue world; another opens when all are full
     #[arg(long, env = "TENHERTZ_WORLD_SEATS", value_name = "N", default_value_t = 100)]
     #[arg(value_parser = count(1, 10_000))]

@@ -20,7 +20,7 @@ use std::time::SystemTime;
 pub(crate) use identity::{HOUSE, Identity};
 pub(crate) use limits::Limits;
 pub(crate) use redact::Redactor;
-pub(crate) use terms::{Admission, Terms};
+pub(crate) use terms::{Admission, StageRound, Terms};
 pub(crate) use timing::{Lateness, RoundTrip, Timing};
 pub(crate) use unrated::Unrated;
 

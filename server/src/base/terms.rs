@@ -11,6 +11,17 @@ pub(crate) struct Terms {
     /// Why no result is rated. With `None`, some may still be left out, such as a guest's.
     pub unrated: Option<Unrated>,
     pub season: Arc<str>,
+    pub stage: Option<StageRound>,
+}
+
+/// One round of a stage.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct StageRound {
+    /// The stage's id in the database.
+    pub id: i64,
+    pub name: Arc<str>,
+    /// From 1.
+    pub round: u32,
 }
 
 /// How players get into a room.
@@ -32,6 +43,7 @@ pub(crate) enum Purpose {
     /// For a place on the leaderboard.
     Ladder,
     Practice,
+    Stage,
 }
 
 impl Terms {
@@ -44,7 +56,12 @@ impl Terms {
             Admission::Private => (Purpose::Practice, Some(Unrated::ChosenOpponents)),
             Admission::Arranged => (Purpose::Practice, Some(Unrated::Arranged)),
         };
-        Self { admission, purpose, unrated, season }
+        Self { admission, purpose, unrated, season, stage: None }
+    }
+
+    pub fn of_stage(round: StageRound, season: Arc<str>) -> Self {
+        let (admission, purpose) = (Admission::Arranged, Purpose::Stage);
+        Self { admission, purpose, unrated: Some(Unrated::Stage), season, stage: Some(round) }
     }
 }
 
@@ -66,6 +83,7 @@ impl Purpose {
         match self {
             Self::Ladder => "ladder",
             Self::Practice => "practice",
+            Self::Stage => "stage",
         }
     }
 }

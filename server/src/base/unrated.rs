@@ -19,6 +19,8 @@ pub(crate) enum Unrated {
     HouseCopy,
     NoOpponent,
     Void,
+    Stage,
+    LeftForStage,
     /// The result is from before reasons were kept, or its reason is from a later release.
     #[serde(other)]
     NotRecorded,
@@ -49,6 +51,8 @@ impl Unrated {
             Self::HouseCopy => "a second copy of a house bot",
             Self::NoOpponent => "no real game against a rated opponent",
             Self::Void => "the organiser made it void",
+            Self::Stage => "part of a stage",
+            Self::LeftForStage => "was moved to a stage",
             Self::NotRecorded => "the reason was not recorded",
         }
     }

@@ -15,7 +15,7 @@ use tracing::warn;
 use super::bundled;
 use crate::{
     base::{Identity, random_bytes},
-    engine::JoinRequest,
+    engine::{JoinRequest, Member},
     hub::{BotCall, PlayerConnection},
     net::Socket,
     protocol::parse,
@@ -63,10 +63,27 @@ impl House {
             for (bot, name) in numbered(bots) {
                 let connection = hub.hire(Identity::of_house(&bot, &name));
                 connection.join((*request).clone()).await;
-                let house = self.clone();
-                tokio::spawn(async move { house.play(connection, game, &bot).await });
+                let seed = self.seed_of(&connection.player().who.name);
+                tokio::spawn(self.clone().play(connection, game, bot, seed));
             }
         }
+    }
+
+    /// Starts `count` copies of `bot` for the caller to seat. The same `seed` makes them play alike.
+    pub fn hire(
+        self: &Arc<Self>,
+        game: &'static str,
+        bot: &str,
+        count: usize,
+        seed: u64,
+    ) -> Vec<Member> {
+        let start = |((bot, name), copy): ((String, String), u64)| {
+            let connection = self.services.hub.hire(Identity::of_house(&bot, &name));
+            let member = connection.player().member();
+            tokio::spawn(self.clone().play(connection, game, bot, seed.wrapping_add(copy)));
+            member
+        };
+        numbered(vec![bot.into(); count]).into_iter().zip(0..).map(start).collect()
     }
 
     async fn keep_playing(self: Arc<Self>, request: JoinRequest, bot: String, name: String) {
@@ -74,16 +91,23 @@ impl House {
         while !hub.is_draining() {
             if let Ok(connection) = hub.connect(Identity::of_house(&bot, &name)).await {
                 connection.join(request.clone()).await;
-                self.play(connection, request.rules.info().name, &bot).await;
+                let (game, seed) =
+                    (request.rules.info().name, self.seed_of(&connection.player().who.name));
+                self.clone().play(connection, game, bot.clone(), seed).await;
             }
             tokio::time::sleep(REJOIN_DELAY).await;
         }
     }
 
     /// Plays `bot` as the player of `connection`, until the hub or the bot closes it.
-    async fn play(&self, connection: PlayerConnection, game: &str, bot: &str) {
-        let seed = self.seed_of(&connection.player().who.name);
-        let Some(client) = bundled::client(&self.services.games, game, bot, seed) else {
+    async fn play(
+        self: Arc<Self>,
+        connection: PlayerConnection,
+        game: &str,
+        bot: String,
+        seed: u64,
+    ) {
+        let Some(client) = bundled::client(&self.services.games, game, &bot, seed) else {
             return warn!(game, bot, "no such bundled bot");
         };
         let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
@@ -96,7 +120,8 @@ impl House {
         thinking.abort();
     }
 
-    fn seed_of(&self, name: &str) -> u64 {
+    /// A random seed or, with `--seed`, one that depends only on that and on `name`.
+    pub fn seed_of(&self, name: &str) -> u64 {
         let digest = |seed: u64| Sha256::new().chain_update(seed.to_le_bytes()).chain_update(name);
         let bytes =
             self.seed.map_or_else(random_bytes::<32>, |seed| digest(seed).finalize().into());

@@ -32,6 +32,7 @@ impl LeaseKey {
             Self::GuestName(name) => format!("guest {}", name.to_lowercase()),
             Self::Room(name) => format!("room {}", name.to_lowercase()),
             Self::Queue(queue) => format!("queue {queue}"),
+            Self::Stage(id) => format!("stage {id}"),
         }
     }
 
@@ -40,7 +41,7 @@ impl LeaseKey {
         match self {
             Self::Player(key) => hub.players().find(key).is_some(),
             Self::Room(name) => hub.feeds().subscribe(name).is_some(),
-            Self::GuestName(_) | Self::Queue(_) => false,
+            Self::GuestName(_) | Self::Queue(_) | Self::Stage(_) => false,
         }
     }
 }
@@ -66,7 +67,7 @@ impl Cluster {
         }
         match self.query_directory(self.look_up(hub, key)).await {
             Some(holder) => holder.filter(|pod| *pod != self.me),
-            None if matches!(key, LeaseKey::Queue(_)) => None,
+            None if matches!(key, LeaseKey::Queue(_) | LeaseKey::Stage(_)) => None,
             None => {
                 let answers = self.ask_all(&PeerRequest::Has(key.clone())).await;
                 answers.into_iter().find_map(|(pod, has): (_, bool)| has.then_some(pod))
@@ -85,6 +86,12 @@ impl Cluster {
             return self.leases.claim(&text).await.map(Some);
         }
         Ok(holder)
+    }
+
+    /// Takes `key` if it is free, and says whether this pod is sure to have it. It keeps the key
+    /// only if it asks again every second or two.
+    pub(crate) async fn holds(&self, key: &LeaseKey) -> bool {
+        self.query_directory(self.leases.claim(&key.text())).await.is_some_and(|pod| pod == self.me)
     }
 
     /// `wanted`, with a suffix if a guest on any pod has that name, or may have.

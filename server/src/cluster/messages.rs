@@ -82,6 +82,8 @@ pub(crate) enum LeaseKey {
     Room(String),
     /// Where players wait to be matched, by game and options.
     Queue(String),
+    /// The playing of a stage, by its id. Its entrants all go to the pod that has this.
+    Stage(i64),
 }
 
 /// What a native player's edge and host say to each other. These are the binary messages of their

@@ -1,3 +1,5 @@
 //! Contests: who takes part, and how they are ranked.
 
+pub(crate) mod grades;
 pub(crate) mod roster;
+pub(crate) mod stages;

@@ -48,6 +48,7 @@ impl Absent {
     pub fn room_to_close(&self, rooms: &Rooms, shortage: Shortage) -> Option<RoomKey> {
         let can_close = |room: &Room| {
             room.claim.is_some_and(|claim| shortage.is_eased_by(claim))
+                && room.terms.stage.is_none()
                 && room.is_unattended()
                 && (room.terms.unrated.is_some() || room.members().all(|m| m.who.account.is_none()))
         };

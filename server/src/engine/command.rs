@@ -1,11 +1,11 @@
 //! What the game thread is told.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use tenhertz_shared::game::{AnyAction, AnyRules, Plan, Refusal, Tick};
 
 use super::RoomName;
-use crate::base::{Admission, Identity, RoundTrip, Terms};
+use crate::base::{Admission, Identity, RoundTrip, StageRound, Terms};
 
 /// One player, however often its socket is replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,6 +73,24 @@ pub struct Arrangement {
     pub members: Vec<Member>,
 }
 
+/// Where a running stage's entrants wait for its rounds. An entrant that joins the stage's game
+/// comes here, whatever else it asked for.
+#[derive(Clone)]
+pub struct Lobby {
+    /// The round that is in play, or else the next.
+    pub(crate) stage: StageRound,
+    pub rules: Arc<dyn AnyRules>,
+    pub plan: Plan,
+    /// The [`Identity::key`] of each entrant's player.
+    pub entrants: HashSet<String>,
+}
+
+impl Lobby {
+    pub(crate) fn is_for(&self, who: &Identity, game: &str) -> bool {
+        self.rules.info().name == game && self.entrants.contains(&who.key)
+    }
+}
+
 /// A player's answer to a tick.
 pub struct Act {
     pub player: PlayerId,
@@ -87,12 +105,17 @@ pub struct Act {
 pub enum Command {
     Join(Member, Box<JoinRequest>),
     Arrange(Box<Arrangement>),
+    /// From now on these lobbies are open, and no others.
+    SetLobbies(Arc<[Lobby]>),
+    /// Starts a round of the stage with this id: a match for each group, all from one seed.
+    StartRound(i64, Vec<Vec<Member>>),
     Act(Act),
     /// The player's connection came back or dropped.
     Connected(PlayerId, bool),
     /// The player gives up its place, and is told if it had none.
     Leave(PlayerId),
-    /// Ends the match in this room, or the round in every world, as it stands.
+    /// Ends the match in this room, or the round in every world outside the stages, as it stands.
+    /// The matches of a stage's round all end together.
     EndRound(Option<RoomName>),
     /// Ends every world's round and opens no more rooms. Other matches play on.
     Drain,

@@ -8,7 +8,7 @@ use tenhertz_shared::{
     wire::{ActResult, ErrorMessage, Standing, Waiting},
 };
 
-use super::{JoinRequest, PlayerId, RoomName};
+use super::{JoinRequest, Member, PlayerId, RoomName};
 use crate::base::{Identity, Terms, Timing, Unrated};
 
 /// An output of the loop.
@@ -19,6 +19,12 @@ pub enum Event {
     Stepped(Arc<Snapshot>, Vec<Input<AnyAction>>),
     /// A match has ended. Its last frame came just before.
     Finished(Box<Finished>),
+    /// These players have been moved from a round to a stage. For them it ends as it stands.
+    Withdrawn(Box<Finished>),
+    /// Those who now wait in the lobby of the stage with this id.
+    Lobby(i64, Vec<Member>),
+    /// Every room of a round of the stage with this id has closed.
+    RoundOver(i64),
     /// A room has closed. A match in it that had not finished never will.
     Closed(RoomName),
     /// A room closed because it panicked, in the match with this seed.

@@ -2,13 +2,17 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
     time::Duration,
 };
 
-use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
+use tenhertz_shared::{
+    game::{AnyRules, Plan},
+    wire::{ErrorCode, ErrorMessage},
+};
 
 use super::{
-    Arrangement, JoinRequest, Member, RoomName, Settings,
+    JoinRequest, Member, RoomName, Settings,
     quota::{Claim, Quota, Shortage},
     room::Room,
 };
@@ -142,11 +146,16 @@ impl Rooms {
         self.insert(key, room, Claim::of(member, request))
     }
 
-    /// Opens an empty room for an arranged match.
-    pub fn open_arranged(&mut self, arrangement: &Arrangement, settings: &Settings) -> RoomKey {
-        let Arrangement { rules, plan, terms, .. } = arrangement;
+    /// Opens an empty room that no request leads to.
+    pub fn open_arranged(
+        &mut self,
+        rules: Arc<dyn AnyRules>,
+        plan: Plan,
+        terms: Terms,
+        settings: &Settings,
+    ) -> RoomKey {
         let (key, name) = self.next_key(settings);
-        let room = Room::new(name, rules.clone(), plan.clone(), terms.clone(), None);
+        let room = Room::new(name, rules, plan, terms, None);
         self.insert(key, room, Claim::default())
     }
 

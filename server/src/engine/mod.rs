@@ -61,6 +61,7 @@ mod room;
 mod schedule;
 mod seat;
 mod seeds;
+mod stages;
 mod state;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -70,7 +71,7 @@ use std::{sync::Arc, time::Duration};
 
 use tenhertz_shared::game::{Plain, TICK_MS};
 
-pub use command::{Act, Arrangement, Command, JoinRequest, Member, PlayerId};
+pub use command::{Act, Arrangement, Command, JoinRequest, Lobby, Member, PlayerId};
 pub(crate) use event::Activity;
 pub use event::{Event, Finished, MatchInfo, Notice, Occupant, Seated, Snapshot};
 pub use name::RoomName;

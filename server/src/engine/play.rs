@@ -96,7 +96,7 @@ impl Match {
     }
 
     /// The seat that this player was given, whether or not it has since left.
-    fn seat_given_to(&self, member: &Member) -> Option<Seat> {
+    pub fn seat_given_to(&self, member: &Member) -> Option<Seat> {
         self.roster.iter().position(|occupant| occupant.who.key == member.who.key).map(Seat::at)
     }
 
@@ -133,6 +133,13 @@ impl Match {
         state.presence = if was_started { Presence::Leaving } else { Presence::Left };
         Arc::make_mut(&mut self.roster)[seat.index()].player = None;
         self.presence_changes.push(Input::Leave(seat));
+    }
+
+    /// Notes that a player is about to leave for a stage, which must not cost it any rating.
+    pub fn withdraw(&mut self, player: PlayerId) {
+        let Some(&seat) = self.by_player.get(&player) else { return };
+        self.seats[seat.index()].is_withdrawn = true;
+        Arc::make_mut(&mut self.roster)[seat.index()].unrated.get_or_insert(Unrated::LeftForStage);
     }
 
     pub fn set_connected(&mut self, player: PlayerId, connected: bool) {
@@ -202,8 +209,13 @@ impl Match {
         });
         self.publish(inputs, changed, over, events);
 
+        let is_withdrawn = |seat: &mut SeatState| mem::take(&mut seat.is_withdrawn);
+        let players: Vec<_> =
+            self.seats.iter_mut().filter_map(|s| is_withdrawn(s).then_some(s.member.id)).collect();
         if over {
             events.push(Event::Finished(Box::new(self.finished())));
+        } else if !players.is_empty() {
+            events.push(Event::Withdrawn(Box::new(Finished { players, ..self.finished() })));
         }
         for seat in self.seats.iter_mut().filter(|seat| seat.presence == Presence::Leaving) {
             seat.presence = Presence::Left;
@@ -218,7 +230,8 @@ impl Match {
         let round_ticks = (!self.last.turn_based).then_some(ticks);
         let activity = |seat: &SeatState| seat.activity.total(round_ticks, &seat.member.round_trip);
         let told = self.seats.iter().filter(|seat| seat.presence != Presence::Left);
-        let is_nearly_whole = info.plan.length.is_some_and(|length| ticks >= length - length / 5);
+        let is_nearly_whole = info.terms.stage.is_none()
+            && info.plan.length.is_some_and(|length| ticks >= length - length / 5);
         Finished {
             last: self.last.clone(),
             placings: self.game.placings(),

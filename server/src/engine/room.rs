@@ -59,11 +59,19 @@ enum Phase {
     Paused {
         until: Duration,
     },
+    /// A stage's lobby, in which no match is ever played.
+    Lobby {
+        entrants: usize,
+        /// The members that were last reported.
+        reported: Vec<PlayerId>,
+    },
 }
 
-struct Queued {
-    member: Member,
-    connected: bool,
+/// A member without a seat.
+#[derive(Clone)]
+pub(super) struct Queued {
+    pub member: Member,
+    pub connected: bool,
 }
 
 impl Room {
@@ -88,6 +96,17 @@ impl Room {
             queue: Vec::new(),
             _game_thread: PhantomData,
         }
+    }
+
+    /// Makes a new room the lobby of its stage.
+    pub fn become_lobby(&mut self, entrants: usize) {
+        self.phase = Phase::Lobby { entrants, reported: Vec::new() };
+        self.last_round = false;
+    }
+
+    /// Whether every member is told when another comes or goes.
+    pub fn is_gathering(&self) -> bool {
+        !self.is_world() && matches!(self.phase, Phase::Waiting { .. })
     }
 
     pub fn game(&self) -> &'static str {
@@ -119,6 +138,13 @@ impl Room {
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         let seated = self.current().into_iter().flat_map(Match::held).map(|seat| &seat.member);
         self.queue.iter().map(|queued| &queued.member).chain(seated)
+    }
+
+    /// Its members, each with whether it is connected.
+    pub fn presences(&self) -> impl Iterator<Item = Queued> {
+        let seats = self.current().into_iter().flat_map(Match::held);
+        let seated = seats.map(|s| Queued { member: s.member.clone(), connected: s.connected });
+        self.queue.iter().cloned().chain(seated)
     }
 
     fn is_abandoned(&self) -> bool {
@@ -194,6 +220,11 @@ impl Room {
         }
     }
 
+    /// See [`Match::withdraw`].
+    pub fn withdraw(&mut self, player: PlayerId) {
+        self.current_mut().into_iter().for_each(|round| round.withdraw(player));
+    }
+
     pub fn set_connected(&mut self, player: PlayerId, connected: bool) {
         match self.queue.iter().position(|queued| queued.member.id == player) {
             Some(index) if connected && self.current().is_some() => {
@@ -238,6 +269,11 @@ impl Room {
                 waiting.starts_in = Some(until.saturating_sub(now).div_duration_f64(TICK) as Tick);
                 Some(waiting)
             }
+            (Phase::Lobby { entrants, .. }, _) => {
+                let mut waiting = Waiting::new(self.game(), have, *entrants);
+                waiting.stage = self.terms.stage.as_ref().map(|stage| stage.name.to_string());
+                Some(waiting)
+            }
             _ => None,
         }
     }
@@ -253,7 +289,16 @@ impl Room {
 
     /// Does whatever is due. Returns whether the room stays open.
     pub fn advance(&mut self, cx: &mut Context) -> bool {
-        if self.is_world() && self.is_abandoned() {
+        if let (Phase::Lobby { reported, .. }, Some(stage)) = (&mut self.phase, &self.terms.stage) {
+            let members = || self.queue.iter().map(|queued| &queued.member);
+            if !members().map(|member| &member.id).eq(&*reported) {
+                *reported = members().map(|member| member.id).collect();
+                cx.events.push(Event::Lobby(stage.id, members().cloned().collect()));
+            }
+            return !self.last_round;
+        }
+        // A stage plays a cut round again, so leaving must not be a way to cut one.
+        if self.is_world() && self.is_abandoned() && self.terms.stage.is_none() {
             self.stop_after_this_match();
         }
         if self.is_suspended() && !self.current().is_some_and(Match::must_step) {

@@ -18,6 +18,8 @@ pub(super) struct SeatState {
     pub activity: ActivityCounter,
     /// Whether the action last taken was a pass.
     pub is_passing: bool,
+    /// Whether it is leaving for a stage, and so is owed an ending.
+    pub is_withdrawn: bool,
     /// The tick that the next action answers. The action itself is handed over before the step.
     answering: Option<Tick>,
     action: Option<AnyAction>,
@@ -44,6 +46,7 @@ impl SeatState {
             owed_tick: false,
             activity: ActivityCounter::default(),
             is_passing: false,
+            is_withdrawn: false,
             answering: None,
             action: None,
             played: Played::default(),

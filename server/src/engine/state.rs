@@ -21,29 +21,31 @@ use super::{
     quits::Quits,
     room::{Context, Room},
     seeds::SeedSource,
+    stages::Stage,
 };
 use crate::base::Admission;
 
 /// All rooms, stepped by whoever hands it the time.
 pub struct Engine {
-    settings: Settings,
-    rooms: Rooms,
-    places: HashMap<PlayerId, Place>,
+    pub(super) settings: Settings,
+    pub(super) rooms: Rooms,
+    pub(super) places: HashMap<PlayerId, Place>,
+    pub(super) stages: Vec<Stage>,
     absent: Absent,
-    seeds: SeedSource,
+    pub(super) seeds: SeedSource,
     quits: Quits,
     /// Joins that wait because of earlier quits, and when each may go ahead.
-    delayed: BTreeMap<PlayerId, (Duration, Member, Box<JoinRequest>)>,
-    events: Vec<Event>,
+    pub(super) delayed: BTreeMap<PlayerId, (Duration, Member, Box<JoinRequest>)>,
+    pub(super) events: Vec<Event>,
     now: Duration,
-    draining: bool,
+    pub(super) draining: bool,
 }
 
-struct Place {
-    room: RoomKey,
+pub(super) struct Place {
+    pub room: RoomKey,
     is_guest: bool,
-    /// What the player asked for, unless its match was arranged.
-    request: Option<Box<JoinRequest>>,
+    /// What the player asked for, unless it never sent a `join`.
+    pub request: Option<Box<JoinRequest>>,
 }
 
 impl Engine {
@@ -53,6 +55,7 @@ impl Engine {
             settings,
             rooms: Rooms::default(),
             places: HashMap::new(),
+            stages: Vec::new(),
             absent: Absent::default(),
             quits: Quits::default(),
             delayed: BTreeMap::new(),
@@ -81,7 +84,7 @@ impl Engine {
         }
     }
 
-    fn apply(&mut self, command: Command) {
+    pub(super) fn apply(&mut self, command: Command) {
         match command {
             Command::Join(member, request) => {
                 let player = member.id;
@@ -89,7 +92,9 @@ impl Engine {
                     self.notify(player, Notice::Error(error));
                 }
             }
-            Command::Arrange(arrangement) => self.arrange(*arrangement),
+            Command::Arrange(arrangement) => _ = self.arrange(*arrangement),
+            Command::SetLobbies(lobbies) => self.set_lobbies(&lobbies),
+            Command::StartRound(stage, groups) => self.start_round(stage, groups),
             Command::Act(act) => self.act(act),
             Command::Connected(player, connected) => self.set_connected(player, connected),
             Command::Leave(player) => {
@@ -98,12 +103,14 @@ impl Engine {
                 }
             }
             Command::EndRound(Some(name)) => {
-                if let Some(key) = self.rooms.named(&name) {
+                let named = self.rooms.named(&name);
+                for key in named.map(|key| self.rooms_in_step_with(key)).unwrap_or_default() {
                     self.rooms.get(key).end_round();
                 }
             }
             Command::EndRound(None) => {
-                self.rooms.iter().filter(|(_, r)| r.is_world()).for_each(|(_, r)| r.end_round());
+                let worlds = self.rooms.iter().map(|(_, room)| room).filter(|room| room.is_world());
+                worlds.filter(|world| world.terms.stage.is_none()).for_each(Room::end_round);
             }
             Command::Drain => {
                 self.draining = true;
@@ -137,6 +144,7 @@ impl Engine {
         for (key, failed) in closing {
             self.close(key, failed);
         }
+        self.report_rounds_over();
     }
 
     /// All that has happened since the last call, in order.
@@ -160,6 +168,12 @@ impl Engine {
         }
         if self.draining {
             return Err(shutting_down());
+        }
+        if let Some(key) = self.stage_room_for(&member, request.game()) {
+            if self.places.get(&member.id).is_none_or(|place| place.room != key) {
+                self.enter(key, member, request);
+            }
+            return Ok(());
         }
         if let Some(until) = self.quits.wait_until(&member.who, self.now)
             && let Some(seats) = matched_seats(request.admission(), request.plan.seating)
@@ -232,18 +246,19 @@ impl Engine {
         Err(ErrorCode::AlreadyPlaying.because(why))
     }
 
-    fn arrange(&mut self, arrangement: Arrangement) {
-        let key = self.rooms.open_arranged(&arrangement, &self.settings);
-        for member in arrangement.members {
+    pub(super) fn arrange(&mut self, arrangement: Arrangement) -> RoomKey {
+        let Arrangement { rules, plan, terms, seed, members } = arrangement;
+        let key = self.rooms.open_arranged(rules, plan, terms, &self.settings);
+        for member in members {
+            let request = self.places.get_mut(&member.id).and_then(|place| place.request.take());
             self.leave(member.id);
-            self.places.insert(
-                member.id,
-                Place { room: key, is_guest: member.who.is_guest(), request: None },
-            );
+            let is_guest = member.who.is_guest();
+            self.places.insert(member.id, Place { room: key, is_guest, request });
             self.rooms.get(key).admit(member);
         }
         let Self { settings, rooms, seeds, events, now, .. } = self;
-        rooms.get(key).start(arrangement.seed, &mut Context { now: *now, settings, seeds, events });
+        rooms.get(key).start(seed, &mut Context { now: *now, settings, seeds, events });
+        key
     }
 
     fn enter(&mut self, key: RoomKey, mut member: Member, request: Box<JoinRequest>) {
@@ -260,13 +275,13 @@ impl Engine {
         let room = self.rooms.get(key);
         room.reserved = room.reserved.saturating_sub(member.hired.into());
         room.admit(member);
-        let alone = room.is_world().then_some(player);
+        let alone = (!room.is_gathering()).then_some(player);
         self.rooms.relist(key, &self.settings);
         self.notify_waiting(key, alone);
     }
 
     /// Returns whether the player had a place to leave.
-    fn leave(&mut self, player: PlayerId) -> bool {
+    pub(super) fn leave(&mut self, player: PlayerId) -> bool {
         self.absent.remove(player);
         let Some(Place { room: key, .. }) = self.places.remove(&player) else {
             return self.delayed.remove(&player).is_some();
@@ -280,7 +295,7 @@ impl Engine {
         }
         room.leave(player);
         self.rooms.relist(key, &self.settings);
-        if !self.rooms.get(key).is_world() {
+        if self.rooms.get(key).is_gathering() {
             self.notify_waiting(key, None);
         }
         true
@@ -325,7 +340,7 @@ impl Engine {
         self.events.extend(notice.map(|notice| Event::Player(player, notice)));
     }
 
-    fn set_connected(&mut self, player: PlayerId, connected: bool) {
+    pub(super) fn set_connected(&mut self, player: PlayerId, connected: bool) {
         if !connected {
             self.delayed.remove(&player);
         }
@@ -346,7 +361,8 @@ impl Engine {
         }
     }
 
-    fn close(&mut self, key: RoomKey, failed: bool) {
+    pub(super) fn close(&mut self, key: RoomKey, failed: bool) {
+        let stayers = self.close_in_stage(key);
         let room = self.rooms.close(key);
         for member in room.members() {
             self.places.remove(&member.id);
@@ -367,6 +383,7 @@ impl Engine {
             let hired = room.members().filter(|member| member.hired);
             self.events
                 .extend(hired.map(|bot| Event::Player(bot.id, Notice::Error(not_playing()))));
+            stayers.into_iter().for_each(|(queued, request)| self.join_again(queued, request));
         }
     }
 }

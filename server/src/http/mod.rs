@@ -14,6 +14,7 @@ mod replays;
 mod results;
 mod schema;
 mod sockets;
+mod stages;
 pub(crate) mod tictactoe;
 
 use std::{convert::Infallible, sync::Arc};
@@ -23,6 +24,7 @@ use warp::Filter;
 
 use crate::{
     accounts::Keys,
+    contest::stages::Stages,
     legacy::Legacy,
     net::{ConnectionLimiter, Route, any_of},
     sessions::Services,
@@ -33,6 +35,7 @@ use crate::{
 pub(crate) struct App {
     pub services: Arc<Services>,
     pub legacy: Legacy,
+    pub stages: Arc<Stages>,
     pub store: Store,
     pub keys: Keys,
     /// The season that pages show unless asked for another.
@@ -57,6 +60,7 @@ pub(crate) fn public_routes(app: &Arc<App>) -> Route {
         sockets::routes(app),
         api::routes(app),
         results::routes(app),
+        stages::routes(app),
         leaderboard::routes(app),
         credentials::routes(app),
         me::routes(app),

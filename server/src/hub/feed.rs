@@ -118,5 +118,6 @@ fn summary(snapshot: &Snapshot) -> RoomSummary {
     summary.game = snapshot.info.game().into();
     summary.players = present.map(|occupant| occupant.who.name.clone()).collect();
     summary.tick = snapshot.tick;
+    summary.stage = snapshot.info.terms.stage.as_ref().map(|stage| stage.name.to_string());
     summary
 }

@@ -5,7 +5,7 @@
 
 use std::{collections::VecDeque, mem, sync::Arc};
 
-use tenhertz_shared::wire::ActResult;
+use tenhertz_shared::wire::{ActResult, Announcement};
 
 use crate::{
     base::Lateness,
@@ -56,6 +56,10 @@ impl Mailbox {
                 self.post_last(number, Mail::Left);
             }
         }
+    }
+
+    pub fn post_announcement(&mut self, announcement: Announcement) {
+        self.queue.push_back(Mail::Announcement(announcement));
     }
 
     pub fn post_end(&mut self, ending: Arc<Ending>) {

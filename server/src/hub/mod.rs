@@ -12,6 +12,7 @@ mod players;
 mod record;
 mod result_writer;
 mod router;
+mod stages;
 #[cfg(test)]
 mod tests;
 
@@ -24,7 +25,7 @@ use std::{
     time::Duration,
 };
 
-use tenhertz_shared::wire::{ErrorCode, ErrorMessage};
+use tenhertz_shared::wire::{Announcement, ErrorCode, ErrorMessage};
 use tokio::sync::mpsc;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
@@ -33,6 +34,7 @@ pub(crate) use feed::{Feed, Feeds, SharedFrame};
 pub(crate) use mailbox::Mailbox;
 pub(crate) use players::{Player, Players, replaced};
 pub(crate) use record::match_record;
+pub(crate) use result_writer::report_stored;
 
 use crate::{
     base::{Identity, Limits, telemetry},
@@ -44,6 +46,7 @@ use health::LoopHealth;
 use players::PlayerState;
 use result_writer::ResultWriter;
 use router::Router;
+use stages::Stages;
 
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -61,6 +64,7 @@ pub(crate) struct Hub {
     players: Players,
     making_space: tokio::sync::Mutex<()>,
     feeds: Feeds,
+    stages: Stages,
     health: LoopHealth,
     results: ResultWriter,
     replay_writer: TaskTracker,
@@ -105,6 +109,7 @@ impl Hub {
             players: Players::new(limits),
             making_space: Default::default(),
             feeds: Feeds::default(),
+            stages: Stages::default(),
             health: LoopHealth::new(pace, limits.max_load),
             results,
             replay_writer: TaskTracker::new(),
@@ -121,6 +126,17 @@ impl Hub {
 
     pub fn feeds(&self) -> &Feeds {
         &self.feeds
+    }
+
+    pub fn stages(&self) -> &Stages {
+        &self.stages
+    }
+
+    /// Passes the organiser's words to every player who is connected.
+    pub fn announce(&self, text: &str) {
+        for player in self.players.all().iter().filter(|it| !it.who.house && it.is_connected()) {
+            player.deliver(|mailbox| mailbox.post_announcement(Announcement::new(text)));
+        }
     }
 
     /// Connects a player who has signed in, taking over from its older connection if it has one.

@@ -81,7 +81,7 @@ impl Player {
         state.clone().downcast().expect("only one protocol keeps state")
     }
 
-    pub(super) fn member(&self) -> Member {
+    pub fn member(&self) -> Member {
         let (hired, round_trip) = (self.hired, self.round_trip.clone());
         Member { id: self.id, who: self.who.clone(), hired, round_trip, named_its_room: false }
     }

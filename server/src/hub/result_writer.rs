@@ -16,7 +16,8 @@ const OVERFLOW: usize = 50_000;
 
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 
-pub(super) type Entry = (MatchRecord, oneshot::Sender<()>);
+/// A result, and what tells its players that it has been stored.
+pub(crate) type Entry = (MatchRecord, oneshot::Sender<()>);
 
 pub(crate) struct ResultWriter {
     queue: mpsc::UnboundedSender<Entry>,
@@ -85,6 +86,14 @@ fn update(backlog: &watch::Sender<Backlog>, change: impl FnOnce(&mut Backlog)) {
     });
 }
 
+pub(crate) fn report_stored(record: &MatchRecord, receipt: oneshot::Sender<()>) {
+    metrics::counter!("tenhertz_results_stored_total").increment(1);
+    let MatchRecord { number, game, terms, seats, .. } = record;
+    let (stage, players) = (terms.stage.as_ref().map(|stage| &*stage.name), seats.len());
+    info!(id = %format_args!("m{number}"), game, stage, players, "stored a match");
+    let _ = receipt.send(());
+}
+
 fn lose(record: &MatchRecord, cause: &str) {
     metrics::counter!("tenhertz_results_lost_total").increment(1);
     error!(number = record.number, game = record.game, cause, "a result was not stored");
@@ -103,10 +112,7 @@ async fn store_all(
             // One result that can never be stored must not take the rest of its batch with it.
             let alone = std::slice::from_ref(record);
             match if all_stored { Ok(()) } else { persist(&store, alone, &backlog).await } {
-                Ok(()) => {
-                    metrics::counter!("tenhertz_results_stored_total").increment(1);
-                    let _ = receipt.send(());
-                }
+                Ok(()) => report_stored(record, receipt),
                 Err(cause) => lose(record, &cause),
             }
         }

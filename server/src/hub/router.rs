@@ -60,6 +60,9 @@ impl Router {
             Event::BotsWanted(request, count) => {
                 return drop(self.bot_calls.send((request, count)));
             }
+            Event::Withdrawn(finished) => return self.post_end(&finished).release(false),
+            Event::Lobby(stage, members) => return self.hub.stages.set_waiting(stage, members),
+            Event::RoundOver(stage) => return self.hub.stages.end_round(stage),
             Event::Stepped(ref snapshot, _) => {
                 if snapshot.base.is_none() {
                     self.began.insert(snapshot.info.room.clone(), now_ms());
@@ -103,16 +106,26 @@ impl Router {
         tokio::spawn(async move { hub.remove(&player, reason).await });
     }
 
-    fn finish(&mut self, finished: &Finished) {
-        let info = &finished.last.info;
-        debug!(id = info.id(), room = %info.room, game = info.game(), "a match has ended");
+    fn post_end(&self, finished: &Finished) -> Arc<Ending> {
         let ending = Arc::new(Ending::new(finished));
         for &id in &finished.players {
             self.deliver(id, |mailbox| mailbox.post_end(ending.clone()));
         }
+        ending
+    }
+
+    fn finish(&mut self, finished: &Finished) {
+        let info = &finished.last.info;
+        debug!(id = info.id(), room = %info.room, game = info.game(), "a match has ended");
+        let ending = self.post_end(finished);
         self.hub.feeds.end(&info.room, ending.clone());
         let started_ms = self.began.remove(&info.room).unwrap_or_else(now_ms);
-        let receipt = self.hub.results.record(match_record(finished, started_ms));
+        let record = match_record(finished, started_ms);
+        let receipt = match &info.terms.stage {
+            None => self.hub.results.record(record),
+            Some(_) if finished.cut_short => return ending.release(false),
+            Some(stage) => self.hub.stages.record(stage.id, record),
+        };
         tokio::spawn(async move {
             ending.release(matches!(timeout(STORE_ACK_TIMEOUT, receipt).await, Ok(Ok(()))));
         });

@@ -9,7 +9,7 @@ use tenhertz_shared::{
     game::Tick,
     wire::{ErrorCode, ErrorMessage, Join},
 };
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tokio_tungstenite::tungstenite::Message;
 
 use super::{
@@ -33,8 +33,10 @@ const LONGEST_UUID: usize = 256;
 /// A round that starts within this many ticks is waited for. A refusal costs the client 10 s.
 const SOON: Tick = 10;
 
-/// How long a seat may take. Only a lockstep room that waits for someone else takes long.
+/// How long a seat may take. Only a stage, or a lockstep room that waits for someone else, takes long.
 const SEAT_TIMEOUT: Duration = Duration::from_secs(60);
+
+const STAGE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A client with a seat, which has been told so.
 pub(super) struct Admitted {
@@ -81,7 +83,10 @@ pub(super) async fn admit(
         Err(refusal) => return Err(refuse(services, socket, refusal).await),
     };
     if let Some(cluster) = &services.cluster
-        && let Some(host) = cluster.host_of(&services.hub, &who).await
+        && let Some(host) = match services.stage_lease(&who, GAME) {
+            Some(stage) => cluster.elsewhere(&services.hub, &stage).await,
+            None => cluster.host_of(&services.hub, &who).await,
+        }
     {
         let connect = serde_json::json!(Connect { password: None, ..connect });
         let Some(relay) = cluster.dial(&host, &PeerCall::PlayLegacy { who, connect }).await else {
@@ -180,9 +185,19 @@ async fn enter(
     }
 
     let connection = services.hub.connect(who).await?;
+    let who = &connection.player().who;
+    if let (Some(cluster), Some(_)) = (&services.cluster, services.stage_lease(who, GAME)) {
+        cluster.take_over(who).await;
+    }
     connection.join(parse::join(Join::new(GAME), &services.games)?).await;
-    let seat = timeout(SEAT_TIMEOUT, find_seat(services, &connection)).await;
-    let seated = seat.unwrap_or(Err(Refusal::Plain(ConnectResult::FailRoundNotStarted)))?;
+    let seated = tokio::select! {
+        seat = timeout(SEAT_TIMEOUT, find_seat(services, &connection)) => {
+            seat.unwrap_or(Err(Refusal::Plain(ConnectResult::FailRoundNotStarted)))?
+        }
+        () = stage_is_elsewhere(services, who) => {
+            return Err(Refusal::Plain(ConnectResult::FailOther));
+        }
+    };
     let round = seated.snapshot.info.number;
     if wanted.is_some_and(|wanted| wanted != round) {
         return Err(Refusal::Plain(ConnectResult::FailRoundOver));
@@ -190,6 +205,20 @@ async fn enter(
     *connection.player().protocol_state::<ClientState>().claim.lock() =
         Some((round, uuid.to_owned()));
     Ok((connection, seated))
+}
+
+/// Waits until `who` is an entrant of a stage that another pod is playing. A client of this
+/// protocol can change pods only by connecting again.
+pub(super) async fn stage_is_elsewhere(services: &Services, who: &Identity) {
+    let Some(cluster) = &services.cluster else { return std::future::pending().await };
+    loop {
+        sleep(STAGE_CHECK_INTERVAL).await;
+        if let Some(stage) = services.stage_lease(who, GAME)
+            && cluster.elsewhere(&services.hub, &stage).await.is_some()
+        {
+            return;
+        }
+    }
 }
 
 /// Two copies of one bot would otherwise take its seat from each other for ever.
@@ -219,7 +248,11 @@ async fn find_seat(services: &Services, connection: &PlayerConnection) -> Result
                 return Err(Refusal::Plain(ConnectResult::FailRoundNotStarted));
             }
             Mail::Error(error) => return Err(error.into()),
-            Mail::Waiting(_) | Mail::Tick(..) | Mail::End(_) | Mail::Left => {}
+            Mail::Waiting(_)
+            | Mail::Tick(..)
+            | Mail::End(_)
+            | Mail::Left
+            | Mail::Announcement(_) => {}
         }
     }
 }

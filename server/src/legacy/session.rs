@@ -1,6 +1,6 @@
 //! An old client's socket, from the moment it has a seat to the start of the next round.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
 
 use tenhertz_shared::{
     game::{AnyAction, Refusal, Seat, TICK_MS},
@@ -13,7 +13,7 @@ use tokio_tungstenite::tungstenite::Message;
 use super::{
     Legacy,
     actions::{self, Move},
-    connect::Admitted,
+    connect::{Admitted, stage_is_elsewhere},
     framing,
     memory::{ClientState, InFlight, Memory},
     round::Round,
@@ -94,7 +94,7 @@ impl Session<'_> {
                     Mail::End(_) => return Box::pin(self.pause()).await,
                     Mail::Error(error) => return Err(error.into()),
                     Mail::Start(_) | Mail::Left => return Err(CloseReason::Normal),
-                    Mail::Waiting(_) => {}
+                    Mail::Waiting(_) | Mail::Announcement(_) => {}
                 },
                 incoming = self.socket.recv() => {
                     self.on_message(incoming?)?;
@@ -223,6 +223,8 @@ impl Session<'_> {
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         ticks.tick().await;
         let mut ticks_rested = 0;
+        let (services, who) = (&self.legacy.services, &self.connection.player().who);
+        let mut must_move = pin!(stage_is_elsewhere(services, who));
         loop {
             let next_round_in_seconds = (next_round - Instant::now()).as_secs() as i32;
             let mut update = ui::at_rest(sight, next_round_in_seconds, overall);
@@ -236,9 +238,10 @@ impl Session<'_> {
             loop {
                 tokio::select! {
                     _ = ticks.tick() => break,
+                    () = &mut must_move => return Err(CloseReason::Normal),
                     incoming = self.socket.recv() => drop(incoming?),
                     mail = self.connection.next() => match mail? {
-                        Mail::Waiting(_) => {}
+                        Mail::Waiting(_) | Mail::Announcement(_) => {}
                         Mail::Error(error) => return Err(error.into()),
                         _ => return Err(CloseReason::Normal),
                     },

@@ -76,6 +76,7 @@ impl SeatDriver {
             }
             Mail::Left => return self.playing.take().and(None),
             Mail::Error(error) => encode::json(&ServerMessage::Error(error)),
+            Mail::Announcement(said) => encode::json(&ServerMessage::Announcement(said)),
         })
     }
 

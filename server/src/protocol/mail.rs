@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tenhertz_shared::wire::{ActResult, End, ErrorMessage, Standing, Waiting};
+use tenhertz_shared::wire::{ActResult, Announcement, End, ErrorMessage, Standing, Waiting};
 use tokio::sync::SetOnce;
 
 use crate::engine::{Finished, Seated, Snapshot};
@@ -18,6 +18,7 @@ pub(crate) enum Mail {
     /// The player is out of its match, which has no ending for it.
     Left,
     Error(ErrorMessage),
+    Announcement(Announcement),
 }
 
 /// The `end` of a match. A server holds it back until it knows whether the result is stored.

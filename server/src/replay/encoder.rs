@@ -147,6 +147,7 @@ fn retention(finished: &Finished) -> Retention {
     let roster = &finished.last.roster;
     let priority_of =
         |(index, occupant): (usize, &Occupant)| match finished.unrated(Seat::at(index)) {
+            _ if finished.last.info.terms.stage.is_some() => Priority::Stage,
             _ if occupant.who.house => Priority::HouseOnly,
             Some(_) => Priority::Unrated,
             None => Priority::Rated,

@@ -2,6 +2,7 @@
 
 use std::{convert::Infallible, time::Duration};
 
+use serde_json::json;
 use tenhertz_shared::{game::Seating, wire::ErrorMessage};
 use tokio::time::{Instant, sleep_until};
 use tokio_tungstenite::tungstenite::Utf8Bytes;
@@ -94,10 +95,17 @@ pub(super) struct Host<'a> {
     /// The pod that relays the player, if one does.
     edge: Option<Pod>,
     edge_is_draining: bool,
-    /// The room or queue that the player last asked for, and the message in which it did.
-    asked: Option<(LeaseKey, Utf8Bytes)>,
+    asked: Option<Asked>,
     /// Set while the player is waiting.
     next_check: Option<Instant>,
+}
+
+/// The player's last `join`.
+struct Asked {
+    game: String,
+    /// The room or queue that it leads to, if that is on one pod.
+    place: Option<LeaseKey>,
+    text: Utf8Bytes,
 }
 
 impl<'a> Host<'a> {
@@ -149,8 +157,15 @@ impl<'a> Host<'a> {
     }
 
     async fn deliver(&mut self, mail: Mail) -> Result<(), CloseReason> {
-        match mail {
-            Mail::Waiting(_) => _ = self.next_check.get_or_insert(Instant::now() + CHECK_EVERY),
+        match &mail {
+            Mail::Waiting(waiting) => {
+                self.next_check.get_or_insert(Instant::now() + CHECK_EVERY);
+                // A connection that took over a seat may never have sent a `join`.
+                self.asked.get_or_insert_with(|| {
+                    let text = json!({ "type": "join", "game": waiting.game }).to_string().into();
+                    Asked { game: waiting.game.clone(), place: None, text }
+                });
+            }
             Mail::Start(_) => self.next_check = None,
             _ => {}
         }
@@ -198,11 +213,12 @@ impl<'a> Host<'a> {
 
     /// Sends the player to the pod that `request` leads to, if that is another.
     async fn route(&mut self, request: &JoinRequest, text: &Utf8Bytes) -> Result<(), Exit> {
-        self.asked = meeting_place(request).map(|key| (key, text.clone()));
+        let (game, place) = (request.rules.info().name.into(), meeting_place(request));
+        self.asked = Some(Asked { game, place, text: text.clone() });
         self.follow_lease().await?;
         // With no reason to be here, the player goes to the pod that it reached, which saves a hop.
         let player = self.session.connection.player();
-        let is_wanted = self.asked.is_some() || player.is_in_a_world();
+        let is_wanted = self.destination().is_some() || player.is_in_a_world();
         let stays = player.playing().is_some() || (is_wanted && !self.services.hub.is_draining());
         match self.edge.clone().filter(|_| !stays) {
             Some(edge) => self.move_to(edge, text.clone()).await,
@@ -213,12 +229,19 @@ impl<'a> Host<'a> {
     /// Queues pass from pod to pod, and split while the database is away. This gathers them again.
     async fn check_place(&mut self) -> Result<(), Exit> {
         Box::pin(self.follow_lease()).await?;
-        self.next_check = self.asked.as_ref().map(|_| Instant::now() + CHECK_EVERY);
+        self.next_check = self.destination().map(|_| Instant::now() + CHECK_EVERY);
         Ok(())
     }
 
+    /// What decides the player's pod, and the `join` that it is to send there.
+    fn destination(&self) -> Option<(LeaseKey, Utf8Bytes)> {
+        let Asked { game, place, text } = self.asked.as_ref()?;
+        let stage = self.services.stage_lease(&self.session.connection.player().who, game);
+        Some((stage.or_else(|| place.clone())?, text.clone()))
+    }
+
     async fn follow_lease(&mut self) -> Result<(), Exit> {
-        let Some((key, join)) = self.asked.clone().filter(|_| !self.is_in_a_match()) else {
+        let Some((key, join)) = self.destination().filter(|_| !self.is_in_a_match()) else {
             return Ok(());
         };
         match self.cluster.elsewhere(&self.services.hub, &key).await {

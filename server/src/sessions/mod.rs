@@ -13,8 +13,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     accounts::Accounts,
-    base::Limits,
-    cluster::{Cluster, Fanout},
+    base::{Identity, Limits},
+    cluster::{Cluster, Fanout, LeaseKey},
     games::Games,
     hub::Hub,
 };
@@ -32,6 +32,11 @@ pub(crate) struct Services {
 }
 
 impl Services {
+    /// What decides the pod of a player who joins `game`, if it is an entrant of a running stage.
+    pub fn stage_lease(&self, who: &Identity, game: &str) -> Option<LeaseKey> {
+        self.hub.stages().lobby_for(who, game).map(LeaseKey::Stage)
+    }
+
     pub fn fanout(&self) -> Fanout<'_> {
         Fanout { hub: &self.hub, accounts: &self.accounts, cluster: self.cluster.as_ref() }
     }

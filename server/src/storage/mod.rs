@@ -4,6 +4,7 @@
 //! any one game.
 
 mod accounts;
+mod announcements;
 mod connect;
 mod error;
 mod forget;
@@ -24,6 +25,7 @@ mod rewrites;
 mod roster;
 mod rows;
 mod schema;
+mod stages;
 mod standings;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -50,6 +52,9 @@ pub(crate) use replays::ReplayChunk;
 pub(crate) use retention::{Priority, Retention};
 pub(crate) use rewrites::Rewritten;
 pub(crate) use roster::{AccountSummary, Enrolment, NewTeam, Person};
+pub(crate) use stages::{
+    Attendance, Entrant, RankBy, Stage, StageSeat, StageState, Started, Status,
+};
 pub(crate) use transfer::{backup, copy, scratch_file_beside};
 pub(crate) use void::Voidable;
 

@@ -52,25 +52,30 @@ impl Store {
     /// If the error is not transient, some record can never be stored: store each alone to find it.
     pub(crate) async fn record_all(&self, records: &[MatchRecord]) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
-        let positions = ladders::lock(&mut transaction, records).await?;
-        let records = &*forget::anonymise(&mut transaction, records).await?;
-        let fresh = insert_matches(&mut transaction, records, positions).await?;
-        let mut locked = LockedStandings::lock(&mut transaction, &fresh).await?;
-        // Rating a large round would hold up every session on this thread.
-        let fresh: Vec<_> = fresh.into_iter().cloned().collect();
-        let rating = tokio::task::spawn_blocking(move || {
-            let results = fresh.iter().flat_map(|record| result_rows(record, locked.enter(record)));
-            (results.collect(), locked)
-        });
-        let (results, locked) =
-            rating.await.map_err(|error| StoreError::Rejected(error.to_string()))?;
-        let into = "results (number, seat, game, season, ended_ms, player, name, rank, score,
-            won, forfeit, rating, unrated_reason, answered, late, missed, disconnected_ms,
-            round_trip_ms, played)";
-        insert(&mut transaction, into, results, "").await?;
-        locked.save(&mut transaction).await?;
+        record_in(&mut transaction, records).await?;
         Ok(transaction.commit().await?)
     }
+}
+
+/// The same, as part of the caller's transaction.
+pub(super) async fn record_in(transaction: &mut Connection, records: &[MatchRecord]) -> Result<()> {
+    let positions = ladders::lock(transaction, records).await?;
+    let records = &*forget::anonymise(transaction, records).await?;
+    let fresh = insert_matches(transaction, records, positions).await?;
+    let mut locked = LockedStandings::lock(transaction, &fresh).await?;
+    // Rating a large round would hold up every session on this thread.
+    let fresh: Vec<_> = fresh.into_iter().cloned().collect();
+    let rating = tokio::task::spawn_blocking(move || {
+        let results = fresh.iter().flat_map(|record| result_rows(record, locked.enter(record)));
+        (results.collect(), locked)
+    });
+    let (results, locked) =
+        rating.await.map_err(|error| StoreError::Rejected(error.to_string()))?;
+    let into = "results (number, seat, game, season, ended_ms, player, name, rank, score,
+            won, forfeit, rating, unrated_reason, answered, late, missed, disconnected_ms,
+            round_trip_ms, played)";
+    insert(transaction, into, results, "").await?;
+    locked.save(transaction).await
 }
 
 /// Returns the records that were not there before.
@@ -81,7 +86,7 @@ async fn insert_matches<'r>(
 ) -> Result<Vec<&'r MatchRecord>> {
     let into =
         "matches (position, number, game, variant, season, rules_version, room, options, seed,
-        started_ms, ended_ms, ticks, admission, purpose, world)";
+        started_ms, ended_ms, ticks, admission, purpose, world, stage, round)";
     let rows = records.iter().zip(positions).map(match_row).collect();
     let inserted =
         insert(connection, into, rows, "ON CONFLICT DO NOTHING RETURNING number").await?;
@@ -107,6 +112,8 @@ fn match_row((record, position): (&MatchRecord, i64)) -> Vec<Cell> {
         record.terms.admission.name(),
         record.terms.purpose.name(),
         record.world.as_ref(),
+        record.terms.stage.as_ref().map(|stage| stage.id),
+        record.terms.stage.as_ref().map(|stage| stage.round),
     ]
 }
 

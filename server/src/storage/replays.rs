@@ -58,9 +58,11 @@ impl Store {
     }
 
     /// The length of a match's replay, if it is finished, still kept, and not waiting to be rewritten.
+    /// A stage's shows the seed of its whole round, so it is held back until that round is stored.
     pub(crate) async fn replay_size(&self, number: u64) -> Result<Option<u64>> {
         let query = sqlx::query_scalar(
             "SELECT bytes FROM replays WHERE number = $1 AND finished = 1
+                AND (priority < 3 OR EXISTS (SELECT 1 FROM matches WHERE number = $1))
                 AND NOT EXISTS (SELECT 1 FROM replays_to_rewrite WHERE number = $1)",
         );
         let bytes = query.bind(number.cast_signed()).fetch_optional(&self.reader).await?;

@@ -26,6 +26,8 @@ pub(crate) enum Priority {
     HouseOnly = 0,
     Unrated = 1,
     Rated = 2,
+    /// It is kept for good, and takes none of the space that is allowed for replays.
+    Stage = 3,
 }
 
 impl Store {
@@ -49,8 +51,7 @@ impl Store {
     /// this sort of the whole table is seldom run.
     async fn replays_over(&self, max_bytes: u64) -> Result<Vec<i64>> {
         let max_bytes = i64::try_from(max_bytes).unwrap_or(i64::MAX);
-        let total =
-            "SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT) FROM replays WHERE finished = 1";
+        let total = "SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT) FROM replays WHERE finished = 1 AND priority < 3";
         if sqlx::query_scalar::<_, i64>(total).fetch_one(&self.reader.for_bulk()).await?
             <= max_bytes
         {
@@ -65,7 +66,7 @@ impl Store {
                     SELECT number, bytes, priority, players, written_ms, SUM(bytes) OVER
                         (PARTITION BY players ORDER BY priority DESC, written_ms DESC, number DESC)
                         AS theirs
-                    FROM replays WHERE finished = 1
+                    FROM replays WHERE finished = 1 AND priority < 3
                 ) AS by_players
              ) AS ordered WHERE kept > $1",
         );
@@ -76,11 +77,14 @@ impl Store {
             .await?)
     }
 
-    /// Deletes unfinished replays that have had no chunk for `idle`, as a crash leaves them.
+    /// Deletes replays that have had no chunk for `idle` and are of no use: unfinished ones, as a
+    /// crash leaves them, and those of a stage's round that was cut.
     pub(crate) async fn drop_unfinished_replays(&self, idle: Duration) -> Result<usize> {
         let before = now_ms().saturating_sub(idle.as_millis() as u64).cast_signed();
         let query = sqlx::query_scalar(
-            "SELECT number FROM replays WHERE finished = 0 AND written_ms <= $1",
+            "SELECT number FROM replays WHERE finished = 0 AND written_ms <= $1
+             UNION SELECT number FROM replays WHERE priority = 3 AND written_ms <= $1
+                AND NOT EXISTS (SELECT 1 FROM matches WHERE matches.number = replays.number)",
         );
         self.delete_replays(&query.bind(before).fetch_all(&self.reader).await?).await
     }

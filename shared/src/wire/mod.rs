@@ -9,8 +9,8 @@ mod watch;
 
 pub use client::{Act, ClientMessage, DebugNote, Hello, Join, Mark};
 pub use server::{
-    ActResult, End, ErrorCode, ErrorMessage, ServerMessage, Standing, Start, TickMessage, Waiting,
-    Welcome,
+    ActResult, Announcement, End, ErrorCode, ErrorMessage, ServerMessage, Standing, Start,
+    TickMessage, Waiting, Welcome,
 };
 pub use watch::{Role, RoomSummary, WatchMessage, WatchRequest, WatchStart};
 

@@ -26,6 +26,9 @@ pub enum ServerMessage {
     End(End),
     /// Something was refused.
     Error(ErrorMessage),
+    /// The organiser has said something to everyone.
+    #[serde(rename = "notice")]
+    Announcement(Announcement),
     /// A message from a newer server. Ignore it.
     #[serde(other, skip_serializing)]
     #[schemars(skip)]
@@ -66,12 +69,30 @@ pub struct Waiting {
     /// The ticks until a world's next round, or until a player who keeps quitting is matched again.
     #[serde(default, skip_serializing_if = "is_default")]
     pub starts_in: Option<Tick>,
+    /// The stage whose next round you are waiting for, if you are one of its entrants.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stage: Option<String>,
 }
 
 impl Waiting {
     /// `have` of `need` players are waiting for `game`.
     pub fn new(game: impl Into<String>, have: usize, need: usize) -> Self {
-        Self { game: game.into(), have, need, starts_in: None }
+        Self { game: game.into(), have, need, starts_in: None, stage: None }
+    }
+}
+
+/// The organiser has said something to everyone. It needs no answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Announcement {
+    /// One line, for people to read.
+    pub text: String,
+}
+
+impl Announcement {
+    /// An announcement of `text`.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into() }
     }
 }
 

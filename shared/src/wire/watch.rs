@@ -81,6 +81,9 @@ pub struct RoomSummary {
     pub players: Vec<String>,
     /// Its clock.
     pub tick: Tick,
+    /// The stage that its match is part of, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
 }
 
 /// A match, as a watcher is introduced to it.

@@ -119,7 +119,7 @@ impl Client {
         }
     }
 
-    fn json<T: DeserializeOwned>(&self, body: impl Read) -> anyhow::Result<T> {
+    pub(super) fn json<T: DeserializeOwned>(&self, body: impl Read) -> anyhow::Result<T> {
         serde_json::from_reader(std::io::BufReader::new(body))
             .map_err(|_| anyhow!("{} does not answer as tenhertz does; check --url", self.base))
     }

@@ -3,6 +3,7 @@
 mod client;
 mod files;
 mod roster;
+mod stages;
 mod target;
 
 use std::{
@@ -36,6 +37,8 @@ enum Action {
     Roster(roster::Args),
     /// List the accounts, with their teams and people
     Accounts,
+    #[command(flatten)]
+    Stages(stages::Action),
     /// Disconnect a player and free its seat; it may come back
     Kick { name: String },
     /// Shut out an account and all its bots
@@ -110,6 +113,10 @@ pub(super) fn run(Args { target, action }: Args) -> anyhow::Result<()> {
         Action::List => list(client()?.get::<Players>("players")?.players),
         Action::Roster(args) => roster::import(&client()?, &args)?,
         Action::Accounts => roster::accounts(&client()?)?,
+        Action::Stages(action) => match stages::run(&client()?, action)? {
+            Some(line) => line,
+            None => return Ok(()),
+        },
         Action::Kick { name } => format!("kicked {}", post("kick", name)?.name),
         Action::Ban { name } => match post("ban", name)? {
             Answer { name, changed: Some(false), .. } => format!("{name} was banned already"),

@@ -7,6 +7,7 @@ mod download;
 mod export;
 mod players;
 mod roster;
+mod stages;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ use warp::{
 
 use super::{App, query, with};
 use crate::{
+    contest::stages::Order,
     engine::RoomName,
     net::{HttpError, Route, reply},
 };
@@ -81,6 +83,15 @@ async fn perform(
         ("GET", "players") => players::list(app).await,
         ("GET", "watch-token") => players::watch_token(app),
         ("GET", "accounts") => roster::accounts(app).await?,
+        ("GET", "stages") => json!({ "stages": app.store.stages().await? }),
+        ("GET", "stage") => stages::show(app, query).await?,
+        ("GET", "grades") => return stages::grades(app, query).await,
+        ("POST", "stage") => stages::define(app, read(body)?).await?,
+        ("POST", "start") => stages::order(app, Order::Start, read(body)?).await?,
+        ("POST", "pause") => stages::order(app, Order::Pause, read(body)?).await?,
+        ("POST", "resume") => stages::order(app, Order::Resume, read(body)?).await?,
+        ("POST", "finish") => stages::order(app, Order::Finish, read(body)?).await?,
+        ("POST", "say") => stages::say(app, read(body)?).await?,
         ("POST", "roster") => roster::import(app, query, body).await?,
         ("POST", "kick") => players::kick(app, &name()?).await?,
         ("POST", "ban") => players::ban(app, &name()?).await?,

@@ -46,6 +46,8 @@ CREATE TABLE attendance (
 ALTER TABLE matches ADD COLUMN stage BIGINT REFERENCES stages (id);
 ALTER TABLE matches ADD COLUMN round BIGINT;
 CREATE INDEX matches_by_stage ON matches (stage) WHERE stage IS NOT NULL;
+-- The replays of stages have a priority of their own, 3.
+CREATE INDEX replays_of_stages ON replays (written_ms, number) WHERE priority = 3;
 
 CREATE TABLE announcements (
     id BIGSERIAL PRIMARY KEY,

@@ -1,0 +1,60 @@
+//! Accounts as stages see them.
+
+use sqlx::{Row, any::AnyRow};
+
+use crate::storage::{Result, Store};
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub(crate) struct Entrant {
+    #[serde(skip)]
+    pub account: i64,
+    /// The account's.
+    pub name: String,
+    /// The team's name on the roster.
+    pub team: Option<String>,
+    /// The name of the player that has its seat: `ada`, or `ada/bot`.
+    pub player: String,
+    pub void_reason: Option<String>,
+}
+
+/// The accounts that `$filter` selects, the oldest first.
+macro_rules! entrants {
+    ($filter:literal) => {
+        sqlx::query(concat!(
+            "SELECT a.id, a.name, a.team, a.void_reason, COALESCE(p.name, a.name) AS player
+             FROM accounts a LEFT JOIN players p ON p.id = a.stage_player ",
+            $filter,
+            " ORDER BY a.id"
+        ))
+    };
+}
+
+fn read(rows: Vec<AnyRow>) -> Result<Vec<Entrant>> {
+    let read_one = |row: &AnyRow| {
+        Ok(Entrant {
+            account: row.try_get("id")?,
+            name: row.try_get("name")?,
+            team: row.try_get("team")?,
+            player: row.try_get("player")?,
+            void_reason: row.try_get("void_reason")?,
+        })
+    };
+    rows.iter().map(read_one).collect()
+}
+
+impl Store {
+    pub(crate) async fn entrants(&self, stage: i64) -> Result<Vec<Entrant>> {
+        let query = entrants!("WHERE a.id IN (SELECT account FROM entrants WHERE stage = $1)");
+        read(query.bind(stage).fetch_all(&self.lookup).await?)
+    }
+
+    /// The accounts that have someone on the roster.
+    pub(crate) async fn roster_entrants(&self) -> Result<Vec<Entrant>> {
+        read(entrants!("WHERE a.id IN (SELECT account FROM people)").fetch_all(&self.reader).await?)
+    }
+
+    /// Every account.
+    pub(crate) async fn possible_entrants(&self) -> Result<Vec<Entrant>> {
+        read(entrants!("").fetch_all(&self.reader.for_bulk()).await?)
+    }
+}

@@ -1,0 +1,211 @@
+//! The rows behind stages. `crate::contest` holds the rules.
+
+mod entrants;
+mod rounds;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+use sqlx::{Row, any::AnyRow};
+
+pub(crate) use self::{
+    entrants::Entrant,
+    rounds::{Attendance, StageSeat, Status},
+};
+use super::{
+    Connection, Result, Store, StoreError,
+    rows::{insert, row},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum StageState {
+    /// It has not been started.
+    Held,
+    Running,
+    Paused,
+    Finished,
+}
+
+/// What orders a stage's standings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum RankBy {
+    /// The share of opponents beaten
+    #[default]
+    Points,
+    /// The mean score
+    Score,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Stage {
+    #[serde(skip)]
+    pub id: i64,
+    #[serde(rename = "stage")]
+    pub name: String,
+    pub game: String,
+    pub state: StageState,
+    pub rounds: u32,
+    /// The rounds that are stored.
+    pub played: u32,
+    /// With every default filled in, so that a change of the server's flags does not change them.
+    pub options: Value,
+    /// The most players in one match.
+    pub seats: u32,
+    pub against: Option<String>,
+    pub rank_by: RankBy,
+    /// When it starts by itself.
+    pub at_ms: Option<i64>,
+    /// When the round that it is waiting for is due.
+    #[serde(skip)]
+    pub next_round_ms: Option<i64>,
+}
+
+impl Stage {
+    fn read(row: &AnyRow) -> Result<Self> {
+        let count = |column| row.try_get::<i64, _>(column).map(|count| count as u32);
+        Ok(Self {
+            id: row.try_get("id")?,
+            name: row.try_get("name")?,
+            game: row.try_get("game")?,
+            state: from_word(row.try_get("state")?)?,
+            rounds: count("rounds")?,
+            played: count("played")?,
+            options: serde_json::from_str(row.try_get("options")?).unwrap_or_default(),
+            seats: count("seats")?,
+            against: row.try_get("against")?,
+            rank_by: from_word(row.try_get("rank_by")?)?,
+            at_ms: row.try_get("at_ms")?,
+            next_round_ms: row.try_get("next_round_ms")?,
+        })
+    }
+}
+
+impl std::fmt::Display for StageState {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&word(self))
+    }
+}
+
+/// The database keeps a variant as its name in JSON.
+fn word(variant: impl Serialize) -> String {
+    json!(variant).as_str().expect("a variant is a string").into()
+}
+
+fn from_word<T: DeserializeOwned>(word: String) -> Result<T> {
+    serde_json::from_value(word.into()).map_err(|error| StoreError::Rejected(error.to_string()))
+}
+
+impl Store {
+    /// Every stage, the oldest first.
+    pub(crate) async fn stages(&self) -> Result<Vec<Stage>> {
+        let rows = sqlx::query("SELECT * FROM stages ORDER BY id").fetch_all(&self.reader).await?;
+        rows.iter().map(Stage::read).collect()
+    }
+
+    /// The stages that are running, and the held ones that are to start by `now_ms`.
+    pub(crate) async fn stages_due(&self, now_ms: u64) -> Result<Vec<Stage>> {
+        let query = sqlx::query(
+            "SELECT * FROM stages WHERE state = 'running' OR (state = 'held' AND at_ms <= $1)
+             ORDER BY id",
+        );
+        let rows = query.bind(now_ms.cast_signed()).fetch_all(&self.lookup).await?;
+        rows.iter().map(Stage::read).collect()
+    }
+
+    /// Adds a held stage, in place of any held one of its name. Returns `false`, having changed
+    /// nothing, if a stage of that name has been started.
+    pub(crate) async fn put_stage(&self, stage: &Stage, entrants: &[Entrant]) -> Result<bool> {
+        let mut transaction = self.writer.begin().await?;
+        let into =
+            "stages (key, name, game, options, rounds, seats, against, rank_by, at_ms, state,
+            played)";
+        let row = row![
+            stage.name.to_lowercase(),
+            &stage.name,
+            &stage.game,
+            stage.options.to_string(),
+            stage.rounds,
+            stage.seats,
+            stage.against.as_ref(),
+            word(stage.rank_by),
+            stage.at_ms,
+            word(StageState::Held),
+            0_i64,
+        ];
+        let then = "ON CONFLICT (key) DO UPDATE SET name = excluded.name, game = excluded.game,
+            options = excluded.options, rounds = excluded.rounds, seats = excluded.seats,
+            against = excluded.against, rank_by = excluded.rank_by, at_ms = excluded.at_ms
+            WHERE stages.state = 'held' RETURNING id";
+        let Some(row) = insert(&mut transaction, into, vec![row], then).await?.pop() else {
+            return Ok(false);
+        };
+        set_entrants(&mut transaction, row.try_get(0)?, entrants).await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    /// Makes a stage run with these entrants, if it is still in the state that `stage` has.
+    pub(crate) async fn run_stage(&self, stage: &Stage, entrants: &[Entrant]) -> Result<Started> {
+        let mut transaction = self.writer.begin().await?;
+        // Locks the stages, so that two pods cannot start two that clash.
+        sqlx::query("UPDATE stages SET state = state WHERE id = (SELECT MIN(id) FROM stages)")
+            .execute(&mut transaction)
+            .await?;
+        if !set_state(&mut transaction, stage, StageState::Running).await? {
+            return Ok(Started::Already);
+        }
+        set_entrants(&mut transaction, stage.id, entrants).await?;
+        let clash = sqlx::query_scalar(
+            "SELECT name FROM stages s JOIN entrants e ON e.stage = s.id
+             WHERE s.state = 'running' AND s.id <> $1
+                AND e.account IN (SELECT account FROM entrants WHERE stage = $1) LIMIT 1",
+        );
+        if let Some(other) = clash.bind(stage.id).fetch_optional(&mut transaction).await? {
+            return Ok(Started::Clash(other));
+        }
+        transaction.commit().await?;
+        Ok(Started::Now)
+    }
+
+    /// Pauses or finishes a stage, if it is still in the state that `stage` has.
+    pub(crate) async fn stop_stage(&self, stage: &Stage, state: StageState) -> Result<bool> {
+        let mut transaction = self.writer.begin().await?;
+        let changed = set_state(&mut transaction, stage, state).await?;
+        transaction.commit().await?;
+        Ok(changed)
+    }
+
+    /// Leaves a held stage to be started by hand.
+    pub(crate) async fn unschedule_stage(&self, id: i64) -> Result<()> {
+        let query = sqlx::query("UPDATE stages SET at_ms = NULL WHERE id = $1 AND state = 'held'");
+        query.bind(id).execute(&self.writer).await?;
+        Ok(())
+    }
+}
+
+/// What came of [`Store::run_stage`].
+pub(crate) enum Started {
+    Now,
+    /// Someone else has just changed its state.
+    Already,
+    /// The running stage of this name has some of the same entrants, so nothing was changed.
+    Clash(String),
+}
+
+async fn set_state(connection: &mut Connection, stage: &Stage, state: StageState) -> Result<bool> {
+    let query = sqlx::query(
+        "UPDATE stages SET state = $3, next_round_ms = NULL WHERE id = $1 AND state = $2",
+    );
+    let query = query.bind(stage.id).bind(word(stage.state)).bind(word(state));
+    Ok(query.execute(connection).await?.rows_affected() == 1)
+}
+
+async fn set_entrants(connection: &mut Connection, stage: i64, entrants: &[Entrant]) -> Result<()> {
+    sqlx::query("DELETE FROM entrants WHERE stage = $1")
+        .bind(stage)
+        .execute(&mut *connection)
+        .await?;
+    let rows = entrants.iter().map(|entrant| row![stage, entrant.account]).collect();
+    insert(connection, "entrants (stage, account)", rows, "").await.map(drop)
+}
