@@ -40,6 +40,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", value_parser = flags::count(1, 100_000_000))]
     games: Option<usize>,
 
+    /// Play rogue in groups of at most this many, drawn and scored as in a stage
+    #[arg(long, value_name = "N", value_parser = flags::count(2, BOTS_MAX as _))]
+    seats: Option<usize>,
+
     /// The same seed plays the same games [default: random]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
@@ -123,7 +127,10 @@ fn arrange(args: &Args) -> anyhow::Result<Tournament> {
     let contenders = matches::resolve(&args.game, &args.bots, options)?;
     // A short seed is easy to type again.
     let seed = args.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)?;
-    let schedule = Schedule::new(request.plan.seating, contenders.len(), args.games, seed)?;
+    let mut schedule = Schedule::new(request.plan.seating, contenders.len(), args.games, seed)?;
+    if let Some(seats) = args.seats {
+        schedule = schedule.in_groups(seats)?;
+    }
     if schedule.is_round_robin() && !schedule.games.is_multiple_of(schedule.cycle()) {
         let cycle = schedule.cycle();
         let _ =

@@ -5,8 +5,12 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use serde::Serialize;
 use tenhertz_shared::game::Placing;
 
-use super::{Contender, Schedule, conduct::Conduct};
-use crate::base::statistics::{Sample, proportion};
+use super::{
+    Contender, Schedule,
+    conduct::Conduct,
+    standings::{Finish, Totals},
+};
+use crate::base::statistics::proportion;
 
 /// What is counted as games finish. Their order makes no difference.
 pub(super) struct Tally {
@@ -31,7 +35,7 @@ struct Record {
     draws: usize,
     losses: usize,
     forfeits: usize,
-    scores: Sample,
+    totals: Totals,
     conduct: Conduct,
 }
 
@@ -41,9 +45,28 @@ impl Tally {
         Self { solo, games: 0, records, duels: BTreeMap::new() }
     }
 
-    /// Counts one game, given each contender's placing and conduct in it.
-    pub fn add(&mut self, placings: &[(usize, Placing, Conduct)]) {
+    /// Counts one game, given each contender's placing and conduct in each of its matches.
+    pub fn add(&mut self, matches: &[Vec<(usize, Placing, Conduct)>]) {
         self.games += 1;
+        for placings in matches {
+            let finish = |(_, placing, conduct): &(_, Placing, Conduct)| Finish {
+                rank: conduct.started.then_some(placing.rank),
+                score: placing.score,
+                won: placing.won,
+            };
+            let finishes: Vec<_> = placings.iter().map(finish).collect();
+            for (own, (who, ..)) in placings.iter().enumerate() {
+                self.records[*who].totals.add(own, &finishes);
+            }
+        }
+        // Solo players are compared on the board that they all had.
+        match self.solo {
+            true => self.compare(&matches.concat()),
+            false => matches.iter().for_each(|placings| self.compare(placings)),
+        }
+    }
+
+    fn compare(&mut self, placings: &[(usize, Placing, Conduct)]) {
         // A forfeit is a loss even with the best score, as it can be in a world.
         let merit = |placing: &Placing| match self.solo {
             true => Some(Reverse(u32::from(!placing.won))),
@@ -61,8 +84,6 @@ impl Tally {
                 _ => &mut record.losses,
             } += 1;
             record.forfeits += usize::from(placing.forfeit);
-            // The rules call it a draw when all leave at once, but a bot that never came earns nothing.
-            record.scores.add(if conduct.started { placing.score } else { 0 });
             record.conduct.add(conduct);
             for (other, theirs, _) in others {
                 let duel = self.duels.entry((*who.min(other), *who.max(other))).or_default();
@@ -81,16 +102,21 @@ impl Tally {
         contenders: &[Contender],
         schedule: &Schedule,
     ) -> Results {
-        let bots = contenders.iter().zip(&self.records).map(|(contender, record)| BotResult {
-            name: contender.name.clone(),
-            title: contender.title(contenders),
-            wins: record.wins,
-            draws: record.draws,
-            losses: record.losses,
-            mean_score: record.scores.mean(),
-            mean_score_interval: record.scores.interval(),
-            forfeits: record.forfeits,
-            conduct: record.conduct.clone(),
+        let bots = contenders.iter().zip(&self.records).map(|(contender, record)| {
+            let summary = record.totals.summary();
+            BotResult {
+                name: contender.name.clone(),
+                title: contender.title(contenders),
+                wins: record.wins,
+                draws: record.draws,
+                losses: record.losses,
+                mean_score: summary.mean_score,
+                mean_score_interval: summary.mean_score_interval,
+                points: summary.points,
+                points_interval: summary.interval,
+                forfeits: record.forfeits,
+                conduct: record.conduct.clone(),
+            }
         });
         let comparisons = self.duels.iter().map(|(&(first, second), duel)| {
             let Duel { ahead, both_forfeited, games } = *duel;
@@ -106,7 +132,8 @@ impl Tally {
         });
         let (bots, comparisons) = (bots.collect(), comparisons.collect());
         let interrupted = self.games < schedule.games;
-        Results { game, games: self.games, seed: schedule.seed, bots, comparisons, interrupted }
+        let (games, seed, in_groups) = (self.games, schedule.seed, schedule.is_in_groups());
+        Results { game, games, seed, bots, comparisons, interrupted, in_groups }
     }
 }
 
@@ -120,6 +147,9 @@ pub(crate) struct Results {
     pub(super) comparisons: Vec<Comparison>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub interrupted: bool,
+    /// Whether the bots played in groups, and so are best compared by their points.
+    #[serde(skip)]
+    pub(super) in_groups: bool,
 }
 
 #[derive(Serialize)]
@@ -133,6 +163,9 @@ pub(super) struct BotResult {
     pub losses: usize,
     pub mean_score: f64,
     pub mean_score_interval: Option<[f64; 2]>,
+    /// As a stage would give.
+    pub points: f64,
+    pub points_interval: [f64; 2],
     /// Those of its losses.
     pub forfeits: usize,
     #[serde(flatten)]
@@ -175,7 +208,7 @@ mod tests {
             |rank: i32| Placing::new(Seat(0), rank.unsigned_abs(), 0, rank == 1, rank < 0);
         let mut tally = Tally::new(ranks.len(), solo);
         let entry = |(who, &rank)| (who, placing(rank), Conduct::default());
-        tally.add(&ranks.iter().enumerate().map(entry).collect::<Vec<_>>());
+        tally.add(&[ranks.iter().enumerate().map(entry).collect()]);
         tally.records.iter().map(|record| [record.wins, record.draws, record.losses]).collect()
     }
 

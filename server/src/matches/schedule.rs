@@ -7,8 +7,13 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tenhertz_shared::game::Seating;
 
+use super::draw::{Draw, GroupSize, History};
+
 /// A batch of turn-based games is at least this long, so that starting a process costs little.
 const BATCH_GAMES_MIN: usize = 50;
+
+/// Each draw depends on those before it, so all are made at the start.
+const DRAWN_GAMES_MAX: usize = 1000;
 
 pub(crate) struct Schedule {
     pub games: usize,
@@ -16,6 +21,8 @@ pub(crate) struct Schedule {
     seating: Seating,
     /// Each set of contenders that meets.
     groups: Vec<Vec<usize>>,
+    /// The groups of each game, if they are drawn as a stage's are.
+    draws: Option<Vec<Draw>>,
 }
 
 /// One match of a game. A solo game has one for each contender, on the same board.
@@ -41,9 +48,33 @@ impl Schedule {
             Seating::Fixed(seats) => (seats, 100_usize),
         };
         ensure!(contenders >= seats, "this game seats {seats}, so name at least {seats} bots");
-        let mut schedule = Self { games: 0, seed, seating, groups: subsets(0..contenders, seats) };
+        let mut schedule =
+            Self { games: 0, seed, seating, groups: subsets(0..contenders, seats), draws: None };
         schedule.games = games.unwrap_or(usual.next_multiple_of(schedule.cycle()));
         Ok(schedule)
+    }
+
+    /// Makes each game a round of a stage, in which groups of at most `seats` play from one seed.
+    pub fn in_groups(mut self, seats: usize) -> anyhow::Result<Self> {
+        ensure!(matches!(self.seating, Seating::Open { .. }), "only a world takes --seats");
+        ensure!(
+            self.games <= DRAWN_GAMES_MAX,
+            "with --seats, --games is at most {DRAWN_GAMES_MAX}"
+        );
+        let all = &self.groups[0];
+        ensure!(all.len() >= 2, "with --seats, name at least 2 bots");
+        let mut history = History::new(all.len());
+        let next = |_| {
+            let draw = history.draw(all, GroupSize::AtMost(seats), self.seed);
+            history.add(&draw);
+            draw
+        };
+        self.draws = Some((0..self.games).map(next).collect());
+        Ok(self)
+    }
+
+    pub fn is_in_groups(&self) -> bool {
+        self.draws.is_some()
     }
 
     pub fn is_solo(&self) -> bool {
@@ -88,11 +119,13 @@ impl Schedule {
         }
         let rotation = game / self.groups.len() % group.len();
         group.rotate_left(rotation);
-        vec![Fixture {
+        let groups = self.draws.as_ref().map_or(vec![group], |draws| draws[game].groups.clone());
+        let fixture = |group: Vec<usize>| Fixture {
             game,
             seed,
             seats: group.into_iter().map(|who| (who, rng.next_u64())).collect(),
-        }]
+        };
+        groups.into_iter().map(fixture).collect()
     }
 }
 
@@ -131,6 +164,16 @@ mod tests {
     fn a_world_seats_everyone_and_rotates() {
         let schedule = Schedule::new(Seating::Open { rated_ticks: 1 }, 3, Some(3), 1).unwrap();
         assert_eq!(seatings(&schedule), [[0, 1, 2], [1, 2, 0], [2, 0, 1]]);
+    }
+
+    #[test]
+    fn groups_share_a_seed_and_change_from_game_to_game() {
+        let schedule = Schedule::new(Seating::Open { rated_ticks: 1 }, 4, Some(3), 1).unwrap();
+        let schedule = schedule.in_groups(2).unwrap();
+        let pairs: BTreeSet<_> = seatings(&schedule).into_iter().map(BTreeSet::from_iter).collect();
+        assert_eq!(pairs.len(), 6);
+        let [first, second] = &schedule.fixtures(0)[..] else { panic!("two groups") };
+        assert_eq!(first.seed, second.seed);
     }
 
     #[test]

@@ -13,7 +13,10 @@ impl fmt::Display for Results {
         let cut_short = if self.interrupted { " before it was interrupted" } else { "" };
         writeln!(f, "{game}, seed {seed}: {}{cut_short}\n", count_games(*games))?;
         write_table(f, bots)?;
-        let verdicts = self.comparisons.iter().filter_map(|comparison| verdict(comparison, bots));
+        let verdicts: Vec<_> = match self.in_groups {
+            true => bots.iter().map(points).collect(),
+            false => self.comparisons.iter().filter_map(|it| verdict(it, bots)).collect(),
+        };
         bots.iter().flat_map(remarks).chain(verdicts).try_for_each(|line| write!(f, "\n{line}."))
     }
 }
@@ -42,6 +45,10 @@ fn remarks(bot: &BotResult) -> impl Iterator<Item = String> {
     let never_started = bot.forfeits > 0 && !bot.conduct.started;
     let absence = never_started.then(|| "never started, so it is not compared".to_owned());
     absence.into_iter().chain(bot.conduct.mistakes()).map(|what| format!("{} {what}", bot.title))
+}
+
+fn points(BotResult { title, points, points_interval: [low, high], .. }: &BotResult) -> String {
+    format!("{title} has {points:.3} points (95 % interval: {low:.2} to {high:.2})")
 }
 
 fn verdict(comparison: &Comparison, all: &[BotResult]) -> Option<String> {

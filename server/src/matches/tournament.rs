@@ -138,10 +138,11 @@ impl Tournament {
                 let MatchOutcome { record, replay, conduct } =
                     played.with_context(|| format!("game {}", game + 1))?;
                 saved = saved.and_then(|()| self.save(&fixture, replay, shared.progress));
-                entries.extend(record.seats.iter().map(|seat| {
+                let seats = record.seats.iter().map(|seat| {
                     let (placing, index) = (seat.placing, seat.placing.seat.index());
                     (fixture.seats[index].0, placing, conduct[index].clone())
-                }));
+                });
+                entries.push(seats.collect());
             }
             // A game counts even if its replay could not be saved.
             shared.tally.lock().add(&entries);
