@@ -6,6 +6,7 @@ mod agent;
 mod bots;
 #[cfg(unix)]
 mod cluster;
+mod contest;
 mod docs;
 mod faults;
 mod layers;

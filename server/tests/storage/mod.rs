@@ -23,7 +23,7 @@ const LOCKSTEP: &[&str] = &["--pace", "lockstep"];
 
 /// Plays tic-tac-toe, always in the first free cell, so that whoever starts wins. Returns `end`, or
 /// nothing if the server goes away.
-fn play(client: &mut Client, mut join: Value) -> Option<Value> {
+pub fn play(client: &mut Client, mut join: Value) -> Option<Value> {
     let send = |client: &mut Client, message: Value| {
         client.socket.send(Message::text(message.to_string())).ok()
     };

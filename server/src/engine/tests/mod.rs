@@ -3,6 +3,7 @@
 mod absent;
 mod fairness;
 mod rooms;
+mod stages;
 mod ticks;
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
