@@ -50,7 +50,10 @@ fn a_flag_beats_a_variable_which_beats_the_file_and_no_secret_is_shown() {
     ] {
         assert!(lines.iter().any(|printed| printed == line), "{line} is not in {lines:#?}\n{log}");
     }
-    assert!(log.contains("season=spring (TENHERTZ_SEASON)") && log.contains("round=300s"), "{log}");
+    assert!(
+        log.contains("season=spring (TENHERTZ_SEASON)") && log.contains("watch=admin"),
+        "{log}"
+    );
     assert!(!log.contains("hunter2") && !lines.concat().contains("hunter2"));
 }
 

@@ -26,9 +26,8 @@ use crate::{
 /// What is escaped of a token in a link.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
-/// These decide who gets in and where results go, so they are printed even at their defaults.
-const ALWAYS_PRINTED: [&str; 6] =
-    ["listen", "database", "season", "watch", "registration", "guests"];
+/// These decide who gets in and where results go, so they are shown even at their defaults.
+const ALWAYS_SHOWN: [&str; 6] = ["listen", "database", "season", "watch", "registration", "guests"];
 
 pub(super) fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     let settings = Settings::load(matches)?;
@@ -50,10 +49,12 @@ pub(super) fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     outcome
 }
 
-async fn serve(Settings { config, in_force }: Settings, games: Games) -> anyhow::Result<()> {
+async fn serve(Settings { config, mut in_force }: Settings, games: Games) -> anyhow::Result<()> {
     let mut signals = Signals::listen()?;
     let (drain, token_is_given) = (config.drain, config.admin_token().is_some());
     let server = Server::start(config, games).await?;
+    in_force.retain(|it| it.source != Source::Default || ALWAYS_SHOWN.contains(&it.key()));
+    let for_log = |it: &Setting| format!("{}={} ({})", it.key(), it.shown(), it.source);
     let settings: Vec<_> = in_force.iter().map(for_log).collect();
     let version = env!("CARGO_PKG_VERSION");
     info!(version, address = %server.address(), settings = settings.join(", "), "started");
@@ -73,13 +74,6 @@ async fn serve(Settings { config, in_force }: Settings, games: Games) -> anyhow:
     server.run(stop_request).await
 }
 
-fn for_log(setting: &Setting) -> String {
-    match &setting.source {
-        Source::Default => format!("{}={}", setting.key(), setting.shown()),
-        source => format!("{}={} ({source})", setting.key(), setting.shown()),
-    }
-}
-
 fn announce(server: &Server, in_force: &[Setting], token_is_given: bool) -> io::Result<()> {
     let address = server.address();
     let local = match address.ip().is_unspecified() {
@@ -93,10 +87,7 @@ fn announce(server: &Server, in_force: &[Setting], token_is_given: bool) -> io::
         Some(Source::File(_)) => "run `tenhertz admin link` for the address".into(),
         _ => admin_link(format_args!("http://{local}"), server.admin_token()),
     };
-    let printed = in_force
-        .iter()
-        .filter(|it| it.source != Source::Default || ALWAYS_PRINTED.contains(&it.key()));
-    let rows = printed.map(|it| [it.key().into(), it.shown(), it.source.to_string()]);
+    let rows = in_force.iter().map(|it| [it.key().into(), it.shown(), it.source.to_string()]);
     let text = format!(
         "listening on http://{address}\n  \
          write a bot     http://{local}/\n  \
