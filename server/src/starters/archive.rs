@@ -6,7 +6,7 @@ use std::{
 };
 
 use dashmap::DashMap;
-use zip::{ZipWriter, result::ZipResult, write::SimpleFileOptions};
+use zip::{DateTime, ZipWriter, result::ZipResult, write::SimpleFileOptions};
 
 use super::{File, Language, Starter};
 
@@ -25,8 +25,12 @@ impl Starter {
 }
 
 fn finish(mut zip: Writer, files: Vec<File>) -> ZipResult<Vec<u8>> {
+    // The default is 1980, and cargo would take such files for older than an earlier build. A zip's
+    // times have no zone, so in the reader's this may be some hours early or late.
+    let now = DateTime::try_from(jiff::ZonedDateTime::now().datetime());
+    let options = SimpleFileOptions::default().last_modified_time(now.unwrap_or_default());
     for (path, bytes) in files {
-        zip.start_file(path, SimpleFileOptions::default())?;
+        zip.start_file(path, options)?;
         zip.write_all(&bytes)?;
     }
     Ok(zip.finish()?.into_inner())
