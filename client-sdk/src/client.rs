@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 use tenhertz_shared::{
     game::{Seat, Tick},
     wire::{
-        Act, ClientMessage, DebugNote, End, ErrorMessage, ServerMessage, Start, TickMessage,
-        Waiting, Welcome,
+        Act, Announcement, ClientMessage, DebugNote, End, ErrorMessage, ServerMessage, Start,
+        TickMessage, Waiting, Welcome,
     },
 };
 
@@ -55,6 +55,8 @@ pub enum Event {
     End(End),
     /// The server refused something.
     Refused(ErrorMessage),
+    /// The organiser has said something to everyone.
+    Announcement(Announcement),
     /// A message from a newer server, or about a game that the bot does not play.
     Ignored,
 }
@@ -138,6 +140,7 @@ impl<B: Bot> Client<B> {
                 Event::End(end)
             }
             ServerMessage::Error(error) => Event::Refused(error),
+            ServerMessage::Announcement(said) => Event::Announcement(said),
             _ => Event::Ignored,
         })
     }

@@ -153,11 +153,15 @@ class Session:
             self._token = message["token"]
             log.info("signed in to %s as %s", self._address, message["name"])
         elif kind == "waiting":
-            if "starts_in" in message:
+            if "stage" in message:
+                log.info("waiting for the next round of %s", message["stage"])
+            elif "starts_in" in message:
                 log.info("the next round starts in %.0f s", message["starts_in"] / 10)
             else:
                 log.info("waiting for players: %s of %s", message["have"], message["need"])
             self._recovered()
+        elif kind == "notice":
+            log.info("the organiser says: %s", message["text"])
         elif kind == "error":
             self._answered = True
             self._refused(message["code"], message["message"])

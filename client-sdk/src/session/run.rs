@@ -110,9 +110,12 @@ impl<B: Bot> Run<B> {
             Event::Welcome(welcome) => self.welcomed(welcome)?,
             Event::Waiting(waiting) => {
                 self.backoff.reset();
-                self.log(match waiting.starts_in {
-                    Some(ticks) => format!("the next round starts in {} s", ticks * TICK_MS / 1000),
-                    None => format!("waiting: {} of {} players", waiting.have, waiting.need),
+                self.log(match (waiting.stage, waiting.starts_in) {
+                    (Some(stage), _) => format!("waiting for the next round of {stage}"),
+                    (_, Some(ticks)) => {
+                        format!("the next round starts in {} s", ticks * TICK_MS / 1000)
+                    }
+                    _ => format!("waiting: {} of {} players", waiting.have, waiting.need),
                 });
             }
             Event::Start(start) => {
@@ -126,6 +129,7 @@ impl<B: Bot> Run<B> {
             }
             Event::End(end) => return Ok(self.ended(&end)),
             Event::Refused(refusal) => return self.refused(refusal).map(ControlFlow::Continue),
+            Event::Announcement(said) => self.log(format!("the organiser says: {}", said.text)),
             Event::Tick(_) | Event::Ignored => {}
         }
         Ok(ControlFlow::Continue(Vec::new()))

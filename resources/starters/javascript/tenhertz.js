@@ -150,7 +150,12 @@ class Session {
       case "welcome":
         [this.answered, this.token] = [true, message.token];
         return console.error(`signed in to ${this.url} as ${message.name}`);
+      case "notice":
+        return console.error(`the organiser says: ${message.text}`);
       case "waiting":
+        if ("stage" in message) {
+          return console.error(`waiting for the next round of ${message.stage}`);
+        }
         if ("starts_in" in message) {
           return console.error(`the next round starts in ${Math.round(message.starts_in / 10)} s`);
         }
