@@ -4,6 +4,7 @@ mod failover;
 mod faults;
 mod meeting;
 mod site;
+mod stages;
 mod watching;
 
 use serde_json::{Value, json};

@@ -1,7 +1,7 @@
 //! Bots that know nothing of stages, and that connect again whenever they lose the server.
 
 use std::{
-    io::Read,
+    io::{Cursor, Read},
     net::{SocketAddr, TcpStream},
     process::{Child, Command, Stdio},
     sync::Arc,
@@ -11,10 +11,13 @@ use std::{
 
 use flate2::read::ZlibDecoder;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
+use zip::ZipArchive;
 
+use super::Row;
 use crate::{
-    harness::tenhertz,
+    harness::{Server, eventually, tenhertz},
     legacy::client::{connect, zlib},
 };
 
@@ -30,6 +33,37 @@ impl Drop for Bot {
             _ = child.kill().and_then(|()| child.wait());
         }
     }
+}
+
+/// A rogue bot at `address` for each team of three in `logins`, of every kind that there is.
+/// Returns once `server` lists them all. The folder holds the starters of the last release.
+pub fn class(server: &Server, address: SocketAddr, logins: &[Row]) -> (Vec<Bot>, TempDir) {
+    let folder = TempDir::new().unwrap();
+    let starters = Cursor::new(include_bytes!("../samples/release-61a0d22/starters.zip"));
+    ZipArchive::new(starters).unwrap().extract(&folder).unwrap();
+    let starter = |program, script| {
+        let mut command = Command::new(program);
+        command.arg(folder.path().join(script));
+        command
+    };
+    let start = |(team, row): (usize, &Row)| {
+        let login = Login::new(address, &row["account"], &row["password"]);
+        match team {
+            0 => login.without_sdk(),
+            1 => login.legacy(),
+            _ if team % 3 == 0 => login.run(&mut starter("python3", "python/bot.py")),
+            _ if team % 3 == 1 => login.run(&mut starter("node", "javascript/bot.js")),
+            _ => login.bundled("rogue", "simple"),
+        }
+    };
+    let bots: Vec<_> = logins.iter().step_by(3).enumerate().map(start).collect();
+    eventually("every team's bot", || {
+        let rooms = server.get("/api/rooms").json();
+        let players = rooms["rooms"].as_array()?.iter().flat_map(|it| it["players"].as_array());
+        let teams = players.flatten().filter(|name| name.as_str().unwrap().starts_with("team"));
+        (teams.count() == bots.len()).then_some(())
+    });
+    (bots, folder)
 }
 
 /// Where a bot connects, and as whom.

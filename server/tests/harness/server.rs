@@ -52,6 +52,11 @@ impl Server {
         for (flag, value) in DEFAULTS.into_iter().filter(|(flag, _)| !flags.contains(flag)) {
             command.args([flag, value]);
         }
+        Self::start_as_it_is(command, folder)
+    }
+
+    /// Runs `command` with no flags added. Its log goes into `folder`.
+    pub fn start_as_it_is(mut command: Command, folder: TempDir) -> Self {
         let (child, address) = launch(&mut command, folder.path());
         Self { address, child, command, folder }
     }
