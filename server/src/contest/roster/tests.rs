@@ -1,5 +1,7 @@
 //! Reading files as spreadsheets save them, and importing them into real databases.
 
+use std::net::{IpAddr, Ipv4Addr};
+
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
@@ -14,6 +16,7 @@ on_both_databases!(
     a_name_that_is_taken_during_an_import_changes_nothing,
 );
 
+const HERE: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 const CLEAN: &str = "Student ID,Name,Team\n007,\"Doe, Zoë\",Owls\n008,李明,=Foxes\n";
 
 /// Each person as `id|name|team`.
@@ -112,8 +115,7 @@ impl Course {
 
     /// Makes the account if there is none.
     async fn admits(&self, name: &str, password: &str) -> bool {
-        let address = std::net::Ipv4Addr::LOCALHOST.into();
-        self.accounts.check_or_register(name, password, None, address).await.is_ok()
+        self.accounts.check_or_register(name, password, None, HERE).await.is_ok()
     }
 }
 
@@ -141,7 +143,9 @@ async fn importing_again_adds_and_moves_people_and_resets_no_password(database: 
     );
     let has_password = second.logins.iter().map(|login| login.password.is_some());
     assert_eq!(has_password.collect::<Vec<_>>(), [false, false, false, true]);
-    assert!(course.admits("owls-2", first[0].password.as_ref().unwrap()).await);
+    let password = first[0].password.as_ref().unwrap();
+    assert!(course.admits("owls-2", password).await);
+    assert!(course.accounts.sign_in_legacy("owls-2", password, false, HERE).await.is_ok());
     assert!(course.admits("owls", "a stranger's").await);
 
     let error = course.import("ID,Name,Team\n011,Ed,Yaks\n7,Zoë,Owls").await.err().unwrap();
