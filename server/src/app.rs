@@ -19,7 +19,7 @@ use crate::{
     bots::House,
     cluster::Cluster,
     config::{Config, Watch},
-    contest::stages::Stages,
+    contest::{corrections::Corrections, stages::Stages},
     engine,
     games::{Games, world_id},
     http::{self, App},
@@ -81,6 +81,7 @@ impl Server {
             services: services.clone(),
             stages: Stages::new(store.clone(), house.clone(), config.pause, config.stage_wait),
             legacy: Legacy::new(services.clone(), store.clone(), config.pace, config.pause),
+            corrections: Corrections::new(services.clone(), store.clone()),
             store,
             keys,
             season: config.season,
@@ -91,6 +92,7 @@ impl Server {
         });
         tokio::spawn(house.run(bot_calls));
         tokio::spawn(app.stages.clone().supervise());
+        tokio::spawn(stopped.clone().run_until_cancelled_owned(app.corrections.clone().run()));
         tokio::spawn(stopped.clone().run_until_cancelled_owned(async move {
             OptionFuture::from(services.cluster.as_ref().map(|c| c.run_upkeep(&services.hub))).await
         }));

@@ -29,6 +29,11 @@ pub(crate) fn now_ms() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
 }
 
+/// The number in a match's id: `m12`, or just `12`.
+pub(crate) fn match_number(id: &str) -> Option<i64> {
+    id.strip_prefix(['m', 'M']).unwrap_or(id).parse().ok()
+}
+
 /// Bytes from the operating system's generator, fit for secrets.
 pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];

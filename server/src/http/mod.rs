@@ -24,7 +24,7 @@ use warp::Filter;
 
 use crate::{
     accounts::Keys,
-    contest::stages::Stages,
+    contest::{corrections::Corrections, stages::Stages},
     legacy::Legacy,
     net::{ConnectionLimiter, Route, any_of},
     sessions::Services,
@@ -37,6 +37,7 @@ pub(crate) struct App {
     pub legacy: Legacy,
     pub stages: Arc<Stages>,
     pub store: Store,
+    pub corrections: Arc<Corrections>,
     pub keys: Keys,
     /// The season that pages show unless asked for another.
     pub season: String,

@@ -34,11 +34,6 @@ pub(super) fn number(name: &str, text: Option<&str>) -> Result<Option<u32>, Http
     text.map(str::parse).transpose().map_err(bad)
 }
 
-/// The number in a match's id: `m12`, or just `12`.
-pub(super) fn match_number(id: &str) -> Option<i64> {
-    id.strip_prefix(['m', 'M']).unwrap_or(id).parse().ok()
-}
-
 pub(super) fn unknown_game(games: &Games) -> HttpError {
     HttpError::not_found(format!("no such game; this server has {}", games.names().join(", ")))
 }

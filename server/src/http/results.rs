@@ -11,6 +11,7 @@ use warp::{
 
 use super::{App, query, with};
 use crate::{
+    base::match_number,
     net::{HttpError, Route, any_of, reply},
     storage::{Board, Match, SeatResult, Store, Window},
 };
@@ -88,5 +89,5 @@ pub(super) async fn find_match(
     id: &str,
 ) -> Result<(Match, Vec<SeatResult>), HttpError> {
     let unknown = || HttpError::not_found("no finished match has that id");
-    store.find_match(query::match_number(id).ok_or_else(unknown)?).await?.ok_or_else(unknown)
+    store.find_match(match_number(id).ok_or_else(unknown)?).await?.ok_or_else(unknown)
 }

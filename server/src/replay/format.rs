@@ -45,6 +45,16 @@ pub(super) struct Inputs {
 
 /// Appends an [`Inputs`] line, without its line end. Returns its `crc`.
 pub(super) fn write_inputs(tick: Tick, inputs: &[Input<AnyAction>], out: &mut Vec<u8>) -> u32 {
+    write_inputs_with(tick, inputs, out, |action, out| action.write(out))
+}
+
+/// The same, for actions in any form.
+pub(super) fn write_inputs_with<Action>(
+    tick: Tick,
+    inputs: &[Input<Action>],
+    out: &mut Vec<u8>,
+    write_action: impl Fn(&Action, &mut Vec<u8>),
+) -> u32 {
     out.extend_from_slice(br#"{"type":"inputs","tick":"#);
     write_json(&tick, out);
     out.extend_from_slice(br#","inputs":"#);
@@ -58,7 +68,7 @@ pub(super) fn write_inputs(tick: Tick, inputs: &[Input<AnyAction>], out: &mut Ve
             out.extend_from_slice(br#"{"act":["#);
             write_json(seat, out);
             out.push(b',');
-            action.write(out);
+            write_action(action, out);
             out.extend_from_slice(b"]}");
         } else {
             write_json(&input.map(|_| ()), out);

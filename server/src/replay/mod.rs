@@ -9,6 +9,7 @@ mod encoder;
 mod format;
 mod gzip;
 mod reader;
+mod rename;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -17,6 +18,7 @@ pub(crate) use archive::{Archive, fetch};
 pub(crate) use encoder::ReplayCollector;
 pub(crate) use format::EXTENSION;
 pub(crate) use reader::{ReadError, Reader};
+pub(crate) use rename::rename;
 pub(crate) use verify::verify;
 
 /// Whether `file` is a replay that its seed and inputs reproduce. It is for fuzzing.

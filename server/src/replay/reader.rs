@@ -50,7 +50,7 @@ pub(super) type TickLine = TickMessage<Box<RawValue>, Box<RawValue>>;
 
 /// A line after the header.
 pub(super) enum Line {
-    Start,
+    Start(WatchStart),
     Inputs(Inputs),
     Tick(TickLine),
     End(End),
@@ -105,7 +105,7 @@ impl<'a> Reader<'a> {
             return Err(ReadError::Corrupt(format!("line {} follows `end`", self.line_number)));
         }
         let line = match self.parse::<Label>()?.kind.as_str() {
-            "start" => self.parse::<WatchStart>().and(Ok(Line::Start))?,
+            "start" => Line::Start(self.parse()?),
             "inputs" => Line::Inputs(self.parse()?),
             "tick" => Line::Tick(self.parse()?),
             "end" => Line::End(self.parse()?),
@@ -148,7 +148,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn json(&self) -> &[u8] {
+    /// The line that was read last.
+    pub(super) fn json(&self) -> &[u8] {
         self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line).trim_ascii()
     }
 

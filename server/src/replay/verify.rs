@@ -114,7 +114,7 @@ impl Simulation {
                 (_, Some(inputs)) => return differs(inputs.tick, "it has inputs but no frame"),
                 (Line::Inputs(inputs), None) => pending = Some(inputs),
                 (Line::End(end), None) => return self.finish(end),
-                (Line::Start | Line::Tick(_), None) => {}
+                (Line::Start(_) | Line::Tick(_), None) => {}
             }
         }
     }

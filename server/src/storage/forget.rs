@@ -46,40 +46,7 @@ pub(crate) fn neutral_name(account: i64) -> String {
     format!("forgotten~{account}")
 }
 
-/// A name that is in use, and whose it is.
-#[derive(Debug)]
-pub(crate) struct NameInUse {
-    pub(crate) name: String,
-    pub(crate) account: i64,
-    pub(crate) kind: NameKind,
-}
-
-#[derive(Debug, PartialEq)]
-pub(crate) enum NameKind {
-    Account,
-    /// The name of a team, or of a bot with its account's.
-    TeamOrBot,
-    /// The name of the person with this id.
-    Person(String),
-}
-
 impl Store {
-    /// The names of every account, team, bot and person that has not been forgotten.
-    pub(crate) async fn names_in_use(&self) -> Result<Vec<NameInUse>> {
-        let query = sqlx::query_as(
-            "SELECT name, id, CAST(1 AS BIGINT), CAST(NULL AS TEXT) FROM accounts WHERE forgotten = 0
-             UNION ALL SELECT team, id, 0, NULL FROM accounts WHERE team IS NOT NULL
-             UNION ALL SELECT p.name, a.id, 0, NULL FROM players p JOIN accounts a ON a.id = p.account
-                WHERE a.forgotten = 0 AND p.key <> a.key
-             UNION ALL SELECT name, account, 0, id FROM people",
-        );
-        let read = |(name, account, is_account, person): (String, i64, i64, Option<String>)| {
-            let other = if is_account == 1 { NameKind::Account } else { NameKind::TeamOrBot };
-            NameInUse { name, account, kind: person.map_or(other, NameKind::Person) }
-        };
-        Ok(query.fetch_all(&self.reader.for_bulk()).await?.into_iter().map(read).collect())
-    }
-
     /// Takes names out of announcements, reasons and rooms' names. Repeating a call is safe.
     pub(crate) async fn redact(&self, redactor: &Redactor) -> Result<()> {
         for (table, key, column, wanted) in FREE_TEXTS {

@@ -41,7 +41,7 @@ pub(crate) use accounts::{Account, PasswordHashes, RankedPlayer};
 use connect::Location;
 pub(crate) use connect::sqlite_file;
 pub(crate) use error::{OpenError, StoreError};
-pub(crate) use forget::{NameInUse, NameKind, neutral_name};
+pub(crate) use forget::neutral_name;
 pub(crate) use history::{Match, Played, SeatResult};
 pub(crate) use leaderboard::{Board, Entry, Totals, Window};
 pub(crate) use leases::{Leases, Pod};

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use sqlx::AssertSqlSafe;
+
 use super::{
     Connection, Result, Store,
     forget::count_erasure,
-    rows::{insert, row},
+    rows::{insert, number_list, row},
 };
 use crate::base::{now_ms, random_bytes};
 
 /// A request whose replay has not come in this time is for a match that will never have one.
-const REPLAY_DUE_WITHIN_MS: u64 = 24 * 60 * 60 * 1000;
+const REPLAY_DUE_WITHIN_MS: u64 = 60 * 60 * 1000;
 
 /// A finished replay that is waiting to be rewritten.
 pub(crate) struct Rewrite {
@@ -63,16 +65,21 @@ impl Store {
         Ok((chunks.concat(), forgotten.fetch_all(&reader).await?))
     }
 
-    /// Does nothing if another pod has been quicker, or another name has been forgotten since.
-    pub(crate) async fn finish_rewrite(&self, rewrite: &Rewrite, outcome: Rewritten) -> Result<()> {
+    /// Returns `false`, and does nothing, if another pod has been quicker, or if another name has
+    /// been forgotten since the replay was read.
+    pub(crate) async fn finish_rewrite(
+        &self,
+        rewrite: &Rewrite,
+        outcome: Rewritten,
+    ) -> Result<bool> {
         let Rewrite { number, request, .. } = *rewrite;
         let mut transaction = self.writer.for_bulk().begin().await?;
         let done = sqlx::query("DELETE FROM replays_to_rewrite WHERE number = $1 AND request = $2");
         if done.bind(number).bind(request).execute(&mut transaction).await?.rows_affected() == 0 {
-            return Ok(());
+            return Ok(false);
         }
         match outcome {
-            Rewritten::Unchanged => return Ok(transaction.commit().await?),
+            Rewritten::Unchanged => return Ok(transaction.commit().await.map(|()| true)?),
             Rewritten::Chunks(chunks) => replace_chunks(&mut transaction, number, chunks).await?,
             Rewritten::Unreadable => {
                 let delete = sqlx::query("DELETE FROM replays WHERE number = $1");
@@ -80,18 +87,27 @@ impl Store {
             }
         }
         count_erasure(&mut transaction).await?;
-        Ok(transaction.commit().await?)
+        transaction.commit().await?;
+        Ok(true)
     }
 
-    /// Drops old requests whose replay was deleted, or never came.
+    /// Drops the requests whose replay has been deleted, as an unfinished one is, or never came.
     pub(crate) async fn drop_stale_rewrites(&self) -> Result<()> {
-        let query = sqlx::query(
-            "DELETE FROM replays_to_rewrite WHERE requested_ms < $1
-                AND NOT EXISTS (SELECT 1 FROM replays y WHERE y.number = replays_to_rewrite.number)",
+        let stale = sqlx::query_scalar(
+            "SELECT number FROM replays_to_rewrite w WHERE requested_ms < $1
+                AND NOT EXISTS (SELECT 1 FROM replays y WHERE y.number = w.number)",
         );
         let before = now_ms().saturating_sub(REPLAY_DUE_WITHIN_MS).cast_signed();
-        query.bind(before).execute(&self.writer).await?;
-        Ok(())
+        let stale: Vec<i64> = stale.bind(before).fetch_all(&self.reader).await?;
+        if stale.is_empty() {
+            return Ok(());
+        }
+        let mut transaction = self.writer.begin().await?;
+        let sql =
+            format!("DELETE FROM replays_to_rewrite WHERE number IN ({})", number_list(stale));
+        sqlx::query(AssertSqlSafe(sql)).persistent(false).execute(&mut transaction).await?;
+        count_erasure(&mut transaction).await?;
+        Ok(transaction.commit().await?)
     }
 }
 

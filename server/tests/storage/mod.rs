@@ -1,6 +1,7 @@
 //! What a real server keeps, and the routes and commands that show and manage it.
 
 mod admin;
+mod corrections;
 mod crashes;
 mod credentials;
 mod fairness;

@@ -1,6 +1,7 @@
 //! `tenhertz admin`.
 
 mod client;
+mod corrections;
 mod files;
 mod roster;
 mod stages;
@@ -47,6 +48,10 @@ enum Action {
     Unban { name: String },
     /// Give an account a new password, and print it
     ResetPassword { name: String },
+    /// Make a match's results, or an account's, count nowhere
+    Void(corrections::VoidArgs),
+    /// Erase a person or an account for good; others' results stay whole
+    Forget(corrections::ForgetArgs),
     /// End the round in every world, or the match in one room, as it stands
     EndRound { room: Option<String> },
     /// Print the link that signs a browser in as the admin
@@ -127,6 +132,8 @@ pub(super) fn run(Args { target, action }: Args) -> anyhow::Result<()> {
             Answer { name, .. } => format!("{name} may play again"),
         },
         Action::ResetPassword { name } => post("reset-password", name)?.password,
+        Action::Void(args) => corrections::void(&client()?, args)?,
+        Action::Forget(args) => corrections::forget(&client()?, args)?,
         Action::EndRound { room } => {
             let answer: Answer = client()?.post("end-round", &json!({ "room": room }))?;
             let room = room.as_deref();

@@ -38,7 +38,8 @@ struct Request {
 /// The names of [`Row`]'s fields. An export without rows has them too.
 const CSV_HEADER: &str = "match,game,variant,season,rules_version,room,started,ended,\
     name,seat,rank,score,won,forfeit,rated,rating,\
-    unrated_reason,world,answered,late,missed,disconnected_ms,round_trip_ms\n";
+    unrated_reason,world,answered,late,missed,disconnected_ms,round_trip_ms,\
+    stage,round,void_reason\n";
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -66,6 +67,9 @@ struct Row<'a> {
     missed: Option<u64>,
     disconnected_ms: Option<u64>,
     round_trip_ms: Option<f64>,
+    stage: Option<Cow<'a, str>>,
+    round: Option<i64>,
+    void_reason: Option<Cow<'a, str>>,
 }
 
 impl<'a> Row<'a> {
@@ -94,6 +98,9 @@ impl<'a> Row<'a> {
             missed: result.timing.map(|timing| timing.missed),
             disconnected_ms: result.timing.map(|timing| timing.disconnected_ms),
             round_trip_ms: result.timing.and_then(|timing| timing.round_trip_ms),
+            stage: of.stage.as_deref().map(text),
+            round: of.round,
+            void_reason: result.void_reason.as_deref().map(text),
         }
     }
 }

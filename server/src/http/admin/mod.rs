@@ -3,6 +3,7 @@
 //! The token comes only in the `Authorization` header, which a browser never adds by itself and
 //! which another site's page cannot set without a permission that we never give.
 
+mod corrections;
 mod download;
 mod export;
 mod players;
@@ -93,6 +94,8 @@ async fn perform(
         ("POST", "finish") => stages::order(app, Order::Finish, read(body)?).await?,
         ("POST", "say") => stages::say(app, read(body)?).await?,
         ("POST", "roster") => roster::import(app, query, body).await?,
+        ("POST", "void") => corrections::void(app, read(body)?).await?,
+        ("POST", "forget") => corrections::forget(app, read(body)?).await?,
         ("POST", "kick") => players::kick(app, &name()?).await?,
         ("POST", "ban") => players::ban(app, &name()?).await?,
         ("POST", "unban") => players::unban(app, &name()?).await?,

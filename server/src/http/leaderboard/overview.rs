@@ -6,6 +6,7 @@ use warp::{http::StatusCode, reply::Response};
 
 use super::{Header, Links, Pager, Visit, game::default_variant, html, query, show};
 use crate::{
+    base::match_number,
     net::HttpError,
     storage::{Board, Entry, Match, RankedPlayer, SeatResult, Window},
 };
@@ -57,7 +58,7 @@ pub(super) async fn search(visit: &Visit<'_>) -> Result<Response, HttpError> {
     let Visit { store, links, .. } = visit;
     let search = visit.params.q.as_deref().unwrap_or_default().trim();
     let here = |links: &Links| links.to("/search", &[("q", search)]);
-    let found_match = match query::match_number(search) {
+    let found_match = match match_number(search) {
         Some(number) => store.find_match(number).await?.map(|(found, _)| found),
         None => None,
     };

@@ -73,6 +73,7 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
     let relative =
         |each: &RankedPlayer| Choice::new(&each.name, links.player(each.id), each.id == player.id);
     let tab = |each: &Info| Choice::new(each.title, link(each.name), each.name == game.name);
+    let counted = history.iter().filter(|(_, result)| result.void_reason.is_none());
     let page = PlayerPage {
         links,
         player,
@@ -82,7 +83,7 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
         game,
         totals: ranked,
         rating_chart: rating_chart(&game, &history),
-        score_chart: Chart::of(history.iter().map(|(of, result)| (of.number, result.score as f64))),
+        score_chart: Chart::of(counted.map(|(of, result)| (of.number, result.score as f64))),
         history,
         pager,
     };

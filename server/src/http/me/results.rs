@@ -44,9 +44,6 @@ impl Results {
             for game in app.services.games.iter().map(|rules| rules.info()) {
                 let variants: Vec<_> =
                     all_totals.extract_if(.., |it| it.game == game.name).collect();
-                if variants.is_empty() {
-                    continue;
-                }
                 for totals in variants {
                     let (totals, entry) = with_entry(store, &game, player, totals).await?;
                     ranks.push(Rank { player: player.clone(), game, totals, entry });

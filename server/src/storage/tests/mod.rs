@@ -5,6 +5,7 @@ mod opening;
 mod replays;
 mod results;
 mod transfer;
+mod void;
 
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Executor};
