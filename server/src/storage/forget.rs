@@ -23,10 +23,12 @@ const FREE_TEXTS: [(&str, &str, &str, &str); 4] = [
 ];
 
 /// Makes account `$1` anonymous and unusable, under the name `$2`.
-const ERASE_ACCOUNT: [&str; 3] = [
-    "UPDATE accounts SET key = $2, name = $2, exact_hash = NULL, folded_hash = '', team = NULL,
-        stage_player = NULL, banned = 1, generation = generation + 1, created_ms = 0, forgotten = 1
-     WHERE id = $1",
+const ERASE_ACCOUNT: &str = "UPDATE accounts SET key = $2, name = $2, exact_hash = NULL,
+    folded_hash = '', team = NULL, stage_player = NULL, banned = 1, generation = generation + 1,
+    created_ms = 0, forgotten = 1 WHERE id = $1";
+
+/// Names the players of account `$1` after `$2`.
+const RENAME_PLAYERS: [&str; 2] = [
     "UPDATE players SET key = CASE WHEN key LIKE '%/%' THEN $2 || '/' || id ELSE $2 END,
         name = CASE WHEN key LIKE '%/%' THEN $2 || '/' || id ELSE $2 END
      WHERE account = $1",
@@ -92,13 +94,15 @@ impl Store {
     /// Makes an account anonymous, frees its name, and asks for its replays to be rewritten.
     pub(crate) async fn forget_account(&self, account: i64) -> Result<()> {
         let mut transaction = self.writer.for_bulk().begin().await?;
+        let name = neutral_name(account);
+        // The account is locked before the ladders, as it is when a stage's round is stored.
+        sqlx::query(ERASE_ACCOUNT).bind(account).bind(&name).execute(&mut transaction).await?;
         ladders::lock_all(&mut transaction).await?;
         for sql in DELETE_BELONGINGS {
             sqlx::query(sql).bind(account).execute(&mut transaction).await?;
         }
-        for sql in ERASE_ACCOUNT {
-            let query = sqlx::query(sql).bind(account).bind(neutral_name(account));
-            query.execute(&mut transaction).await?;
+        for sql in RENAME_PLAYERS {
+            sqlx::query(sql).bind(account).bind(&name).execute(&mut transaction).await?;
         }
         // A replay without a stored match is of one that is in play, and anyone may be in it.
         let replays = sqlx::query_scalar(

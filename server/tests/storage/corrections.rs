@@ -4,6 +4,7 @@ use std::{fs, process::Command};
 
 use super::{admin::admin, *};
 use crate::{
+    contest::finished,
     harness::eventually,
     replays::{download, lines, verify},
 };
@@ -67,6 +68,25 @@ fn a_faulty_order_is_refused_with_its_cause() {
     server.account("ada");
 }
 
+#[test]
+fn a_stages_standings_stay_whole_when_an_entrant_is_forgotten() {
+    let server = Server::start(&["--pace", "lockstep", "--pause", "0s", "--stage-wait", "10m"]);
+    let (mut zelda, mut bo) = (server.account(NAME), server.account("bo"));
+    let stage = ["stage", "heats", "--game=tictactoe", "--rounds=1", "--entrants=zelda,bo"];
+    admin(&server, &stage).unwrap();
+    admin(&server, &["start", "heats"]).unwrap();
+    let end = duel(&mut zelda, &mut bo, json!({}));
+    let before = json!(finished(&server, "heats")).to_string();
+    download(&server, &end);
+
+    admin(&server, &["forget", NAME]).unwrap();
+    assert_eq!(json!(finished(&server, "heats")).to_string(), before.replace(NAME, "forgotten~1"));
+    assert_nameless("the grades", admin(&server, &["grades", "heats"]).unwrap().as_bytes());
+    verify(download(&server, &end)).unwrap();
+    let result = stored(&server, end);
+    assert_eq!((&result["stage"], &result["round"]), (&json!("heats"), &json!(1)));
+}
+
 /// Returns the logins.
 fn import(server: &Server, roster: &str) -> Value {
     server.as_admin("POST", "roster", roster).json()["logins"].take()
@@ -90,7 +110,7 @@ fn end_round(server: &Server, player: &mut Client) -> Value {
     stored(server, player.until("end"))
 }
 
-/// `order` takes the orders, and the players are on `server`. `run` runs SQL, and `dump` gives all
+/// `orders` takes the orders, and the players are on `server`. `run` runs SQL, and `dump` gives all
 /// that the database holds.
 fn forget_everywhere(
     server: &Server,
@@ -157,12 +177,14 @@ fn forget_everywhere(
         paths
             .extend(["/database/match/", "/api/matches/"].map(|path| format!("{path}{}", id(end))));
     }
+    let players =
+        column(stored(server, ends[5].clone())["standings"].as_array().unwrap(), "player");
     for game in ["rogue", "tictactoe", "minesweeper"] {
         paths.push(format!("/api/leaderboard?game={game}"));
         paths.extend(
             ["", "/all", "/recent", "/matches"].map(|it| format!("/database/game/{game}{it}")),
         );
-        paths.extend((1..=5).map(|player| format!("/database/player/{player}?game={game}")));
+        paths.extend(players.iter().map(|player| format!("/database/player/{player}?game={game}")));
     }
     for path in paths {
         let reply = server.get(&path);

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use super::*;
-use crate::replays::verify;
+use super::{admin::admin, *};
+use crate::replays::{lines, verify};
 
 const SCHEMA_1: &str = include_str!("../data/schema-1.sql");
 
@@ -40,6 +40,34 @@ fn what_release_61a0d22_stored_is_all_kept() {
     let database = tempfile::NamedTempFile::new().unwrap();
     Sqlite::open(database.path()).run(include_str!("../samples/release-61a0d22/schema-2.sql"));
     assert_all_is_kept(&sample, database.path());
+}
+
+#[test]
+fn the_results_of_release_61a0d22_can_be_made_void_and_their_players_forgotten() {
+    let database = tempfile::NamedTempFile::new().unwrap();
+    Sqlite::open(database.path()).run(include_str!("../samples/release-61a0d22/schema-2.sql"));
+    let server = Server::start(&["--database", database.path().to_str().unwrap()]);
+    let export = || {
+        let mut rows = server.as_admin("GET", "export?format=json", "").json()["results"].take();
+        rows.as_array_mut().unwrap().split_off(0)
+    };
+    let before = export();
+    for row in before.iter().filter(|row| row["rated"] == true) {
+        let order = |words: &[&str]| admin(&server, &[&["void", id(row)], words].concat()).unwrap();
+        assert!(order(&["--reason", "a fault"]).contains("earlier release"));
+        order(&["--undo"]);
+    }
+    assert_eq!(column(&export(), "rated"), column(&before, "rated"));
+
+    let name = |row: &Value| row["name"].as_str().unwrap().split('/').next().unwrap().to_owned();
+    let account = before.iter().map(name).find(|name| name != "house" && !name.starts_with('~'));
+    let account = account.unwrap();
+    admin(&server, &["forget", &account]).unwrap();
+    for row in before.iter().filter(|row| name(row) == account) {
+        let replay = server.get(&format!("/api/matches/{}/replay", id(row))).bytes;
+        assert!(!json!(lines(&replay)).to_string().contains(&format!("\"{account}")));
+        verify(replay).unwrap();
+    }
 }
 
 #[test]

@@ -89,7 +89,12 @@ impl Stages {
                 "a stage called {name} has been started; choose another name"
             )));
         }
-        info!(stage = stage.name, game = stage.game, rounds = stage.rounds, "the admin set up a stage");
+        info!(
+            stage = stage.name,
+            game = stage.game,
+            rounds = stage.rounds,
+            "the admin set up a stage"
+        );
         self.find(&stage.name).await
     }
 

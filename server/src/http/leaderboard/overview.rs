@@ -4,7 +4,7 @@ use askama::Template;
 use tenhertz_shared::game::Info;
 use warp::{http::StatusCode, reply::Response};
 
-use super::{Header, Links, Pager, Visit, game::default_variant, html, query, show};
+use super::{Header, Links, Pager, Visit, game::default_variant, html, show};
 use crate::{
     base::match_number,
     net::HttpError,

@@ -11,6 +11,14 @@ async fn in_use(database: &Database) -> Store {
     let records = [finished(1, &[&ada, &guest("bo")]), finished(2, &[&ada, &house("simple")])];
     store.record_all(&records).await.unwrap();
     store.append_replays(&[chunk(1, 0, b"\0\xff", true)]).await.unwrap();
+    let other_tables = "INSERT INTO people (id, name, account) VALUES ('01', 'Ada L', 1);
+        INSERT INTO stages (key, name, game, options, rounds, seats, rank_by, state, played)
+            VALUES ('heats', 'Heats', 'chess', '{}', 2, 2, 'points', 'paused', 1);
+        INSERT INTO entrants (stage, account) VALUES (1, 1);
+        INSERT INTO attendance (stage, round, account, status) VALUES (1, 1, 1, 'absent');
+        INSERT INTO announcements (text, said_ms) VALUES ('Pizza at 8', 0);
+        INSERT INTO replays_to_rewrite (number, request, requested_ms) VALUES (2, 0, 0)";
+    database.run(other_tables).await;
     store
 }
 
