@@ -80,6 +80,17 @@ impl Store {
                 transaction.commit().await?;
             }
         }
+        self.drop_leases_of_rooms(redactor).await
+    }
+
+    /// A room's lease outlasts the room by some seconds. If it is still open, its pod claims it again.
+    async fn drop_leases_of_rooms(&self, redactor: &Redactor) -> Result<()> {
+        let rooms = sqlx::query_scalar("SELECT SUBSTR(key, 6) FROM leases WHERE key LIKE 'room %'");
+        let rooms: Vec<String> = rooms.fetch_all(&self.reader).await?;
+        for room in rooms.iter().filter(|room| redactor.apply(room).is_some()) {
+            let delete = sqlx::query("DELETE FROM leases WHERE key = 'room ' || $1");
+            delete.bind(room).execute(&self.writer).await?;
+        }
         Ok(())
     }
 

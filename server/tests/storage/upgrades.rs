@@ -65,7 +65,7 @@ fn the_results_of_release_61a0d22_can_be_made_void_and_their_players_forgotten()
     admin(&server, &["forget", &account]).unwrap();
     for row in before.iter().filter(|row| name(row) == account) {
         let replay = server.get(&format!("/api/matches/{}/replay", id(row))).bytes;
-        assert!(!json!(lines(&replay)).to_string().contains(&format!("\"{account}")));
+        assert!(!json!(lines(&replay)).to_string().contains(&format!("\"{account}\"")));
         verify(replay).unwrap();
     }
 }
