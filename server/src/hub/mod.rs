@@ -14,7 +14,7 @@ mod result_writer;
 mod router;
 mod stages;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::{
     io,

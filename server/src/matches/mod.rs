@@ -1,6 +1,8 @@
 //! Matches off the live loop: the one [runner], and tournaments of many games with their results.
 //! The [draw] and the [standings] are pure functions, which stages use too.
 
+#[cfg(test)]
+mod accuracy;
 mod command_line;
 mod conduct;
 mod contender;

@@ -19,7 +19,7 @@ use crate::{
 const WAIT: &str = r#"{"type":"act","action":{"do":"wait"}}"#;
 
 #[derive(Clone, Copy)]
-pub(super) enum Behaviour {
+pub(crate) enum Behaviour {
     /// A bundled bot.
     Plays(&'static str),
     /// A bundled bot that waits on this share of its ticks.
@@ -43,7 +43,7 @@ struct Peer {
     is_gone: bool,
 }
 
-pub(super) struct Ladder {
+pub(crate) struct Ladder {
     pub store: Store,
     pub records: Vec<MatchRecord>,
     engine: Engine,

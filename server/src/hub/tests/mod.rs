@@ -2,5 +2,5 @@
 
 mod convergence;
 mod farming;
-mod ladder;
+pub(crate) mod ladder;
 mod sessions;
