@@ -12,7 +12,11 @@ use tenhertz_shared::{
     wire::{ActResult, ClientMessage, ServerMessage, WatchMessage, WatchRequest},
 };
 
-use crate::harness::{Server, eventually};
+use crate::{
+    contest::{QUICK, admin, finished, stage_when},
+    harness::{Server, eventually},
+    storage::duel,
+};
 
 struct Example {
     kind: &'static str,
@@ -191,10 +195,15 @@ fn shape(json: &Value) -> Value {
 
 #[test]
 fn every_route_answers_in_the_shape_shown() {
-    let server = Server::start(&["--pace", "lockstep", "--lockstep-deadline", "10m"]);
+    let server = Server::start(&[QUICK, &["--lockstep-deadline", "10m"]].concat());
     let [mut ada, mut bob] = ["ada", "bob"].map(|name| server.account(name));
-    // The first match is played out, and the second stays in play.
-    crate::storage::duel(&mut ada, &mut bob, json!({}));
+    // A match and a stage are played out, and a last match stays in play.
+    duel(&mut ada, &mut bob, json!({}));
+    admin(&server, "stage heats --game tictactoe --rounds 2 --entrants ada,bob").unwrap();
+    admin(&server, "start heats").unwrap();
+    stage_when(&server, "heats", |stage| stage["starts_in_ms"].is_number());
+    (0..2).for_each(|_| drop(duel(&mut ada, &mut bob, json!({}))));
+    finished(&server, "heats");
     ada.join(json!({ "game": "tictactoe" }));
     bob.join(json!({ "game": "tictactoe" }));
     bob.until("start");

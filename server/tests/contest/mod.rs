@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::harness::{ADMIN_TOKEN, Server, eventually, tenhertz};
 
 /// Rounds follow each other at once, and only when everyone is there.
-const QUICK: &[&str] = &["--pace", "lockstep", "--pause", "0s", "--stage-wait", "10m"];
+pub const QUICK: &[&str] = &["--pace", "lockstep", "--pause", "0s", "--stage-wait", "10m"];
 
 /// Runs `tenhertz admin` with these words. Returns what it printed, or else its error.
 pub fn admin(server: &Server, words: &str) -> Result<String, String> {
