@@ -37,7 +37,7 @@ fn the_front_page_takes_a_proxys_address_only_if_it_is_plain() {
 #[test]
 fn every_page_is_html_with_a_policy_and_has_one_address() {
     let server = Server::start(&[]);
-    for path in ["/", "/watch", "/play/rogue", "/play/tictactoe", "/play/minesweeper"] {
+    for path in ["/", "/watch", "/admin", "/play/rogue", "/play/tictactoe", "/play/minesweeper"] {
         let reply = server.get(path);
         assert_eq!(reply.status, 200, "{path}");
         assert_eq!(reply.headers["content-type"], "text/html; charset=utf-8");

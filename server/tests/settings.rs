@@ -124,7 +124,7 @@ fn init_writes_a_folder_that_serves_a_closed_contest_and_that_admin_needs_no_fla
     fs::write(folder.join("class.csv"), "ID,Name,Team\n1,Ada,Owls\n").unwrap();
     run(&folder, &["admin", "roster", "class.csv", "-o", "logins.csv"]).unwrap();
     let link = run(&folder, &["admin", "link"]).unwrap();
-    assert_eq!(link.trim(), server.url(&format!("/watch#token={token}")));
+    assert_eq!(link.trim(), server.url(&format!("/admin#token={token}")));
     run(parent.path(), &["admin", "backup", "copy.db", "--config", "cs 101%/tenhertz.toml"])
         .unwrap();
     let copy = Server::start(&["--database", parent.path().join("copy.db").to_str().unwrap()]);

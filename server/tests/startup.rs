@@ -50,6 +50,7 @@ fn the_link_that_is_printed_signs_the_admin_in() {
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!(rooms["role"], "admin");
+    assert!(lines[3].ends_with(&format!("http://{address}/admin#token={token}")), "{lines:?}");
 }
 
 #[test]

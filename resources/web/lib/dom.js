@@ -67,6 +67,20 @@ export function refill(parent, data, build) {
 }
 
 /**
+ * Gives a menu these choices after an empty one. The chosen one stays, even if it is not given.
+ * @param {HTMLSelectElement} select
+ * @param {string} empty The label of the empty choice.
+ * @param {string[]} values
+ */
+export function setOptions(select, empty, values) {
+  const chosen = select.value;
+  refill(select, [...new Set([...values, chosen])].filter(Boolean), (all) => [
+    new Option(empty, ""),
+    ...all.map((value) => new Option(value, value, false, value === chosen)),
+  ]);
+}
+
+/**
  * A bot's choice of colour, if it is one.
  * @param {import("./wire.js").Mark} mark
  */

@@ -30,3 +30,7 @@ export function clock(ticks) {
   const seconds = Math.ceil(ticks / 10);
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
+
+/** @param {number} ms Since 1970. It is shown in the reader's time zone. */
+export const localTime = (ms) =>
+  new Date(ms).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });

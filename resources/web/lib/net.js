@@ -17,18 +17,32 @@ export function socketUrl(path) {
 /**
  * Like `fetch`, but any failure throws, in the server's own words if it gave some.
  * @param {string} path
- * @param {{token?: string, json?: unknown}} [extras] With `json`, the request is a POST.
+ * @param {{token?: string, json?: unknown, file?: Blob}} [extras] With a body, it is a POST.
  */
-export async function request(path, { token, json } = {}) {
+export async function request(path, { token, json, file } = {}) {
   const headers = new Headers(token ? { authorization: `Bearer ${headerText(token)}` } : {});
   if (json) headers.set("content-type", "application/json");
-  const post = json ? { method: "POST", body: JSON.stringify(json) } : {};
+  const body = json ? JSON.stringify(json) : file;
+  const post = body ? { method: "POST", body } : {};
   const response = await fetch(siteUrl(path), { headers, ...post }).catch(() => {
     throw new Error("The server cannot be reached.");
   });
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
   throw new Error(refusal.message ?? `The server answered with status ${response.status}.`);
+}
+
+/**
+ * Does `work` now, and again `ms` after each time that it ends, while the page is in sight.
+ * @param {number} ms
+ * @param {() => Promise<void>} work
+ */
+export async function poll(ms, work) {
+  try {
+    if (!document.hidden) await work();
+  } finally {
+    setTimeout(() => poll(ms, work), ms);
+  }
 }
 
 /**

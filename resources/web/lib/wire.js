@@ -31,7 +31,7 @@
 /** @typedef {{type: "error", code: string, message: string}} Refusal */
 /** @typedef {{type: "welcome", name: string, token: string}} Welcome */
 /** @typedef {{type: "waiting", game: string, have: number, need: number, starts_in?: number}} Waiting */
-/** @typedef {{room: string, game: string, players: string[]}} Room */
+/** @typedef {{room: string, game: string, players: string[], stage?: string}} Room */
 /** @typedef {{type: "rooms", role: string, rooms: Room[], total: number}} Rooms */
 
 /** @typedef {Start | Tick | Note | End} MatchMessage */

@@ -1,37 +1,37 @@
-// Keeps the table of an author's bots up to date.
+// Keeps the announcements and the table of an author's bots up to date.
 
 import { byId, explain } from "../lib/dom.js";
-import { sentence } from "../lib/format.js";
-import { request } from "../lib/net.js";
+import { localTime, sentence } from "../lib/format.js";
+import { poll, request } from "../lib/net.js";
 
 const REFRESH_MS = 2000;
 
 /**
- * Changes only the cells that differ, so that a link that has the focus keeps it.
- * @param {Document} fresh
+ * Changes only the parts that differ, so that a link that has the focus keeps it.
+ * @param {Document} page
+ * @param {string} id
+ * @param {string} selector Finds the parts of the element that has this id.
  */
-function update(fresh) {
-  const [cells, freshCells] = [byId("bots"), fresh].map((it) => [...it.querySelectorAll("td")]);
-  if (cells.length !== freshCells.length)
-    return byId("bots").replaceChildren(...fresh.body.children);
-  cells.forEach((cell, at) => cell.isEqualNode(freshCells[at]) || cell.replaceWith(freshCells[at]));
+function update(page, id, selector) {
+  const [shown, fresh] = [byId(id), page.getElementById(id)];
+  if (!fresh) return;
+  for (const time of fresh.querySelectorAll("time"))
+    time.parentElement?.replaceChildren(localTime(Date.parse(time.dateTime)));
+  const [parts, freshParts] = [shown, fresh].map((it) => [...it.querySelectorAll(selector)]);
+  if (parts.length !== freshParts.length) return shown.replaceChildren(...fresh.children);
+  parts.forEach((part, at) => part.isEqualNode(freshParts[at]) || part.replaceWith(freshParts[at]));
 }
 
-async function refresh() {
+poll(REFRESH_MS, async () => {
   const stale = byId("stale");
   try {
-    const table = await (await request("me/bots")).text();
-    update(new DOMParser().parseFromString(table, "text/html"));
+    const html = await (await request("me/bots")).text();
+    const page = new DOMParser().parseFromString(html, "text/html");
+    update(page, "announcements", "p");
+    update(page, "bots", "td");
     stale.hidden = true;
   } catch (error) {
     stale.textContent = `This table is out of date. ${sentence(explain(error))}`;
     stale.hidden = false;
   }
-}
-
-async function keepRefreshing() {
-  if (!document.hidden) await refresh();
-  setTimeout(keepRefreshing, REFRESH_MS);
-}
-
-setTimeout(keepRefreshing, REFRESH_MS);
+});

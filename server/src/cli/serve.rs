@@ -82,16 +82,18 @@ fn announce(server: &Server, in_force: &[Setting], token_is_given: bool) -> io::
     };
     // A token that is kept somewhere is a secret, and standard output may be a log.
     let token = in_force.iter().find(|it| it.key() == "admin-token").filter(|_| token_is_given);
-    let admin = match token.map(|token| &token.source) {
-        Some(Source::Variable(name)) => format!("http://{local}/watch#token=${name}"),
+    let link = |page| match token.map(|token| &token.source) {
+        Some(Source::Variable(name)) => format!("http://{local}/{page}#token=${name}"),
         Some(Source::File(_)) => "run `tenhertz admin link` for the address".into(),
-        _ => admin_link(format_args!("http://{local}"), server.admin_token()),
+        _ => admin_link(format_args!("http://{local}/{page}"), server.admin_token()),
     };
+    let (watch, admin) = (link("watch"), link("admin"));
     let rows = in_force.iter().map(|it| [it.key().into(), it.shown(), it.source.to_string()]);
     let text = format!(
         "listening on http://{address}\n  \
          write a bot     http://{local}/\n  \
-         watch as admin  {admin}\n  \
+         watch as admin  {watch}\n  \
+         run a contest   {admin}\n  \
          leaderboard     http://{local}/database\n\n\
          {}\nThe other settings have their defaults, which `tenhertz serve --help` lists.\n",
         table(["SETTING", "VALUE", "FROM"], rows)
@@ -99,7 +101,7 @@ fn announce(server: &Server, in_force: &[Setting], token_is_given: bool) -> io::
     io::stdout().write_all(text.as_bytes())
 }
 
-/// The link that signs a browser in as the admin of the server at `url`.
+/// The link that signs a browser in as the admin, at the page `url`.
 pub(super) fn admin_link(url: impl Display, token: &str) -> String {
-    format!("{url}/watch#token={}", utf8_percent_encode(token, ESCAPED))
+    format!("{url}#token={}", utf8_percent_encode(token, ESCAPED))
 }

@@ -41,10 +41,14 @@ pub(super) struct Report {
 
 impl Report {
     pub async fn of(stage: Stage, app: &App) -> Result<Self, HttpError> {
-        let due = stage.next_round_ms.filter(|_| stage.state == StageState::Running);
-        let starts_in_ms = due.map(|due| (due - now_ms().cast_signed()).max(0));
+        let starts_in_ms = starts_in_ms(&stage);
         Ok(Self { standings: app.stages.results(&stage).await?.standings(), starts_in_ms, stage })
     }
+}
+
+pub(super) fn starts_in_ms(stage: &Stage) -> Option<i64> {
+    let due = stage.next_round_ms.filter(|_| stage.state == StageState::Running);
+    due.map(|due| (due - now_ms().cast_signed()).max(0))
 }
 
 async fn list(app: Arc<App>) -> Result<Response, HttpError> {

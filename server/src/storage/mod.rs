@@ -38,6 +38,7 @@ use sqlx::Connection as _;
 use tokio::time::timeout;
 
 pub(crate) use accounts::{Account, PasswordHashes, RankedPlayer};
+pub(crate) use announcements::Announcement;
 use connect::Location;
 pub(crate) use connect::sqlite_file;
 pub(crate) use error::{OpenError, StoreError};

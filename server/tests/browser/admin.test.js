@@ -22,6 +22,7 @@ async function openAdmin(t, server, options) {
   const page = await open(t, `${server.url}/watch#token=${TOKEN}`, options);
   await page.locator(".standings button").first().waitFor();
   await press(page, "Admin");
+  await page.locator("#players tbody tr").first().waitFor();
   return page;
 }
 
@@ -33,7 +34,7 @@ test("the admin kicks, resets a password, ends a round, exports, and hands out a
   await shows(page, ".standings", "~pest");
   await press(page, "Admin");
   await page
-    .locator("dialog tr", { hasText: "~pest" })
+    .locator("#players tr", { hasText: "~pest" })
     .getByRole("button", { name: "Kick" })
     .click();
   assert.equal((await pest.until("error")).code, "kicked");
@@ -50,7 +51,7 @@ test("the admin kicks, resets a password, ends a round, exports, and hands out a
 
   await page.getByLabel("Name", { exact: true }).fill("ada");
   await press(page, "Reset password");
-  await shows(page, "dialog .notice", "The new password of ada");
+  await shows(page, "#outcome", "The new password of ada");
   await bot(
     t,
     server,
@@ -58,9 +59,9 @@ test("the admin kicks, resets a password, ends a round, exports, and hands out a
     ROGUE,
   );
   await page.getByRole("button", { name: "Ban", exact: true }).first().click();
-  await shows(page, "dialog .notice", "ada is banned");
+  await shows(page, "#outcome", "ada is banned");
   await press(page, "Unban");
-  await shows(page, "dialog .notice", "ada may sign in again");
+  await shows(page, "#outcome", "ada may sign in again");
 
   await press(page, "Watch-only link");
   await shows(page, ".secret", "#token=");
@@ -77,8 +78,9 @@ test("the admin kicks, resets a password, ends a round, exports, and hands out a
 test("a second click on Kick removes no one else, however slow it is", async (t) => {
   const server = await serve(t);
   await crowd(t, server, 4);
-  const page = await openAdmin(t, server);
-  const row = (name) => page.locator("dialog tr", { hasText: name });
+  // It is tall enough that no click has to scroll.
+  const page = await openAdmin(t, server, { viewport: { width: 1100, height: 1100 } });
+  const row = (name) => page.locator("#players tr", { hasText: name });
   const kick = (name) => row(name).getByRole("button", { name: "Kick" });
 
   const place = await kick("~p1").boundingBox();
@@ -88,7 +90,7 @@ test("a second click on Kick removes no one else, however slow it is", async (t)
   await page.mouse.click(place.x + 5, place.y + 5);
   await kick("~p2").dblclick();
   await row("~p2").getByText("gone").waitFor();
-  await shows(page, "dialog .notice", "~p2 was kicked");
+  await shows(page, "#outcome", "~p2 was kicked");
   await page.mouse.move(0, 0);
   await row("~p1").waitFor({ state: "detached" });
   const { players } = await asAdmin(server, "players");
@@ -106,18 +108,18 @@ test("a command names what it will act on, and says when there was nothing to do
   await press(page, "End this round");
   await v1.until("end");
   await press(page, "End this round");
-  await shows(page, "dialog .notice", "No round is in play in r1");
+  await shows(page, "#outcome", "No round is in play in r1");
 
   await page.getByLabel("Name", { exact: true }).fill("banme");
   await press(page, "Unban");
-  await shows(page, "dialog .notice", "banme was not banned");
-  await shows(page, "dialog tr", /banme\/v1.*rogue · r1/);
+  await shows(page, "#outcome", "banme was not banned");
+  await shows(page, "#players tr", /banme\/v1.*rogue · r1/);
   const [question] = await Promise.all([
     page.waitForEvent("dialog"),
-    page.locator("dialog tr").getByRole("button", { name: "Ban" }).click(),
+    page.locator("#players tr").getByRole("button", { name: "Ban" }).click(),
   ]);
   assert.equal(question.message(), "Ban the account banme, with all its bots?");
-  await shows(page, "dialog .notice", "banme is banned");
+  await shows(page, "#outcome", "banme is banned");
 });
 
 test("a new password stays on screen through a cut in the network", async (t) => {
@@ -128,8 +130,21 @@ test("a new password stays on screen through a cut in the network", async (t) =>
   await press(page, "Reset password");
   const password = await page.locator(".secret").textContent();
   await page.route("**/api/admin/*", (route) => route.abort());
-  await shows(page, "dialog h3", "cannot be reached");
+  await shows(page, "#stale", "cannot be reached");
   await page.unrouteAll();
-  await shows(page, "dialog h3", "0 players");
+  await page.locator("#stale").waitFor({ state: "hidden" });
   assert.equal(await page.locator(".secret:visible").textContent(), password);
+});
+
+test("only the admin's token shows the controls, until the admin signs out", async (t) => {
+  const server = await serve(t, { watch: "public" });
+  const page = await open(t, `${server.url}/admin`);
+  for (const token of ["wrong", `${server.url}/admin#${new URLSearchParams({ token: TOKEN })}`]) {
+    await page.getByLabel("Token").fill(token);
+    assert.ok(await page.locator("#controls").isHidden());
+    await press(page, "Sign in");
+    await shows(page, "main p:visible, h2:visible", token === "wrong" ? "not valid" : "0 players");
+  }
+  await press(page, "Sign out");
+  await page.getByLabel("Token").waitFor();
 });

@@ -94,7 +94,7 @@ test("Firefox", async (t) => {
     await page.locator('::-p-xpath(//tr[contains(., "~pest")]//button)').click();
     assert.equal((await pest.until("error")).code, "kicked");
     await press("End this round");
-    await shows("dialog .notice", "has ended");
+    await shows("#outcome", "has ended");
   });
 
   await t.test("a match's page leads to its replay, which seeks and steps", async (t) => {

@@ -147,7 +147,7 @@ export async function open(t, url, { expected = /^$/, browser, before, ...option
   page.on("pageerror", (error) => errors.push(error.stack));
   page.on(
     "dialog",
-    (dialog) => (dialog.type() === "confirm" || errors.push(dialog.message()), dialog.accept()),
+    (dialog) => (dialog.type() !== "alert" || errors.push(dialog.message()), dialog.accept()),
   );
   defer(t, async () => {
     const unexpected = errors.filter((error) => !expected.test(error));

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { test } from "node:test";
 
 import { circling } from "./bot.js";
@@ -8,18 +7,16 @@ import {
   TOKEN,
   UNREACHABLE,
   bot,
-  defer,
   eventually,
   folder,
   inspectedTile,
-  launchChromium,
   mapShows,
   open,
   press,
   serve,
   shows,
 } from "./harness.js";
-import { behindNginx, trust } from "./nginx.js";
+import { behindNginx, chromiumTrusting } from "./nginx.js";
 
 const ROGUE = { game: "rogue" };
 const MARK = { color: "#0102fe", rgb: [1, 2, 254] };
@@ -136,10 +133,7 @@ test("pages work over TLS behind nginx, under a sub-path, once its authority is 
   const { url: site, authority } = await behindNginx(t, server);
   await assert.rejects(open(t, site), /ERR_CERT_AUTHORITY_INVALID/);
 
-  const home = folder(t);
-  trust(join(home, ".pki/nssdb"), authority);
-  const browser = await launchChromium({ env: { ...process.env, HOME: home } });
-  defer(t, () => browser.close());
+  const browser = await chromiumTrusting(t, authority);
   const urls = [];
   const note = (target) => urls.push(target.url());
   const before = (page) => page.on("request", note).on("websocket", note);
@@ -149,8 +143,7 @@ test("pages work over TLS behind nginx, under a sub-path, once its authority is 
   await page.goto(`${site}/watch/#token=${TOKEN}`);
   await seesMovement(page);
   await press(page, "Admin");
-  await shows(page, "dialog tr", "~ada");
-  await press(page, "Close");
+  await shows(page, "#players tr", "~ada");
   await page.getByRole("link", { name: "Play", exact: true }).click();
   await page
     .locator(".game", { hasText: "Tic-tac-toe" })

@@ -3,6 +3,7 @@
 pub mod bots;
 mod course;
 mod orders;
+mod pages;
 mod play;
 
 use std::collections::HashMap;

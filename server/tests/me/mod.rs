@@ -17,7 +17,11 @@ pub struct Author {
 
 impl Author {
     pub fn sign_in(server: &Server, name: &str) -> Self {
-        Self::from(&sign_in(server, name, PASSWORD, &[]))
+        Self::sign_in_with(server, name, PASSWORD)
+    }
+
+    pub fn sign_in_with(server: &Server, name: &str, password: &str) -> Self {
+        Self::from(&sign_in(server, name, password, &[]))
     }
 
     fn from(reply: &Reply) -> Self {
@@ -60,7 +64,7 @@ fn sign_in(server: &Server, name: &str, password: &str, headers: &[(&str, &str)]
 }
 
 /// The words of each row of the first table in `html`.
-fn rows(html: &str) -> Vec<String> {
+pub fn rows(html: &str) -> Vec<String> {
     let body = html.split_once("<tbody>").unwrap().1.split_once("</tbody>").unwrap().0;
     let words = |row: &str| {
         let texts = row.split('<').map(|part| part.split_once('>').unwrap_or_default().1);
@@ -69,7 +73,7 @@ fn rows(html: &str) -> Vec<String> {
     body.split("<tr>").skip(1).map(words).collect()
 }
 
-fn named_bot(server: &Server, account: &str, bot: &str) -> Client {
+pub fn named_bot(server: &Server, account: &str, bot: &str) -> Client {
     server.connect().hello(json!({ "name": account, "password": PASSWORD, "bot": bot }))
 }
 

@@ -7,29 +7,23 @@ import { count, matches, sentence } from "../../lib/format.js";
 import { choices } from "../../lib/list.js";
 import { Link, request, siteUrl, socketUrl, tokenProtocols } from "../../lib/net.js";
 import { FEW_ROWS } from "../../lib/standings.js";
-import { AdminPanel } from "./admin.js";
+import { takeToken, tokenForm } from "../../lib/token.js";
+import { ContestScreens } from "./contest.js";
 import { GAP_MS, Tour } from "./tour.js";
 
-const TOKEN_KEY = "tenhertz-watch-token";
 /** How long a finished match's result stays up before another room takes its place. */
 const LINGER_MS = 4000;
 /** How long a projector stays in one room, if others are as busy. */
 const TOUR_MS = 45_000;
+/** In a stage every team wants to be seen, and a round may be short. */
+const STAGE_TOUR_MS = 15_000;
 
 /**
  * @param {Stage} stage
  * @param {string | undefined} room
  */
 export function watchLive(stage, room) {
-  // The fragment never reaches a server or its logs. It leaves the address bar too, which a
-  // projector shows to the whole room.
-  const given = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (given) {
-    sessionStorage.setItem(TOKEN_KEY, given);
-    history.replaceState(null, "", location.pathname + location.search);
-  }
-  addEventListener("hashchange", () => location.reload());
-  new Watcher(stage, sessionStorage.getItem(TOKEN_KEY) ?? "", room);
+  new Watcher(stage, takeToken(), room);
 }
 
 class Watcher {
@@ -50,6 +44,7 @@ class Watcher {
   /** The room last asked for. There is none while the viewer is looking for one. */
   #room;
   #link;
+  #contest;
 
   /**
    * @param {Stage} stage
@@ -65,8 +60,9 @@ class Watcher {
       this.#showRooms();
       this.#list.release();
     });
-    const admin = new AdminPanel(token, () => this.#room);
-    byId("admin").onclick = () => admin.open();
+    byId("admin").onclick = () =>
+      location.assign(siteUrl(`admin?${new URLSearchParams({ room: this.#room ?? "" })}`));
+    this.#contest = new ContestScreens(token, this.#tour, () => this.#keepToBestRooms());
     /** @type {Link<WatchMessage>} */
     this.#link = new Link({
       url: () => this.#url(),
@@ -74,7 +70,12 @@ class Watcher {
       lamp: byId("lamp"),
       onMessage: (message) => this.#take(message),
     });
-    setInterval(() => this.#moveOn(), TOUR_MS);
+    setInterval(() => this.#tour.stage || this.#moveOn(), TOUR_MS);
+    setInterval(() => this.#tour.stage && this.#moveOn(), STAGE_TOUR_MS);
+  }
+
+  #keepToBestRooms() {
+    if (this.#room && this.#isTouring && this.#tour.hasBetterThan(this.#room)) this.#moveOn();
   }
 
   /** A projector chooses its rooms, except that it stays in the one that its address names. */
@@ -105,26 +106,15 @@ class Watcher {
 
   #askForToken() {
     this.#link.close();
+    this.#contest.stop();
     this.#stage.clear();
     byId("rooms").hidden = byId("project").hidden = true;
-    const field = el("input", {
-      type: "password",
-      required: true,
-      autocomplete: "off",
-      ariaLabel: "Token",
-    });
-    const form = el("form", "row", field, el("button", "primary", "Watch"));
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      sessionStorage.setItem(TOKEN_KEY, field.value.trim().replace(/^.*#token=/, ""));
-      location.reload();
-    };
     const advice =
       "Open the link that the server printed when it started, or ask the organiser for one, and paste it here.";
     const title = this.#token ? "This token is not valid" : "Watching needs a token";
     const me = el("a", { href: siteUrl("me").href }, "My bots");
     const forAuthors = el("p", "muted", me, " shows your own bot, with no token.");
-    this.#stage.tell(title, el("p", "muted", advice), form, forAuthors);
+    this.#stage.tell(title, el("p", "muted", advice), tokenForm("Watch"), forAuthors);
   }
 
   /** @param {WatchMessage} message */
@@ -135,8 +125,9 @@ class Watcher {
         byId("rooms").hidden = false;
         setText(byId("room-count"), count(message.total, "room"));
         if (!this.#room) this.#findRoom();
-        else if (this.#isTouring && this.#tour.hasBetterThan(this.#room)) this.#moveOn();
         else this.#keepUpWithFollowed();
+        this.#keepToBestRooms();
+        this.#contest.paint();
         break;
       case "closed":
         if (!this.#isCurrent(message.room)) break;

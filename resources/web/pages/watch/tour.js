@@ -11,6 +11,8 @@ const visitors = ({ players }) => players.filter((name) => !name.startsWith("hou
 export class Tour {
   /** @type {Room[]} Fullest first. */
   rooms = [];
+  /** @type {string | undefined} The stage that a projector keeps to, whenever that has rooms. */
+  stage;
   #lastRoomAt = -Infinity;
   #lastVisitorAt = -Infinity;
 
@@ -21,6 +23,11 @@ export class Tour {
     if (known.length > 0) this.#lastRoomAt = performance.now();
     if (known.some(visitors)) this.#lastVisitorAt = performance.now();
     this.rooms = rooms;
+  }
+
+  /** The rooms of `stage`. */
+  get stageRooms() {
+    return this.rooms.filter(({ stage }) => stage && stage === this.stage);
   }
 
   /** Whether there is no room, and none is likely to open in a moment. */
@@ -52,16 +59,19 @@ export class Tour {
   }
 
   /**
-   * Whether only house bots play in this room, while others play elsewhere.
+   * Whether the stage is being played elsewhere, or else only house bots play in this room while
+   * others play elsewhere.
    * @param {string} current
    */
   hasBetterThan(current) {
     const listed = this.rooms.find(({ room }) => room === current);
+    if (this.stageRooms.length > 0) return listed !== undefined && listed.stage !== this.stage;
     return listed !== undefined && visitors(listed) === 0 && this.rooms.some(visitors);
   }
 
   /** House bots count only when they are alone on the server. */
   #busiest() {
+    if (this.stageRooms.length > 0) return this.stageRooms;
     const size = this.rooms.some(visitors)
       ? visitors
       : (/** @type {Room} */ room) => room.players.length;

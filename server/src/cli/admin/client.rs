@@ -38,7 +38,9 @@ impl Client {
              --admin-token or TENHERTZ_ADMIN_TOKEN; it ends the link that the server prints",
         )?;
         let url = url.trim().trim_end_matches('/');
-        let base: ServerUrl = url.strip_suffix("/watch").unwrap_or(url).parse()?;
+        // Without a token after it, `/admin` may be the sub-path of the whole server.
+        let admin_page = url.strip_suffix("/admin").filter(|_| !linked.is_empty());
+        let base: ServerUrl = admin_page.or(url.strip_suffix("/watch")).unwrap_or(url).parse()?;
         let config = base
             .http_config()
             .http_status_as_error(false)
@@ -50,7 +52,7 @@ impl Client {
     }
 
     pub(super) fn admin_link(&self) -> String {
-        admin_link(&self.base, &self.token)
+        admin_link(format_args!("{}/admin", self.base), &self.token)
     }
 
     pub(super) fn get<T: DeserializeOwned>(&self, action: &str) -> anyhow::Result<T> {
@@ -134,10 +136,12 @@ mod tests {
         for url in ["host:1/x", "http://host:1/x/", "ws://host:1/x/api/client"] {
             assert_eq!(Client::new(url, Some("t")).unwrap().base.to_string(), "http://host:1/x");
         }
-        let client = Client::new("https://host/watch#token=a%20b", None).unwrap();
-        assert_eq!(
-            (&*client.base.to_string(), &*client.authorization()),
-            ("https://host", "Bearer a b")
-        );
+        for link in ["https://host/watch#token=a%20b", "https://host/admin#token=a%20b"] {
+            let client = Client::new(link, None).unwrap();
+            assert_eq!(
+                (&*client.base.to_string(), &*client.authorization()),
+                ("https://host", "Bearer a b")
+            );
+        }
     }
 }

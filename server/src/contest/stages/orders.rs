@@ -81,7 +81,8 @@ impl Stages {
         }
     }
 
-    async fn connected_accounts(&self) -> Result<Vec<Entrant>, HttpError> {
+    /// The entrants of a stage that was given none, on a server with no roster.
+    pub async fn connected_accounts(&self) -> Result<Vec<Entrant>, HttpError> {
         let players = self.services.fanout().players().await.into_iter();
         let names: HashSet<_> =
             players.filter(|it| it.connected).flat_map(|it| it.account).collect();

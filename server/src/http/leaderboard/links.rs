@@ -72,6 +72,11 @@ impl<'a> Links<'a> {
         format!("{}database/match/m{number}", self.root)
     }
 
+    /// A stage's name has only characters that are safe in a path.
+    pub(crate) fn stage(&self, name: &str) -> String {
+        format!("{}database/stage/{name}", self.root)
+    }
+
     /// A page beneath `/database`.
     pub(super) fn to(&self, path: impl Display, params: &[(&str, &str)]) -> String {
         let season = self.season.map(|season| ("season", season));

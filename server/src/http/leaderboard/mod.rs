@@ -7,6 +7,7 @@ mod overview;
 mod player;
 mod result;
 pub(super) mod show;
+mod stage;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ use warp::{
 
 use super::{App, query};
 use crate::{
+    contest::stages::Stages,
     net::{HttpError, Route},
     storage::Store,
 };
@@ -54,6 +56,7 @@ struct Params {
 /// One request for a page.
 struct Visit<'a> {
     store: &'a Store,
+    stages: &'a Stages,
     games: Vec<Info>,
     season: &'a str,
     params: &'a Params,
@@ -74,7 +77,8 @@ async fn serve(app: Arc<App>, path: FullPath, query: String) -> Response {
         let season = params.season.as_deref().unwrap_or(&app.season);
         let games = app.services.games.iter().map(|rules| rules.info()).collect();
         let links = links.in_season(season);
-        Visit { store: &app.store, games, season, params: &params, links }.page(path.as_str()).await
+        let (store, stages) = (&app.store, &*app.stages);
+        Visit { store, stages, games, season, params: &params, links }.page(path.as_str()).await
     };
     page.await.unwrap_or_else(|error| error_page(links, error, Vec::new()))
 }
@@ -89,6 +93,7 @@ impl<'a> Visit<'a> {
             ["game", name, view] => game::show(self, self.game(name)?, View::named(view)?).await,
             ["player", id] => player::show(self, id).await,
             ["match", id] => result::show(self, id).await,
+            ["stage", name] => stage::show(self, name).await,
             // Rogue Cloud's paths. Its game is the first one here.
             ["round"] => game::show(self, self.games[0], View::Matches).await,
             ["round", view @ ("all" | "recent")] => {

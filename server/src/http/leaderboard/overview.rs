@@ -8,7 +8,7 @@ use super::{Header, Links, Pager, Visit, game::default_variant, html, show};
 use crate::{
     base::match_number,
     net::HttpError,
-    storage::{Board, Entry, Match, RankedPlayer, SeatResult, Window},
+    storage::{Board, Entry, Match, RankedPlayer, SeatResult, Stage, Window},
 };
 
 const RANKS_SHOWN: u32 = 10;
@@ -19,6 +19,8 @@ const MATCHES_SHOWN: u32 = 6;
 struct Overview<'a> {
     links: &'a Links<'a>,
     header: Header<'a>,
+    /// Newest first.
+    stages: Vec<Stage>,
     games: Vec<Summary>,
 }
 
@@ -41,7 +43,8 @@ pub(super) async fn show(visit: &Visit<'_>) -> Result<Response, HttpError> {
         games.push(Summary { game, variant, ranking, latest });
     }
     let header = visit.header(Some(""), |links| links.overview()).await?;
-    Ok(html(StatusCode::OK, &Overview { links, header, games }))
+    let stages = store.stages().await?.into_iter().rev().collect();
+    Ok(html(StatusCode::OK, &Overview { links, header, stages, games }))
 }
 
 #[derive(Template)]

@@ -4,6 +4,8 @@ use std::time::{Duration, SystemTime};
 
 use tenhertz_shared::game::Info;
 
+use crate::storage::StageState;
+
 /// How many of a match's players a list of matches names.
 pub(super) const FINISHERS: usize = 4;
 
@@ -22,6 +24,20 @@ pub(crate) fn rating(game: &Info, rating: &Option<f64>) -> String {
 /// A figure with one decimal, or a dash.
 pub(crate) fn decimal(value: &Option<f64>) -> String {
     value.map_or("–".into(), |value| format!("{value:.1}"))
+}
+
+/// A stage's points, which are from 0 to 1.
+pub(crate) fn points(points: &f64) -> String {
+    format!("{points:.3}")
+}
+
+pub(crate) fn state(state: &StageState) -> &'static str {
+    match state {
+        StageState::Held => "not started",
+        StageState::Running => "running",
+        StageState::Paused => "paused",
+        StageState::Finished => "finished",
+    }
 }
 
 pub(crate) fn seconds(ms: &u64) -> String {

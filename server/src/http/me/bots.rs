@@ -1,4 +1,4 @@
-//! An author's bots as they are now: the table of them, and the live view of one.
+//! An author's bots as they are now: their table, the announcements above it, and a live view.
 
 use std::{sync::Arc, time::Duration};
 
@@ -20,11 +20,13 @@ use crate::{
     net::{HttpError, Socket},
     protocol::WatchOptions,
     sessions::watcher,
-    storage::{RankedPlayer, StoreError},
+    storage::{Announcement, RankedPlayer, StoreError},
 };
 
 /// How often a live view checks that its author is still signed in.
 const SESSION_CHECK_INTERVAL: Duration = Duration::from_secs(2);
+
+const ANNOUNCEMENTS_SHOWN: u32 = 3;
 
 /// The account itself, or one of its named bots.
 pub(super) struct Bot {
@@ -33,14 +35,28 @@ pub(super) struct Bot {
     pub live: Option<PlayerSummary>,
 }
 
+/// The part of the page that its script keeps up to date.
+pub(super) struct Now {
+    pub bots: Vec<Bot>,
+    /// Newest first.
+    pub announcements: Vec<Announcement>,
+}
+
+impl Now {
+    pub async fn of(app: &App, session: &Session) -> Result<Self, StoreError> {
+        let announcements = app.store.announcements(ANNOUNCEMENTS_SHOWN).await?;
+        Ok(Self { bots: list(app, session).await?, announcements })
+    }
+}
+
 #[derive(Template)]
 #[template(path = "me/bots.html", config = "resources/templates/askama.toml")]
 struct Table<'a> {
     links: Links<'a>,
-    bots: Vec<Bot>,
+    now: Now,
 }
 
-pub(super) async fn list(app: &App, session: &Session) -> Result<Vec<Bot>, StoreError> {
+async fn list(app: &App, session: &Session) -> Result<Vec<Bot>, StoreError> {
     let players = app.store.players_of(session.account).await?;
     let mut live = app.services.fanout().players_of(session.account).await;
     let bot = |player: RankedPlayer| {
@@ -50,10 +66,10 @@ pub(super) async fn list(app: &App, session: &Session) -> Result<Vec<Bot>, Store
     Ok(players.into_iter().map(bot).collect())
 }
 
-/// `/me/bots`: just the table, with which the page's script keeps its own up to date.
+/// `/me/bots`: just the announcements and the table, for the page's script.
 pub(super) async fn table(visit: Visit) -> Result<Response, HttpError> {
-    let bots = list(&visit.app, &visit.session().await?.ok_or_else(signed_out)?).await?;
-    Ok(html(StatusCode::OK, &Table { links: Links::from("/me", &visit.app.season), bots }))
+    let now = Now::of(&visit.app, &visit.session().await?.ok_or_else(signed_out)?).await?;
+    Ok(html(StatusCode::OK, &Table { links: Links::from("/me", &visit.app.season), now }))
 }
 
 /// Serves `/api/browser?bot=NAME`. A refusal comes over the socket, where a page can read it.

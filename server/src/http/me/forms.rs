@@ -10,7 +10,7 @@ use warp::{
     reply::{Reply, Response, with_header},
 };
 
-use super::{Feedback, Visit, cookie};
+use super::{Feedback, Visit, contest, cookie};
 use crate::{accounts::signed_out, cluster::PlayerFilter, net::HttpError};
 
 /// It has no `Debug`, so that no password can reach a log.
@@ -19,6 +19,7 @@ use crate::{accounts::signed_out, cluster::PlayerFilter, net::HttpError};
 enum Form {
     SignIn { login: String, password: String },
     SignOut,
+    ChooseBot { bot: String },
     ChangePassword { old: String, new: String, again: String },
 }
 
@@ -51,6 +52,10 @@ async fn carry_out(visit: &Visit, form: &Form, address: IpAddr) -> Result<Respon
                 accounts.close_session(&session).await?;
             }
             Ok(with_cookie(visit, redirect(visit, "?done=sign_out"), None))
+        }
+        Form::ChooseBot { bot } => {
+            contest::choose_bot(&visit.app, &session.ok_or_else(signed_out)?, bot).await?;
+            Ok(redirect(visit, "?done=choose_bot"))
         }
         Form::ChangePassword { old, new, again } => {
             let session = session.ok_or_else(signed_out)?;

@@ -1,9 +1,10 @@
-//! `/me`: an author's own page, with their bots, their results and their password.
+//! `/me`: an author's own page, with their bots, stages, results and password.
 //!
 //! Each section of the page has a template in `resources/templates/me/`, and each of its forms is a
 //! variant of `forms::Form`.
 
 mod bots;
+mod contest;
 mod cookie;
 mod forms;
 mod results;
@@ -28,8 +29,9 @@ use crate::{
     accounts::Session,
     net::{HttpError, Route, any_of, peer},
 };
-use bots::Bot;
 pub(super) use bots::watch;
+use bots::{Bot, Now};
+use contest::{Contest, Place};
 use results::{Played, Results};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
@@ -87,7 +89,8 @@ struct AccountPage<'a> {
     links: Links<'a>,
     feedback: Feedback,
     name: &'a str,
-    bots: Vec<Bot>,
+    now: Now,
+    contest: Contest,
     results: Results,
 }
 
@@ -114,9 +117,13 @@ impl Visit {
                 let registration_is_open = app.services.accounts.registration_is_open();
                 return Ok(html(status, &SignInPage { links, feedback, registration_is_open }));
             };
-            let bots = bots::list(app, &session).await?;
-            let results = Results::of(app, &bots).await?;
-            Ok(html(status, &AccountPage { links, feedback, name: &session.name, bots, results }))
+            let now = Now::of(app, &session).await?;
+            let contest = Contest::of(app, session.account).await?;
+            let results = Results::of(app, &now.bots).await?;
+            Ok(html(
+                status,
+                &AccountPage { links, feedback, name: &session.name, now, contest, results },
+            ))
         };
         page.await.unwrap_or_else(|error| error_page(self.links(), error, Vec::new()))
     }

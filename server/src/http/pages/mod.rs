@@ -1,7 +1,9 @@
-//! The pages for people: `/`, `/watch` and `/play/*`, and the files and facts that they load.
+//! The pages for people: `/`, `/watch`, `/admin` and `/play/*`, and what they load.
 
 mod address;
+mod admin;
 mod home;
+mod projector;
 mod start;
 
 use std::sync::Arc;
@@ -18,7 +20,7 @@ use warp::{
 use super::{
     App,
     leaderboard::{Links, error_page},
-    with,
+    query, with,
 };
 use crate::net::{
     HttpError, Route, any_of,
@@ -31,6 +33,18 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
     any_of([
         warp::path::end().and(get()).then(home::show).boxed(),
         warp::path!("api" / "access").and(get()).map(access).boxed(),
+        warp::path!("api" / "projector")
+            .and(get())
+            .and(query::raw())
+            .then(projector::show)
+            .map(Reply::into_response)
+            .boxed(),
+        warp::path!("admin")
+            .and(warp::get())
+            .and(warp::path::full())
+            .and(with(app))
+            .map(admin::show)
+            .boxed(),
         warp::path!("play" / String)
             .and(warp::path::full())
             .and(page())

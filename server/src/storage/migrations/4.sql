@@ -24,7 +24,8 @@ CREATE TABLE stages (
     at_ms BIGINT, -- when it starts by itself
     state TEXT NOT NULL,
     played BIGINT NOT NULL, -- the rounds that are stored
-    next_round_ms BIGINT -- when the round that it is waiting for is due
+    next_round_ms BIGINT, -- when the round that it is waiting for is due
+    changed_ms BIGINT NOT NULL DEFAULT 0 -- when it was last set up, given an order, or played
 );
 
 CREATE TABLE entrants (

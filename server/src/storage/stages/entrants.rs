@@ -17,6 +17,13 @@ pub(crate) struct Entrant {
     pub void_reason: Option<String>,
 }
 
+impl Entrant {
+    /// What pages call it. It is never a person's name from the roster.
+    pub fn title(&self) -> &str {
+        self.team.as_deref().unwrap_or(&self.name)
+    }
+}
+
 /// The accounts that `$filter` selects, the oldest first.
 macro_rules! entrants {
     ($filter:literal) => {
@@ -51,6 +58,17 @@ impl Store {
     /// The accounts that have someone on the roster.
     pub(crate) async fn roster_entrants(&self) -> Result<Vec<Entrant>> {
         read(entrants!("WHERE a.id IN (SELECT account FROM people)").fetch_all(&self.reader).await?)
+    }
+
+    pub(crate) async fn entrant(&self, account: i64) -> Result<Option<Entrant>> {
+        Ok(read(entrants!("WHERE a.id = $1").bind(account).fetch_all(&self.reader).await?)?.pop())
+    }
+
+    /// Gives the account's seat in stages to one of its players or, with `None`, to itself.
+    pub(crate) async fn set_stage_player(&self, account: i64, player: Option<i64>) -> Result<()> {
+        let query = sqlx::query("UPDATE accounts SET stage_player = $2 WHERE id = $1");
+        query.bind(account).bind(player).execute(&self.writer).await?;
+        Ok(())
     }
 
     /// Every account.

@@ -15,6 +15,7 @@ use super::{
     Connection, Result, Store, StoreError,
     rows::{insert, row},
 };
+use crate::base::now_ms;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -103,6 +104,16 @@ impl Store {
         rows.iter().map(Stage::read).collect()
     }
 
+    /// The stage that people are following: one that is running, or else the last to change.
+    pub(crate) async fn current_stage(&self) -> Result<Option<Stage>> {
+        let query = sqlx::query(
+            "SELECT * FROM stages
+             ORDER BY CASE state WHEN 'running' THEN id END NULLS LAST, changed_ms DESC, id DESC
+             LIMIT 1",
+        );
+        query.fetch_optional(&self.reader).await?.as_ref().map(Stage::read).transpose()
+    }
+
     /// The stages that are running, and the held ones that are to start by `now_ms`.
     pub(crate) async fn stages_due(&self, now_ms: u64) -> Result<Vec<Stage>> {
         let query = sqlx::query(
@@ -119,7 +130,7 @@ impl Store {
         let mut transaction = self.writer.begin().await?;
         let into =
             "stages (key, name, game, options, rounds, seats, against, rank_by, at_ms, state,
-            played)";
+            played, changed_ms)";
         let row = row![
             stage.name.to_lowercase(),
             &stage.name,
@@ -132,10 +143,12 @@ impl Store {
             stage.at_ms,
             word(StageState::Held),
             0_i64,
+            now_ms().cast_signed(),
         ];
         let then = "ON CONFLICT (key) DO UPDATE SET name = excluded.name, game = excluded.game,
             options = excluded.options, rounds = excluded.rounds, seats = excluded.seats,
-            against = excluded.against, rank_by = excluded.rank_by, at_ms = excluded.at_ms
+            against = excluded.against, rank_by = excluded.rank_by, at_ms = excluded.at_ms,
+            changed_ms = excluded.changed_ms
             WHERE stages.state = 'held' RETURNING id";
         let Some(row) = insert(&mut transaction, into, vec![row], then).await?.pop() else {
             return Ok(false);
@@ -195,10 +208,11 @@ pub(crate) enum Started {
 
 async fn set_state(connection: &mut Connection, stage: &Stage, state: StageState) -> Result<bool> {
     let query = sqlx::query(
-        "UPDATE stages SET state = $3, next_round_ms = NULL WHERE id = $1 AND state = $2",
+        "UPDATE stages SET state = $3, next_round_ms = NULL, changed_ms = $4
+         WHERE id = $1 AND state = $2",
     );
     let query = query.bind(stage.id).bind(word(stage.state)).bind(word(state));
-    Ok(query.execute(connection).await?.rows_affected() == 1)
+    Ok(query.bind(now_ms().cast_signed()).execute(connection).await?.rows_affected() == 1)
 }
 
 async fn set_entrants(connection: &mut Connection, stage: i64, entrants: &[Entrant]) -> Result<()> {

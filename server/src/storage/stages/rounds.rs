@@ -4,10 +4,13 @@ use serde::{Deserialize, Serialize};
 use sqlx::{Row, any::AnyRow};
 
 use super::{Stage, from_word, word};
-use crate::storage::{
-    MatchRecord, Result, Store,
-    record::record_in,
-    rows::{insert, row},
+use crate::{
+    base::now_ms,
+    storage::{
+        MatchRecord, Result, Store,
+        record::record_in,
+        rows::{insert, row},
+    },
 };
 
 /// What became of one entrant in one round.
@@ -88,11 +91,11 @@ impl Store {
     ) -> Result<bool> {
         let mut transaction = self.writer.begin().await?;
         let count = sqlx::query(
-            "UPDATE stages SET played = played + 1,
+            "UPDATE stages SET played = played + 1, changed_ms = $3,
                 state = CASE WHEN played + 1 < rounds THEN state ELSE 'finished' END
              WHERE id = $1 AND played = $2 AND state <> 'finished'",
         );
-        let count = count.bind(stage.id).bind(i64::from(stage.played));
+        let count = count.bind(stage.id).bind(i64::from(stage.played)).bind(now_ms().cast_signed());
         if count.execute(&mut transaction).await?.rows_affected() == 0 {
             return Ok(false);
         }
