@@ -124,6 +124,7 @@ impl Match {
         self.presence_changes.push(Input::Join(seat, entrant(&member)));
         let state = &mut self.seats[seat.index()];
         (state.member, state.presence, state.connected) = (member, Presence::Arriving, true);
+        state.is_withdrawn = false;
     }
 
     pub fn leave(&mut self, player: PlayerId) {

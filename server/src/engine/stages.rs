@@ -33,16 +33,24 @@ impl Engine {
             let same = earlier.extract_if(.., |it| it.lobby.stage.id == lobby.stage.id).next();
             let (waiting_room, round) =
                 same.map(|it| (it.waiting_room, it.round)).unwrap_or_default();
-            let waiting_room = waiting_room.or_else(|| {
-                let (rules, plan) = (lobby.rules.clone(), lobby.plan.clone());
-                let key = self.rooms.open_arranged(rules, plan, self.terms(&lobby), &self.settings);
-                self.rooms.get(key).become_lobby(lobby.entrants.len());
-                Some(key)
-            });
             self.stages.push(Stage { lobby, waiting_room, round });
         }
+        self.open_lobbies();
         self.move_players();
         earlier.iter().flat_map(|stage| stage.waiting_room).for_each(|key| self.close(key, false));
+    }
+
+    /// Opens the lobbies that have no room: new ones, and any that a panic has closed.
+    pub(super) fn open_lobbies(&mut self) {
+        while !self.draining
+            && let Some(index) = self.stages.iter().position(|stage| stage.waiting_room.is_none())
+        {
+            let lobby = &self.stages[index].lobby;
+            let (rules, plan, terms) = (lobby.rules.clone(), lobby.plan.clone(), self.terms(lobby));
+            let key = self.rooms.open_arranged(rules, plan, terms, &self.settings);
+            self.rooms.get(key).become_lobby(lobby.entrants.len());
+            self.stages[index].waiting_room = Some(key);
+        }
     }
 
     fn terms(&self, lobby: &Lobby) -> Terms {

@@ -145,6 +145,7 @@ impl Engine {
             self.close(key, failed);
         }
         self.report_rounds_over();
+        self.open_lobbies();
     }
 
     /// All that has happened since the last call, in order.

@@ -79,6 +79,9 @@ fn sixty_people_play_heats_and_a_final_through_a_crash() {
     }
 
     run("tenhertz admin grades heats -o grades.csv");
+    let of_final = within(&folder).args(["admin", "grades", "final"]).output().unwrap();
+    let note = format!("note: {} of the people", 60 - 3 * finalists.len());
+    assert!(of_final.stderr.starts_with(note.as_bytes()), "{of_final:?}");
     let export = run("tenhertz admin export");
     assert_grades_agree(&read("grades.csv"), &export, &logins, "heats", absent);
     let starts = server.log().matches("a round is starting").count();

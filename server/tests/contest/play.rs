@@ -1,5 +1,7 @@
 //! Stages of each game, played to their end.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::{
@@ -59,6 +61,40 @@ fn three_play_tictactoe_in_a_round_robin_and_the_best_go_on() {
         admin(&server, "stage final --game tictactoe --rounds 2 --from heats --top 1").unwrap();
     assert!(said.contains("2 entrants, because of a tie for place 1: ada, bob"), "{said}");
     assert!(server.log().contains("stored a match"));
+
+    let points = || column(&finished(&server, "heats"), "points");
+    let results = results(&server, "heats");
+    let draw = &results.chunks(2).find(|seats| seats[0]["rank"] == seats[1]["rank"]).unwrap()[0];
+    admin(&server, &format!("void {} --reason agreed", draw["match"])).unwrap();
+    assert_eq!(points(), json!([1.0, 1.0, 0.0]));
+    admin(&server, &format!("void {} --undo", draw["match"])).unwrap();
+    admin(&server, "forget cy").unwrap();
+    assert_eq!(points(), json!([0.75, 0.75, 0.0]));
+    admin(&server, "void ada --reason copied").unwrap();
+    let grades = admin(&server, "grades heats").unwrap();
+    assert!(
+        grades.contains(",bob,bob,1,1.0000,") && grades.ends_with(",ada,ada,,,,,,\n"),
+        "{grades}"
+    );
+    assert!(!grades.contains("cy"), "{grades}");
+}
+
+#[test]
+fn every_pair_meets_once_before_any_meets_again() {
+    let server = Server::start(QUICK);
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h"];
+    names.iter().for_each(|name| drop(server.account(name)));
+    let entrants = names.join(",");
+    admin(&server, &format!("stage all --game tictactoe --rounds 7 --entrants {entrants}"))
+        .unwrap();
+    admin(&server, "start all").unwrap();
+    await_lobby(&server);
+    let _bots = bots(&server, "tictactoe", names.map(|name| (name, "random")));
+    finished(&server, "all");
+    let results = results(&server, "all");
+    let pair =
+        |seats: &[super::Row]| BTreeSet::from_iter(seats.iter().map(|it| it["name"].clone()));
+    assert_eq!(BTreeSet::from_iter(results.chunks(2).map(pair)).len(), 28);
 }
 
 #[test]

@@ -50,6 +50,7 @@ struct Report {
     #[serde(default)]
     standings: Vec<Standing>,
     changed: Option<bool>,
+    people_left_out: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -93,6 +94,10 @@ pub(super) fn run(client: &Client, action: Action) -> anyhow::Result<Option<Stri
             files::export(client.download("grades", [("stage", &*stage)])?, output.as_deref())?;
             if report.state != StageState::Finished {
                 writeln!(io::stderr(), "note: {} is still {}", report.stage, report.progress())?;
+            }
+            if let Some(count @ 1..) = report.people_left_out {
+                let why = "have no row, because their teams are not entrants";
+                writeln!(io::stderr(), "note: {count} of the people on the roster {why}")?;
             }
             return Ok(output.map(|path| format!("wrote {}", path.display())));
         }

@@ -42,7 +42,8 @@ impl Stages {
             return Ok(());
         }
 
-        let (history, seed) = (results.history(), self.house.seed_of(&stage.name));
+        // A round robin needs the same seed in every round, and a draw is no secret.
+        let (history, seed) = (results.history(), stage.id.cast_unsigned());
         let came = Vec::from_iter((0..results.entrants.len()).filter(|i| present.contains_key(i)));
         let draw = tokio::task::spawn_blocking(move || history.draw(&came, size, seed));
         let draw = draw.await.expect("a draw does not panic");

@@ -1,5 +1,7 @@
 //! Sets up stages, gives them orders, and exports their grades.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::info;
@@ -53,8 +55,15 @@ async fn queried(app: &App, query: &str) -> Result<Stage, HttpError> {
     app.stages.find(&query::parse::<Request>(query)?.stage).await
 }
 
+/// It also counts the people on the roster who will have no row in the grades.
 pub(super) async fn show(app: &App, query: &str) -> Result<Value, HttpError> {
-    Ok(json!(Report::of(queried(app, query).await?, app).await?))
+    let report = Report::of(queried(app, query).await?, app).await?;
+    let entrants: HashSet<_> = report.standings.iter().map(|it| it.entrant.account).collect();
+    let people = app.store.people().await?;
+    let mut answer = json!(report);
+    answer["people_left_out"] =
+        people.iter().filter(|it| !entrants.contains(&it.account)).count().into();
+    Ok(answer)
 }
 
 pub(super) async fn grades(app: &App, query: &str) -> Result<Response, HttpError> {

@@ -9,7 +9,8 @@ on_both_databases!(
     the_oldest_replays_make_room,
     house_bots_keep_only_their_last_few,
     unrated_replays_go_first,
-    no_one_pushes_out_everyone_else
+    no_one_pushes_out_everyone_else,
+    a_stages_replays_are_kept_beside_the_others
 );
 
 async fn a_replay_is_readable_once_it_is_whole(database: &Database) {
@@ -86,4 +87,13 @@ async fn no_one_pushes_out_everyone_else(database: &Database) {
     assert_eq!(left, [0, 1, 2, 3, 45, 46, 47, 48, 49]);
     let left = add(&store, 50..51, 990, Priority::Rated, "one long match").await;
     assert_eq!(left, [0, 1, 2, 3, 48, 49]);
+}
+
+async fn a_stages_replays_are_kept_beside_the_others(database: &Database) {
+    let store = database.open().await;
+    add(&store, 0..2, 100, Priority::Rated, "account #").await;
+    assert_eq!(add(&store, 2..5, 900, Priority::Stage, "teams").await, [0, 1, 2, 3, 4]);
+    // No match was stored with these, as when their round is cut.
+    assert_eq!(store.replay_size(2).await.unwrap(), None);
+    assert_eq!(store.drop_unfinished_replays(Duration::ZERO).await.unwrap(), 3);
 }
