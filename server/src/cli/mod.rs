@@ -7,6 +7,7 @@ mod check;
 mod init;
 pub(crate) mod load;
 mod new;
+mod new_files;
 pub(crate) mod play;
 mod replay;
 mod serve;

@@ -1,15 +1,14 @@
 //! `tenhertz new`: writes a starter bot into a folder.
 
 use std::{
-    fs::{self, File},
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
-use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tenhertz_sdk::ServerUrl;
 
+use super::new_files::{NewFile, exists, write_all};
 use crate::starters::{Game, Language, Starter};
 
 #[derive(clap::Args)]
@@ -35,19 +34,10 @@ fn games() -> impl TypedValueParser<Value = &'static Game> {
 pub(super) fn run(Args { dir, lang, game, url }: Args) -> anyhow::Result<()> {
     let starter = Starter { language: lang, game, url: url.parse()?, for_windows: cfg!(windows) };
     let mut files = starter.files();
-    let exists = |name: &str| dir.join(name).symlink_metadata().is_ok();
     // A fresh repository often has one already.
-    files.retain(|(name, _)| name != ".gitignore" || !exists(name));
-    if let Some((name, _)) = files.iter().find(|(name, _)| exists(name)) {
-        bail!(
-            "{} exists already, so nothing was written; name another folder",
-            dir.join(name).display()
-        );
-    }
-    for (name, bytes) in &files {
-        let path = dir.join(name);
-        create(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    files.retain(|(name, _)| name != ".gitignore" || !exists(&dir.join(name)));
+    let in_dir = |(name, bytes)| NewFile::new(dir.join(name), bytes);
+    write_all(&Vec::from_iter(files.into_iter().map(in_dir)))?;
 
     let (url, run) = (&starter.url, starter.run_command());
     let (source, dir) = (dir.join(lang.facts().source), dir.to_string_lossy());
@@ -60,11 +50,4 @@ pub(super) fn run(Args { dir, lang, game, url }: Args) -> anyhow::Result<()> {
         shell_words::quote(&dir),
     );
     Ok(())
-}
-
-fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    if let Some(folder) = path.parent() {
-        fs::create_dir_all(folder)?;
-    }
-    File::create_new(path)?.write_all(bytes)
 }
