@@ -87,3 +87,15 @@ fn the_log_can_be_json() {
         "{log}"
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn only_its_owner_can_read_a_new_database() {
+    use std::os::unix::fs::PermissionsExt;
+    let server = Server::start(&[]);
+    drop(server.account("ada"));
+    for name in ["tenhertz.db", "tenhertz.db-wal"] {
+        let mode = server.folder().join(name).metadata().unwrap().permissions().mode();
+        assert_eq!(mode & 0o777, 0o600, "{name}");
+    }
+}

@@ -133,7 +133,8 @@ impl Store {
     }
 
     /// Keeps a token for the account's player called `name`, and adds that player if it is new.
-    /// `None`, with nothing changed, if that would give the account more than `most_bots` bots.
+    /// `None`, with nothing changed, if that would give the account more than `most_bots` bots,
+    /// or if the account has just been forgotten.
     pub(crate) async fn add_token(
         &self,
         account: &Account,
@@ -143,10 +144,11 @@ impl Store {
     ) -> Result<Option<RankedPlayer>> {
         let mut transaction = self.writer.begin().await?;
         // Locks the account, so that two pods cannot both add its last bot.
-        sqlx::query("UPDATE accounts SET banned = banned WHERE id = $1")
-            .bind(account.id)
-            .execute(&mut transaction)
-            .await?;
+        let lock =
+            sqlx::query("UPDATE accounts SET banned = banned WHERE id = $1 AND forgotten = 0");
+        if lock.bind(account.id).execute(&mut transaction).await?.rows_affected() == 0 {
+            return Ok(None);
+        }
         let key = name.to_lowercase();
         let row = sqlx::query(
             "INSERT INTO players (key, name, account) SELECT $1, $2, $3

@@ -81,6 +81,15 @@ impl Location {
         if let Kind::File(path) = &self.kind { Some(path) } else { None }
     }
 
+    /// Makes a missing SQLite file, which only its owner can read, since it will hold people's
+    /// names. SQLite gives its side files the same permissions. If this fails, connecting says why.
+    pub(super) fn create_privately(&self) {
+        let mut options = std::fs::File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        _ = self.file().map(|path| options.write(true).create_new(true).open(path));
+    }
+
     /// SQLite must take its write lock at once: it cannot wait for one after a read.
     pub(super) fn begin_writing(&self) -> &'static str {
         if self.is_postgres() { "BEGIN ISOLATION LEVEL READ COMMITTED" } else { "BEGIN IMMEDIATE" }

@@ -88,6 +88,7 @@ impl Store {
     /// Opens a SQLite path, `:memory:` or a `postgres://` URL, and brings its tables up to date.
     pub(crate) async fn open(location: &str) -> Result<Self, OpenError> {
         let location = Arc::new(Location::parse(location)?);
+        location.create_privately();
         let mut connection = location.connect().await?;
         let prepared = timeout(MIGRATION_TIMEOUT, schema::prepare(&location, &mut connection))
             .await

@@ -86,9 +86,11 @@ impl Store {
         query.fetch_all(&self.reader).await?.iter().map(Person::read).collect()
     }
 
-    /// Every account, by name.
+    /// Every account that has not been forgotten, by name.
     pub(crate) async fn all_accounts(&self) -> Result<Vec<AccountSummary>> {
-        let query = sqlx::query_as("SELECT id, name, team, banned FROM accounts ORDER BY key");
+        let query = sqlx::query_as(
+            "SELECT id, name, team, banned FROM accounts WHERE forgotten = 0 ORDER BY key",
+        );
         let rows: Vec<(_, _, _, i64)> = query.fetch_all(&self.reader).await?;
         let summary =
             |(id, name, team, banned)| AccountSummary { id, name, team, banned: banned != 0 };

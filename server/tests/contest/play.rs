@@ -77,6 +77,7 @@ fn three_play_tictactoe_in_a_round_robin_and_the_best_go_on() {
         "{grades}"
     );
     assert!(!grades.contains("cy"), "{grades}");
+    assert!(!admin(&server, "accounts").unwrap().contains("forgotten"));
 }
 
 #[test]

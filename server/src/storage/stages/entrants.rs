@@ -71,8 +71,8 @@ impl Store {
         Ok(())
     }
 
-    /// Every account.
+    /// Every account that has not been forgotten.
     pub(crate) async fn possible_entrants(&self) -> Result<Vec<Entrant>> {
-        read(entrants!("").fetch_all(&self.reader.for_bulk()).await?)
+        read(entrants!("WHERE a.forgotten = 0").fetch_all(&self.reader.for_bulk()).await?)
     }
 }
