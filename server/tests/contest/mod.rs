@@ -63,6 +63,8 @@ pub fn assert_grades_agree(grades: &str, export: &str, logins: &[Row], stage: &s
     let mut results = rows(export);
     results.retain(|result| result["stage"] == stage);
     let number = |row: &Row, column: &str| row[column].parse::<f64>().unwrap();
+    // The export is in the order of the matches' numbers, and each pod has its own.
+    results.sort_by_key(|result| number(result, "round") as u32);
     let rounds = results.iter().map(|result| number(result, "round")).fold(0.0, f64::max);
     let grades = rows(grades);
     assert_eq!(grades.len(), logins.len());
