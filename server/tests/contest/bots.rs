@@ -18,7 +18,7 @@ use zip::ZipArchive;
 use super::Row;
 use crate::{
     harness::{Server, eventually, tenhertz},
-    legacy::client::{connect, zlib},
+    legacy::client::{connect, list, pos, zlib},
 };
 
 /// It stops when it is dropped.
@@ -117,7 +117,7 @@ impl Login {
             for id in 0.. {
                 let Some(message) = read_legacy(socket) else { break };
                 if message["type"] == "JsonFrameUpdate" {
-                    let action = json!({ "type": "JsonNullAction" });
+                    let action = legacy_step(&message, id);
                     let act =
                         json!({ "type": "JsonActionMessage", "messageId": id, "action": action });
                     socket.send(Message::binary(zlib(act.to_string()))).ok()?;
@@ -150,6 +150,15 @@ impl Login {
         });
         Bot::Thread { _alive: alive }
     }
+}
+
+/// A step from where `frame` shows the player, in a direction that changes with `turn`.
+fn legacy_step(frame: &Value, turn: usize) -> Value {
+    let mut creatures = list(&frame["worldState"]["visibleCreatures"]).iter();
+    let me = creatures.find(|it| it["creatureId"] == frame["selfState"]["playerId"]).unwrap();
+    let (at, (east, south)) =
+        (pos(&me["position"]), [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 0)][turn % 5]);
+    json!({ "type": "JsonStepAction", "destination": { "x": at.x + east, "y": at.y + south } })
 }
 
 fn read_legacy(socket: &mut WebSocket<TcpStream>) -> Option<Value> {
