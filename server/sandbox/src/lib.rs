@@ -1,0 +1,1 @@
+//! Runs a bot as metered WebAssembly. No other crate knows wasmtime.
