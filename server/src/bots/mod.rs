@@ -8,6 +8,7 @@ mod house;
 mod launcher;
 mod listener;
 pub(crate) mod process;
+pub(crate) mod sandbox;
 mod stopwatch;
 #[cfg(unix)]
 mod watchdog;

@@ -1,0 +1,1 @@
+//! Reading bots as people really hand them in.
