@@ -34,6 +34,11 @@ pub fn run(bot: impl Bot) -> ExitCode {
     ExitCode::FAILURE
 }
 
+/// The environment's value, or else the file's. An empty one counts as none.
+fn variable(name: &str, file: &env_file::Variables) -> Option<String> {
+    env::var(name).into_iter().chain(file.get(name).cloned()).find(|value| !value.is_empty())
+}
+
 /// A bot's stay on a server. It outlasts dropped connections, restarts and the end of each match.
 ///
 /// ```no_run
@@ -78,11 +83,15 @@ impl Session {
         Ok(Self::from_env_or(&env_file::read(path.as_ref())?))
     }
 
+    /// `TENHERTZ_URL`, if the environment or the `tenhertz.env` in `folder` sets it. It is for the
+    /// `tenhertz` command, and may change in any release.
+    #[doc(hidden)]
+    pub fn named_url(folder: &Path) -> Result<Option<String>, Error> {
+        Ok(variable("TENHERTZ_URL", &env_file::read(&folder.join(ENV_FILE))?))
+    }
+
     fn from_env_or(file: &env_file::Variables) -> Self {
-        let var = |name: &str| {
-            let mut values = env::var(name).into_iter().chain(file.get(name).cloned());
-            values.find(|value| !value.is_empty())
-        };
+        let var = |name| variable(name, file);
         let url = var("TENHERTZ_URL").unwrap_or_else(|| ServerUrl::DEFAULT.into());
         let mut session = Self::new(url);
         session.hello.token = var("TENHERTZ_TOKEN");

@@ -12,6 +12,7 @@ mod pages;
 mod query;
 mod replays;
 mod results;
+mod runtimes;
 mod schema;
 mod sockets;
 mod stages;
@@ -70,6 +71,7 @@ pub(crate) fn public_routes(app: &Arc<App>) -> Route {
         legacy::routes(app),
         operations::probes(app),
         replays::routes(app),
+        runtimes::routes(app),
         tictactoe::routes(app),
         pages::routes(app),
     ])

@@ -24,6 +24,7 @@ mod retention;
 mod rewrites;
 mod roster;
 mod rows;
+mod runtimes;
 mod schema;
 mod stages;
 mod standings;
@@ -53,6 +54,7 @@ pub(crate) use replays::ReplayChunk;
 pub(crate) use retention::{Priority, Retention};
 pub(crate) use rewrites::Rewritten;
 pub(crate) use roster::{AccountSummary, Enrolment, NewTeam, Person};
+pub(crate) use runtimes::{RuntimeSummary, read_runtime};
 pub(crate) use stages::{
     Attendance, Entrant, RankBy, Stage, StageSeat, StageState, Started, Status,
 };
