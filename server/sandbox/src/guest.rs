@@ -112,7 +112,7 @@ impl Compiled {
             memory: MemoryLimiter::default(),
         };
         let (compiled, builder) = (self.clone(), thread::Builder::new());
-        let builder = builder.stack_size(STACK_BYTES + HOST_STACK_BYTES);
+        let builder = builder.name("guest".into()).stack_size(STACK_BYTES + HOST_STACK_BYTES);
         builder.spawn(move || on_exit(compiled.play(host, files))).map(drop)
     }
 
@@ -179,5 +179,6 @@ fn explain(error: wasmtime::Error, host: &Host) -> io::Result<Failure> {
 
 fn is_from_system(error: &wasmtime::Error) -> bool {
     let root = error.root_cause().to_string();
-    root.rsplit_once("(os error ").is_some_and(|(_, code)| code.trim_end_matches(')').parse::<u32>().is_ok())
+    root.rsplit_once("(os error ")
+        .is_some_and(|(_, code)| code.trim_end_matches(')').parse::<u32>().is_ok())
 }

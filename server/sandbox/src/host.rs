@@ -58,9 +58,12 @@ pub(crate) fn linker(engine: &Engine) -> Result<Linker<Host>> {
         let Host { inbox, fuel_per_second, .. } = store.data();
         Ok((inbox.clock + (used * 1_000_000_000 / u128::from(*fuel_per_second)) as u64,))
     })?;
-    host.func_wrap("fail", |_: Context, (cause, file, line): (String, Option<String>, Option<u32>)| {
-        Err::<(), _>(Failure { cause, file, line }.into())
-    })?;
+    host.func_wrap(
+        "fail",
+        |_: Context, (cause, file, line): (String, Option<String>, Option<u32>)| {
+            Err::<(), _>(Failure { cause, file, line }.into())
+        },
+    )?;
     Ok(linker)
 }
 
@@ -88,7 +91,9 @@ fn send(mut store: Context, message: String) -> Result<()> {
     let refuse = |cause: String| Err(Failure::new(cause).into());
     if message.len() > MESSAGE_BYTES {
         let (bytes, limit) = (message.len(), MESSAGE_BYTES >> 10);
-        return refuse(format!("a message of {bytes} bytes is too large: the limit is {limit} KiB"));
+        return refuse(format!(
+            "a message of {bytes} bytes is too large: the limit is {limit} KiB"
+        ));
     }
     let used = charge(&mut store, message.len())?;
     let sent = &mut store.data_mut().decision.sent;
@@ -104,7 +109,9 @@ fn fetch(mut store: Context, path: &str) -> Result<Result<String, String>> {
     let host = store.data_mut();
     host.fetches += 1;
     if host.fetches > FETCHES {
-        return Err(Failure::new(format!("too many fetches: the limit is {FETCHES} a match")).into());
+        return Err(
+            Failure::new(format!("too many fetches: the limit is {FETCHES} a match")).into()
+        );
     }
     Ok(match &host.map {
         Some((map_path, document)) if path == map_path => Ok(document.clone()),

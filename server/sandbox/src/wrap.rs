@@ -19,9 +19,8 @@ pub(crate) fn component(wasm: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
     let offered = &resolve.interfaces[package.interfaces["host"]].functions;
 
     let Names { imports, exports } = names(wasm).map_err(Error::invalid)?;
-    let unknown = imports.iter().filter(|(from, name)| {
-        *from != INTERFACE || !offered.contains_key(*name)
-    });
+    let unknown =
+        imports.iter().filter(|(from, name)| *from != INTERFACE || !offered.contains_key(*name));
     let unknown: Vec<_> = unknown.map(|(from, name)| format!("{from}.{name}")).collect();
     Error::refuse_imports(&unknown)?;
 

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// The last lines of a bot's output that a fault shows.
+pub(super) const OUTPUT_LINES_KEPT: usize = 20;
+
 pub(crate) struct Fault {
     /// What it did, to follow its name in a sentence.
     pub(super) what: String,

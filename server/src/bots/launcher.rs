@@ -4,7 +4,12 @@ use std::sync::Arc;
 
 use tenhertz_shared::{game::Tick, wire::ErrorMessage};
 
-use super::{BotCommand, Fault, Received, Stopwatch, bundled::BundledBot, command::BotProcess};
+use super::{
+    BotCommand, Fault, Received, Stopwatch,
+    bundled::BundledBot,
+    command::BotProcess,
+    sandbox::{Program, Report, Sandbox, SandboxedBot},
+};
 use crate::games::Games;
 
 /// How a bot is run.
@@ -13,29 +18,48 @@ pub(crate) enum BotKind {
     /// In this process, by its name in the catalog.
     Bundled(String),
     Command(Arc<BotCommand>),
+    Sandbox(Arc<Program>),
 }
 
 /// Starts one bot and carries its messages. It may play several matches in a row.
 pub(crate) enum Launcher {
     Bundled(Box<BundledBot>),
     Process(Box<BotProcess>),
+    Sandboxed(Box<SandboxedBot>),
 }
 
 impl Launcher {
-    pub async fn new(kind: &BotKind, games: &Games, game: &'static str) -> anyhow::Result<Self> {
+    pub async fn new(
+        kind: &BotKind,
+        games: &Games,
+        game: &'static str,
+        sandbox: &Sandbox,
+    ) -> anyhow::Result<Self> {
         Ok(match kind {
             BotKind::Bundled(name) => Self::Bundled(Box::new(BundledBot::new(games, game, name))),
             BotKind::Command(command) => {
                 Self::Process(Box::new(BotProcess::new(command.clone(), games, game).await?))
             }
+            BotKind::Sandbox(program) => {
+                Self::Sandboxed(Box::new(SandboxedBot::new(program.clone(), games, game, sandbox)))
+            }
         })
     }
 
-    /// Begins to get ready for a match. A bundled bot takes its chance from `seed`.
+    /// Begins to get ready for a match. A bundled or sandboxed bot takes its chance from `seed`.
     pub fn launch(&mut self, seed: u64) {
         match self {
             Self::Bundled(bot) => bot.launch(seed),
             Self::Process(process) => process.launch(),
+            Self::Sandboxed(bot) => bot.launch(seed),
+        }
+    }
+
+    /// Does what must be done for every seat before any is asked whether it is ready.
+    pub async fn prepare(&mut self) -> Result<(), Fault> {
+        match self {
+            Self::Bundled(_) | Self::Process(_) => Ok(()),
+            Self::Sandboxed(bot) => bot.prepare().await,
         }
     }
 
@@ -44,6 +68,7 @@ impl Launcher {
         match self {
             Self::Bundled(_) => Ok(()),
             Self::Process(process) => process.ready().await,
+            Self::Sandboxed(bot) => bot.ready().await,
         }
     }
 
@@ -52,7 +77,13 @@ impl Launcher {
         match self {
             Self::Bundled(_) => true,
             Self::Process(process) => process.wants_deltas(),
+            Self::Sandboxed(bot) => bot.wants_deltas(),
         }
+    }
+
+    /// Whether it is still thinking at the tick `now`, and so must be sent nothing.
+    pub fn is_busy(&self, now: Tick) -> bool {
+        matches!(self, Self::Sandboxed(bot) if bot.is_busy(now))
     }
 
     /// A bundled bot thinks during this call, so its time never counts against another's deadline.
@@ -60,6 +91,7 @@ impl Launcher {
         match self {
             Self::Bundled(bot) => bot.send(messages),
             Self::Process(process) => messages.for_each(|json| process.send(json)),
+            Self::Sandboxed(bot) => messages.for_each(|json| bot.send(json)),
         }
     }
 
@@ -68,13 +100,16 @@ impl Launcher {
         match self {
             Self::Bundled(bot) => bot.take_answer().map(Received::Act),
             Self::Process(process) => process.recv(tick, waited).await,
+            Self::Sandboxed(bot) => bot.decide(tick).await.map(Received::Decision),
         }
     }
 
     /// Sends an error, and keeps it to explain any later fault.
     pub fn refuse(&mut self, error: ErrorMessage) {
-        if let Self::Process(process) = self {
-            process.refuse(error);
+        match self {
+            Self::Bundled(_) => {}
+            Self::Process(process) => process.refuse(error),
+            Self::Sandboxed(bot) => bot.refuse(error),
         }
     }
 
@@ -83,14 +118,32 @@ impl Launcher {
         match self {
             Self::Bundled(_) => None,
             Self::Process(process) => process.take_mistake(),
+            Self::Sandboxed(bot) => bot.take_mistake(),
+        }
+    }
+
+    /// Waits until it is done with a match whose `end` it has been sent at the tick `now`.
+    pub async fn finish(&mut self, now: Tick) -> Result<(), Fault> {
+        match self {
+            Self::Bundled(_) | Self::Process(_) => Ok(()),
+            Self::Sandboxed(bot) => bot.finish(now).await,
+        }
+    }
+
+    /// A sandboxed bot's report of the match that it has finished.
+    pub fn take_report(&mut self) -> Option<Report> {
+        match self {
+            Self::Bundled(_) | Self::Process(_) => None,
+            Self::Sandboxed(bot) => Some(bot.take_report()),
         }
     }
 
     /// A fault that the runner has found, with the bot's last output.
-    pub fn describe(&self, what: String) -> Fault {
+    pub fn describe(&mut self, what: String) -> Fault {
         match self {
             Self::Bundled(_) => what.into(),
             Self::Process(process) => process.describe(what),
+            Self::Sandboxed(bot) => bot.describe(what),
         }
     }
 

@@ -13,6 +13,8 @@ mod stopwatch;
 #[cfg(unix)]
 mod watchdog;
 
+use tenhertz_shared::game::Tick;
+
 pub(crate) use command::{BotCommand, ProcessOptions};
 pub(crate) use fault::Fault;
 pub(crate) use house::House;
@@ -25,4 +27,6 @@ pub(crate) enum Received {
     Act(String),
     /// It is on a new connection, and needs `start` and a whole view.
     Reconnected,
+    /// All the `act`s of a sandboxed bot's decision, each with the ticks by which it is late.
+    Decision(Vec<(String, Tick)>),
 }

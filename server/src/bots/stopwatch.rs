@@ -40,7 +40,8 @@ impl Stopwatch {
         }
     }
 
-    fn read(&mut self) -> Duration {
+    /// The time counted so far.
+    pub(super) fn read(&mut self) -> Duration {
         let now = Instant::now();
         let gap = now - std::mem::replace(&mut self.last_read, now);
         if gap < STALL {

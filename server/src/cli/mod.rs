@@ -10,6 +10,7 @@ mod new;
 mod new_files;
 pub(crate) mod play;
 mod replay;
+mod sandbox;
 mod serve;
 mod table;
 mod tournament;
@@ -53,6 +54,8 @@ enum Command {
     Play(play::Args),
     /// Show a replay in the browser, or check it against the rules
     Replay(replay::Args),
+    #[command(hide = true)]
+    Sandbox(sandbox::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -72,6 +75,7 @@ pub fn main() -> ExitCode {
         Command::Match(args) => tournament::run(args),
         Command::Bot(args) => bot::run(args),
         Command::Load(args) => load::run(args),
+        Command::Sandbox(args) => sandbox::run(args),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

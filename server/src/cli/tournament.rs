@@ -3,8 +3,9 @@
 use std::{
     io::{self, Write},
     num::NonZeroUsize,
-    path::PathBuf,
+    path::{Path, PathBuf},
     pin::pin,
+    sync::Arc,
     thread,
     time::Duration,
 };
@@ -16,7 +17,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     base::{flags, signals::Signals},
-    bots::ProcessOptions,
+    bots::{
+        ProcessOptions,
+        sandbox::{self, Language, Program, Runtime, Source},
+    },
     config::Config,
     games::{Games, worlds},
     matches::{self, Schedule, Terminal, Tournament},
@@ -26,13 +30,15 @@ use crate::{
 const BOTS_MAX: usize = 100;
 /// What a shell reports for a command that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
+/// With --logs, how much of a bot's output is kept for each game.
+const LOG_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The game to play, such as rogue, tictactoe or minesweeper
     game: String,
 
-    /// A bundled bot's name, or a command line in quotes, such as "python3 bot.py"
+    /// A bundled bot's name, a command line in quotes, such as "python3 bot.py", or sandbox:PATH to play a submission as a server would
     #[arg(value_name = "BOT", required = true)]
     bots: Vec<String>,
 
@@ -63,6 +69,18 @@ pub(super) struct Args {
     /// Save a replay of each game in this folder
     #[arg(long, value_name = "DIR")]
     replays: Option<PathBuf>,
+
+    /// Save what each sandbox: bot prints in this folder, a file for each game
+    #[arg(long, value_name = "DIR")]
+    logs: Option<PathBuf>,
+
+    /// Play sandbox: bots on this runtime instead of the newest; can be given for each language
+    #[arg(long, value_name = "[LANGUAGE=]HASH")]
+    runtime: Vec<String>,
+
+    /// The processor time that compiling a sandbox: bot's .wasm may take [default: 30s, as on a server]
+    #[arg(long, value_name = "DURATION", value_parser = flags::duration)]
+    compile_time: Option<Duration>,
 
     #[command(flatten)]
     world: worlds::Source,
@@ -124,7 +142,9 @@ fn arrange(args: &Args) -> anyhow::Result<Tournament> {
         deadline: limit(args.deadline),
         on_terminal: args.debug,
     };
-    let contenders = matches::resolve(&args.game, &args.bots, options)?;
+    let mut runtimes = Vec::new();
+    let load = |path: &Path| load_program(path, &args.runtime, &mut runtimes);
+    let contenders = matches::resolve(&args.game, &args.bots, options, load)?;
     // A short seed is easy to type again.
     let seed = args.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)?;
     let mut schedule = Schedule::new(request.plan.seating, contenders.len(), args.games, seed)?;
@@ -136,7 +156,7 @@ fn arrange(args: &Args) -> anyhow::Result<Tournament> {
         let _ =
             writeln!(io::stderr(), "note: all meet equally only in a multiple of {cycle} games");
     }
-    if let Some(folder) = &args.replays {
+    for folder in args.replays.iter().chain(&args.logs) {
         std::fs::create_dir_all(folder)
             .with_context(|| format!("cannot make the folder {}", folder.display()))?;
     }
@@ -148,7 +168,41 @@ fn arrange(args: &Args) -> anyhow::Result<Tournament> {
         schedule,
         lag: args.lag as u64,
         replays: args.replays.clone(),
+        logs: args.logs.clone(),
+        sandbox: sandbox_settings(args),
     })
+}
+
+fn sandbox_settings(args: &Args) -> sandbox::Settings {
+    let server = sandbox::Settings::default();
+    sandbox::Settings {
+        // Someone is waiting for these games, and there is no live one to make way for.
+        is_background: false,
+        compile_time: args.compile_time.unwrap_or(server.compile_time),
+        output_bytes: if args.logs.is_some() { LOG_BYTES } else { server.output_bytes },
+    }
+}
+
+/// The submission at `path`. `chosen` are the values of --runtime, and `found` the runtimes so far.
+fn load_program(
+    path: &Path,
+    chosen: &[String],
+    found: &mut Vec<(Language, Arc<Runtime>)>,
+) -> anyhow::Result<Program> {
+    sandbox::ensure_built_in()?;
+    let source = Source::from_path(path)?;
+    let language = source.language;
+    let mut runtime = found.iter().find(|(its, _)| *its == language).map(|(_, it)| it.clone());
+    if runtime.is_none() && language != Language::Wasm {
+        let own = format!("{language}=");
+        let hash = chosen.iter().find_map(|it| it.strip_prefix(&own));
+        let hash = hash.or(chosen.iter().map(String::as_str).find(|it| !it.contains('=')));
+        let new: Arc<Runtime> =
+            Err(anyhow::anyhow!("no {language} runtime {hash:?} is installed"))?;
+        found.push((language, new.clone()));
+        runtime = Some(new);
+    }
+    Ok(Program { source, runtime })
 }
 
 /// A token that a request to stop cancels.

@@ -8,9 +8,10 @@ use tenhertz_shared::game::Placing;
 use super::{
     Contender, Schedule,
     conduct::Conduct,
+    fuel::{FuelSummary, FuelTally},
     standings::{Finish, Totals},
 };
-use crate::base::statistics::proportion;
+use crate::{base::statistics::proportion, bots::sandbox::Report};
 
 /// What is counted as games finish. Their order makes no difference.
 pub(super) struct Tally {
@@ -37,6 +38,7 @@ struct Record {
     forfeits: usize,
     totals: Totals,
     conduct: Conduct,
+    fuel: FuelTally,
 }
 
 impl Tally {
@@ -64,6 +66,10 @@ impl Tally {
             true => self.compare(&matches.concat()),
             false => matches.iter().for_each(|placings| self.compare(placings)),
         }
+    }
+
+    pub fn add_fuel(&mut self, contender: usize, report: &Report) {
+        self.records[contender].fuel.add(report);
     }
 
     fn compare(&mut self, placings: &[(usize, Placing, Conduct)]) {
@@ -116,6 +122,7 @@ impl Tally {
                 points_interval: summary.interval,
                 forfeits: record.forfeits,
                 conduct: record.conduct.clone(),
+                fuel: record.fuel.summary(),
             }
         });
         let comparisons = self.duels.iter().map(|(&(first, second), duel)| {
@@ -170,6 +177,9 @@ pub(super) struct BotResult {
     pub forfeits: usize,
     #[serde(flatten)]
     pub conduct: Conduct,
+    /// For a sandboxed bot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fuel: Option<FuelSummary>,
 }
 
 /// Two bots, over the games that both played.

@@ -3,30 +3,27 @@
 //! It runs the real engine, and lets it step only once every seat that owes an action has given
 //! one. So the result follows from the seed and from what the bots say, however busy the machine.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::{HashSet, VecDeque},
+    sync::Arc,
+};
 
 use anyhow::{bail, ensure};
 use futures::future::join_all;
 use tenhertz_shared::game::{AnyRules, Plan, Seat, Tick};
 
-use super::conduct::Conduct;
+use super::{conduct::Conduct, seated::SeatedBot};
 use crate::{
     base::{Identity, Terms, now_ms},
-    bots::{Fault, Launcher, Received, Stopwatch},
+    bots::{Fault, Launcher, Stopwatch, sandbox::Report},
     engine::{
         Act, Arrangement, Command, Engine, Event, Finished, Member, Pace, PlayerId, Settings, TICK,
     },
-    hub::{Mailbox, match_record},
-    protocol::{
-        Ending, Mail, SeatCommand, SeatDriver,
-        parse::{self, Request},
-    },
+    hub::match_record,
+    protocol::Ending,
     replay::ReplayCollector,
     storage::MatchRecord,
 };
-
-/// Answers to older ticks that are passed on while waiting for one to the newest.
-const LATE_ACTS_MAX: usize = 64;
 
 /// Everything that decides a match, except what its bots do.
 pub(crate) struct MatchSpec {
@@ -35,7 +32,7 @@ pub(crate) struct MatchSpec {
     pub plan: Plan,
     pub terms: Terms,
     pub seed: u64,
-    /// By seat: who plays, and a seed for its own chance if it is a bundled bot.
+    /// By seat: who plays, under a name that no other has, and a seed for its own chance.
     pub seats: Vec<(Identity, u64)>,
     /// Every action takes effect this many ticks late.
     pub lag: Tick,
@@ -48,6 +45,8 @@ pub(crate) struct MatchOutcome {
     pub replay: Option<Vec<u8>>,
     /// By seat.
     pub conduct: Vec<Conduct>,
+    /// By seat. Only a sandboxed bot has one.
+    pub reports: Vec<Option<Report>>,
 }
 
 /// Something that a bot's author should be told.
@@ -58,15 +57,21 @@ pub(crate) enum Incident<'a> {
 }
 
 /// Plays `spec` with one launcher for each seat. `on_incident` hears of each as it happens.
+///
+/// An error is no bot's fault, and the match can be played again.
 pub(crate) async fn run_match(
     spec: MatchSpec,
     launchers: Vec<&mut Launcher>,
     on_incident: &dyn Fn(Seat, Incident),
 ) -> anyhow::Result<MatchOutcome> {
+    let names: HashSet<_> = spec.seats.iter().map(|(who, _)| &who.name).collect();
+    ensure!(names.len() == spec.seats.len(), "two seats have the same name");
     let mut seats: Vec<_> = launchers.into_iter().enumerate().map(SeatedBot::new).collect();
     // Every bot is started before any is waited for, so that they load side by side.
     seats.iter_mut().zip(&spec.seats).for_each(|(seat, (_, seed))| seat.launcher.launch(*seed));
-    let readiness = join_all(seats.iter_mut().map(SeatedBot::ready)).await;
+    let prepared = join_all(seats.iter_mut().map(|seat| seat.launcher.prepare())).await;
+    let readiness = seats.iter_mut().zip(prepared).map(|(seat, prepared)| seat.ready(prepared));
+    let readiness = join_all(readiness).await;
 
     let started_ms = now_ms();
     let mut game = OfflineMatch::start(spec, seats, on_incident);
@@ -77,7 +82,7 @@ pub(crate) async fn run_match(
     }
     loop {
         if let Some(finished) = game.deliver_events()? {
-            return Ok(game.finish(&finished, started_ms));
+            return game.finish(&finished, started_ms).await;
         }
         game.collect_actions().await?;
         game.step();
@@ -91,7 +96,7 @@ struct OfflineMatch<'a> {
     /// The steps taken so far.
     tick: Tick,
     lag: Tick,
-    /// Actions on their way, each with the tick after which it arrives.
+    /// Actions on their way, each with the tick after which it arrives, soonest first.
     in_flight: VecDeque<(Tick, Act)>,
     seats: Vec<SeatedBot<'a>>,
     on_incident: &'a dyn Fn(Seat, Incident),
@@ -138,7 +143,7 @@ impl<'a> OfflineMatch<'a> {
     }
 
     fn forfeit(&mut self, index: usize, fault: &Fault) -> anyhow::Result<()> {
-        ensure!(!fault.is_runners, "a bot {fault}; try fewer --jobs");
+        ensure!(!fault.is_runners, "a bot {fault}");
         (self.on_incident)(Seat::at(index), Incident::Forfeit(fault));
         self.seats[index].has_forfeited = true;
         self.engine.handle(Command::Leave(self.seats[index].id));
@@ -160,7 +165,9 @@ impl<'a> OfflineMatch<'a> {
                 _ => {}
             }
         }
-        self.seats.iter_mut().for_each(SeatedBot::send_mail);
+        // A busy bot's mailbox keeps only the newest view, as a slow bot's does live.
+        let idle = self.seats.iter_mut().filter(|seat| !seat.launcher.is_busy(self.tick));
+        idle.for_each(SeatedBot::send_mail);
         Ok(None)
     }
 
@@ -177,7 +184,11 @@ impl<'a> OfflineMatch<'a> {
             }
             match answer {
                 Ok(acts) => {
-                    self.in_flight.extend(acts.into_iter().map(|act| (self.tick + self.lag, act)))
+                    for (act, late) in acts {
+                        let due = self.tick + self.lag + late;
+                        let place = self.in_flight.partition_point(|(other, _)| *other <= due);
+                        self.in_flight.insert(place, (due, act));
+                    }
                 }
                 Err(fault) => self.forfeit(index, &fault)?,
             }
@@ -193,101 +204,29 @@ impl<'a> OfflineMatch<'a> {
         self.engine.advance(TICK * self.tick as u32);
     }
 
-    fn finish(mut self, finished: &Finished, started_ms: u64) -> MatchOutcome {
+    async fn finish(
+        mut self,
+        finished: &Finished,
+        started_ms: u64,
+    ) -> anyhow::Result<MatchOutcome> {
         let (mut record, ending) =
             (match_record(finished, started_ms), Arc::new(Ending::new(finished)));
         for placing in record.seats.iter_mut().map(|seat| &mut seat.placing) {
             let seat = &mut self.seats[placing.seat.index()];
+            seat.mailbox.post_end(ending.clone());
+            seat.send_mail();
+            if let Err(fault) = seat.launcher.finish(self.tick).await {
+                bail!("a bot {fault}");
+            }
             if placing.forfeit && !seat.has_forfeited {
                 let fault = seat.launcher.describe("made no legal move in time".into());
                 (self.on_incident)(placing.seat, Incident::Forfeit(&fault));
             }
             // The rules miss a forfeit in the step that ends the match.
             placing.forfeit |= seat.has_forfeited;
-            seat.mailbox.post_end(ending.clone());
-            seat.send_mail();
         }
+        let reports = self.seats.iter_mut().map(|seat| seat.launcher.take_report()).collect();
         let conduct = self.seats.into_iter().map(|seat| seat.conduct).collect();
-        MatchOutcome { record, replay: self.replay, conduct }
-    }
-}
-
-/// A bot in its seat. It is served as a live player is, through a mailbox and a seat driver.
-struct SeatedBot<'a> {
-    id: PlayerId,
-    launcher: &'a mut Launcher,
-    mailbox: Mailbox,
-    driver: SeatDriver,
-    /// The tick that it was last sent, if that wants an answer.
-    owes_answer: Option<Tick>,
-    has_forfeited: bool,
-    conduct: Conduct,
-}
-
-impl<'a> SeatedBot<'a> {
-    fn new((index, launcher): (usize, &'a mut Launcher)) -> Self {
-        let id = PlayerId(index as u64);
-        let (mailbox, driver) = (Mailbox::default(), SeatDriver::new(id, false));
-        Self {
-            id,
-            launcher,
-            mailbox,
-            driver,
-            owes_answer: None,
-            has_forfeited: false,
-            conduct: Conduct::default(),
-        }
-    }
-
-    async fn ready(&mut self) -> Result<(), Fault> {
-        self.launcher.ready().await?;
-        self.conduct.started = true;
-        self.on_connect();
-        Ok(())
-    }
-
-    fn on_connect(&mut self) {
-        self.driver = SeatDriver::new(self.id, self.launcher.wants_deltas());
-        self.mailbox.start_over();
-    }
-
-    fn send_mail(&mut self) {
-        if !self.has_forfeited {
-            let mail = std::iter::from_fn(|| self.mailbox.take()).inspect(|mail| {
-                if let Mail::Tick(snapshot, results) = mail {
-                    results.iter().for_each(|result| self.conduct.count(result));
-                    let is_asked = snapshot.wants_answer_from(Seat::at(self.id.0 as usize));
-                    self.owes_answer = is_asked.then_some(snapshot.tick);
-                }
-            });
-            self.launcher.send(mail.filter_map(|mail| self.driver.on_mail(mail)));
-        }
-    }
-
-    /// Its actions, up to the one that answers `tick`.
-    async fn answer(&mut self, tick: Tick, mut asked: Stopwatch) -> Result<Vec<Act>, Fault> {
-        let mut acts = Vec::new();
-        loop {
-            let Received::Act(text) = self.launcher.recv(tick, &mut asked).await? else {
-                self.on_connect();
-                self.send_mail();
-                continue;
-            };
-            let Ok(Request::Act { tick: answered, action }) = parse::request(&text, usize::MAX)
-            else {
-                continue;
-            };
-            let (command, error) = self.driver.on_act(answered, action);
-            error.into_iter().for_each(|error| self.launcher.refuse(error));
-            if let Some(SeatCommand::Act(act)) = command {
-                let is_answer = act.tick >= tick;
-                acts.truncate(LATE_ACTS_MAX);
-                acts.push(act);
-                if is_answer {
-                    self.owes_answer = None;
-                    return Ok(acts);
-                }
-            }
-        }
+        Ok(MatchOutcome { record, replay: self.replay, conduct, reports })
     }
 }

@@ -30,7 +30,7 @@ pub(super) struct Fixture {
     /// From 0.
     pub game: usize,
     pub seed: u64,
-    /// By seat: a contender, and a seed for its own chance if it is a bundled bot.
+    /// By seat: a contender, and a seed for its own chance.
     pub seats: Vec<(usize, u64)>,
 }
 
@@ -107,8 +107,7 @@ impl Schedule {
     }
 
     pub(super) fn fixtures(&self, game: usize) -> Vec<Fixture> {
-        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        rng.set_stream(game as u64);
+        let mut rng = seeds(self.seed, game);
         let (seed, mut group) = (rng.next_u64(), self.groups[game % self.groups.len()].clone());
         if self.is_solo() {
             let own_seed = rng.next_u64();
@@ -127,6 +126,19 @@ impl Schedule {
         };
         groups.into_iter().map(fixture).collect()
     }
+}
+
+/// A game's seeds: first the match's, then each seat's own.
+fn seeds(seed: u64, game: usize) -> ChaCha8Rng {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(game as u64);
+    rng
+}
+
+/// The match's seed, and each seat's own, in game 1 of `tenhertz match --seed SEED`.
+pub(crate) fn first_game_seeds(seed: u64, seats: usize) -> (u64, Vec<u64>) {
+    let mut rng = seeds(seed, 0);
+    (rng.next_u64(), (0..seats).map(|_| rng.next_u64()).collect())
 }
 
 /// Every way to choose `size` of `pool`.
@@ -184,6 +196,16 @@ mod tests {
             let [first, second] = &schedule.fixtures(game)[..] else { panic!("two fixtures") };
             assert_eq!((first.seed, first.seats[0].0, second.seats[0].0), (second.seed, 0, 1));
             assert!(seeds.insert(first.seed));
+        }
+    }
+
+    #[test]
+    fn the_first_games_seeds_need_no_schedule() {
+        let world = Seating::Open { rated_ticks: 1 };
+        for (seating, seats) in [(Seating::Fixed(1), 1), (Seating::Fixed(2), 2), (world, 5)] {
+            let first = Schedule::new(seating, seats, Some(1), 7).unwrap().fixtures(0).remove(0);
+            let (seed, own) = first_game_seeds(7, seats);
+            assert_eq!((first.seed, first.seats), (seed, own.into_iter().enumerate().collect()));
         }
     }
 

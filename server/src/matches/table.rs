@@ -40,11 +40,16 @@ fn write_table(f: &mut fmt::Formatter<'_>, bots: &[BotResult]) -> fmt::Result {
     Ok(())
 }
 
-/// What went wrong for one bot, which its row does not show.
+/// What a bot's row does not show: what went wrong, and its fuel.
 fn remarks(bot: &BotResult) -> impl Iterator<Item = String> {
     let never_started = bot.forfeits > 0 && !bot.conduct.started;
     let absence = never_started.then(|| "never started, so it is not compared".to_owned());
-    absence.into_iter().chain(bot.conduct.mistakes()).map(|what| format!("{} {what}", bot.title))
+    let fuel = bot.fuel.as_ref().map(ToString::to_string);
+    absence
+        .into_iter()
+        .chain(bot.conduct.mistakes())
+        .chain(fuel)
+        .map(|what| format!("{} {what}", bot.title))
 }
 
 fn points(BotResult { title, points, points_interval: [low, high], .. }: &BotResult) -> String {

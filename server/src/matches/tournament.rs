@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, btree_map::Entry},
+    fs,
     ops::Range,
     path::PathBuf,
     sync::{
@@ -27,7 +28,10 @@ use super::{
 };
 use crate::{
     base::{Admission, Terms},
-    bots::{BotKind, Launcher},
+    bots::{
+        BotKind, Launcher,
+        sandbox::{self, Report, Sandbox},
+    },
     games::Games,
 };
 
@@ -46,6 +50,9 @@ pub(crate) struct Tournament {
     pub lag: Tick,
     /// The folder to save each game in.
     pub replays: Option<PathBuf>,
+    /// The folder to save the output of each sandboxed bot in.
+    pub logs: Option<PathBuf>,
+    pub sandbox: sandbox::Settings,
 }
 
 /// What the threads of a running tournament share.
@@ -94,7 +101,8 @@ impl Tournament {
     /// As many of `jobs` as the limit on open files allows, once that has been raised. Past it,
     /// bots would seem never to connect.
     pub fn jobs_within_file_limit(&self, jobs: usize) -> anyhow::Result<usize> {
-        let for_each_job = FILES_PER_BOT * (self.commands() as u64 + 1);
+        let has_sandbox = self.contenders.iter().any(|it| matches!(it.kind, BotKind::Sandbox(_)));
+        let for_each_job = FILES_PER_BOT * (self.commands() as u64 + u64::from(has_sandbox) + 1);
         let wanted = FILES_SPARE + for_each_job * jobs as u64;
         let limit = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted).min(wanted);
         let (possible, least) =
@@ -109,19 +117,21 @@ impl Tournament {
 
     fn work(&self, shared: &Shared) -> anyhow::Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let sandbox = Sandbox::new(self.sandbox.clone());
         while !shared.stop.is_cancelled()
             && let index = shared.next_batch.fetch_add(1, Ordering::Relaxed)
             && let Some(batch) = self.schedule.batch(index, self.commands() > 0)
         {
             runtime.block_on(async {
                 let mut launchers = BTreeMap::new();
-                let play = self.play_batch(batch, &mut launchers, shared);
+                let play = self.play_batch(batch, &mut launchers, &sandbox, shared);
                 let played = shared.stop.run_until_cancelled(play).await;
                 let gently = played.is_some();
                 join_all(launchers.into_values().map(|launcher| launcher.shut_down(gently))).await;
                 played.unwrap_or(Ok(()))
             })?;
         }
+        runtime.block_on(sandbox.shut_down());
         Ok(())
     }
 
@@ -129,15 +139,21 @@ impl Tournament {
         &self,
         batch: Range<usize>,
         launchers: &mut BTreeMap<usize, Launcher>,
+        sandbox: &Sandbox,
         shared: &Shared<'_>,
     ) -> anyhow::Result<()> {
         for game in batch {
-            let (mut entries, mut saved) = (Vec::new(), Ok(()));
+            let (mut entries, mut all_reports, mut saved) = (Vec::new(), Vec::new(), Ok(()));
             for fixture in self.schedule.fixtures(game) {
-                let played = self.play(&fixture, launchers, shared.progress).await;
-                let MatchOutcome { record, replay, conduct } =
+                let played = self.play(&fixture, launchers, sandbox, shared.progress).await;
+                let MatchOutcome { record, replay, conduct, reports } =
                     played.with_context(|| format!("game {}", game + 1))?;
                 saved = saved.and_then(|()| self.save(&fixture, replay, shared.progress));
+                for (&(who, _), report) in fixture.seats.iter().zip(reports) {
+                    let Some(report) = report else { continue };
+                    saved = saved.and_then(|()| self.save_log(game, who, &report));
+                    all_reports.push((who, report));
+                }
                 let seats = record.seats.iter().map(|seat| {
                     let (placing, index) = (seat.placing, seat.placing.seat.index());
                     (fixture.seats[index].0, placing, conduct[index].clone())
@@ -146,6 +162,7 @@ impl Tournament {
             }
             // A game counts even if its replay could not be saved.
             shared.tally.lock().add(&entries);
+            all_reports.iter().for_each(|(who, report)| shared.tally.lock().add_fuel(*who, report));
             shared.progress.finished_game();
             saved?;
         }
@@ -156,12 +173,13 @@ impl Tournament {
         &self,
         fixture: &Fixture,
         launchers: &mut BTreeMap<usize, Launcher>,
+        sandbox: &Sandbox,
         progress: &Terminal,
     ) -> anyhow::Result<MatchOutcome> {
         for &(who, _) in &fixture.seats {
             if let Entry::Vacant(entry) = launchers.entry(who) {
                 let (kind, game) = (&self.contenders[who].kind, self.rules.info().name);
-                entry.insert(Launcher::new(kind, &self.games, game).await?);
+                entry.insert(Launcher::new(kind, &self.games, game, sandbox).await?);
             }
         }
         let mut idle: BTreeMap<_, _> = launchers.iter_mut().collect();
@@ -187,6 +205,15 @@ impl Tournament {
             (None, _) => {}
         }
         Ok(())
+    }
+
+    /// Such as `rogue-7-0012-mybot.log`. It replaces an earlier run's.
+    fn save_log(&self, game: usize, who: usize, report: &Report) -> anyhow::Result<()> {
+        let Some(folder) = &self.logs else { return Ok(()) };
+        let (name, seed) = (self.rules.info().name, self.schedule.seed);
+        let bot = &self.contenders[who].who.name;
+        let path = folder.join(format!("{name}-{seed}-{:04}-{bot}.log", game + 1));
+        fs::write(&path, &report.output).with_context(|| format!("cannot write {}", path.display()))
     }
 
     fn spec(&self, fixture: &Fixture) -> MatchSpec {

@@ -22,12 +22,12 @@ use tokio::time::timeout;
 use self::events::BotEvent;
 use super::{
     Fault, Received, Stopwatch,
+    fault::OUTPUT_LINES_KEPT,
     listener::{self, BotConnection, BotListener},
     process::{self, Process},
 };
 use crate::{games::Games, protocol::encode};
 
-const OUTPUT_LINES_KEPT: usize = 20;
 /// The listener takes any `hello`, but bots expect to be given a token.
 const TOKEN: &str = "match";
 /// After the last game, how long a bot has to show that it has read `end`, by joining again.
@@ -139,7 +139,8 @@ impl BotProcess {
             Ok(process) => run.process = Some(process),
             Err(error) => {
                 run.met_shortage = process::is_shortage(&error);
-                run.exit = Some(format!("could not be started: {error}"));
+                let advice = if run.met_shortage { "; try fewer --jobs" } else { "" };
+                run.exit = Some(format!("could not be started: {error}{advice}"));
             }
         }
         self.run = Some(run);

@@ -1,0 +1,9 @@
+//! Tests of hosted bots. They need the feature `hosting`, and most need the runtimes' tools.
+
+#[allow(dead_code, unused_imports, reason = "these tests use a part")]
+#[path = "../harness/mod.rs"]
+mod harness;
+mod support;
+mod wat;
+
+mod wasm;
