@@ -11,6 +11,7 @@ mod new_files;
 pub(crate) mod play;
 mod replay;
 mod sandbox;
+mod runtimes;
 mod serve;
 mod table;
 mod tournament;
@@ -56,6 +57,8 @@ enum Command {
     Replay(replay::Args),
     #[command(hide = true)]
     Sandbox(sandbox::Args),
+    /// Make or list the interpreters that hosted bots run on
+    Runtimes(runtimes::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
         Command::Serve(_) => serve::run(matches.subcommand().expect("it is `serve`").1),
         Command::Init(args) => init::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Runtimes(args) => runtimes::run(args),
         Command::Play(args) => play::run(args),
         Command::Agent(args) => agent::run(args),
         Command::Check(args) => check::run(args),
