@@ -197,8 +197,8 @@ fn load_program(
         let own = format!("{language}=");
         let hash = chosen.iter().find_map(|it| it.strip_prefix(&own));
         let hash = hash.or(chosen.iter().map(String::as_str).find(|it| !it.contains('=')));
-        let new: Arc<Runtime> =
-            Err(anyhow::anyhow!("no {language} runtime {hash:?} is installed"))?;
+        let database = super::runtimes::local_database()?;
+        let new = sandbox::runtimes::for_home(language, hash, path, &database)?;
         found.push((language, new.clone()));
         runtime = Some(new);
     }

@@ -6,4 +6,6 @@ mod harness;
 mod support;
 mod wat;
 
+mod python;
+mod runtimes;
 mod wasm;

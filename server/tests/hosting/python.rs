@@ -45,7 +45,15 @@ impl Bots {
     /// It is left with no server to ask for a runtime.
     fn add_starter(&self, name: &str, game: &str) {
         let folder = self.0.path().join(name);
-        assert!(tenhertz().args(["new", "--game", game]).arg(&folder).output().unwrap().status.success());
+        assert!(
+            tenhertz()
+                .args(["new", "--game", game])
+                .arg(&folder)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
         fs::remove_file(folder.join("tenhertz.env")).unwrap();
     }
 
@@ -187,7 +195,10 @@ fn a_bot_that_goes_wrong_is_told_why_and_where_and_its_opponent_plays_on() {
     bots.write("secret.txt", "not submitted");
     bots.write("inner/lib/a.py", "count = 0\nmean = 1 / count\n");
     // It catches what the others die of, and needs most of the memory.
-    bots.write("innocent/bot.py", bot("try: bytes(40 << 20); import numpy\n    except ImportError: pass"));
+    bots.write(
+        "innocent/bot.py",
+        bot("try: bytes(40 << 20); import numpy\n    except ImportError: pass"),
+    );
     let mut command = bots.command("rogue");
     command.arg("sandbox:innocent").args(SHORT_ROUND);
     for (name, source, _) in &offenders {
@@ -197,13 +208,16 @@ fn a_bot_that_goes_wrong_is_told_why_and_where_and_its_opponent_plays_on() {
     let Played { results, stderr } = play(&mut command);
 
     for (index, (name, _, cause)) in offenders.iter().enumerate() {
-        let said = stderr.lines().find(|line| line.contains(&format!("\"sandbox:{name}\" forfeits")));
+        let said =
+            stderr.lines().find(|line| line.contains(&format!("\"sandbox:{name}\" forfeits")));
         assert!(said.is_some_and(|said| said.contains(cause)), "{name}: {stderr}");
         assert_eq!(results["bots"][index + 1]["forfeits"], 1, "{name}");
     }
     let innocent = &results["bots"][0];
     assert!(innocent["forfeits"] == 0 && innocent["actions"] == 10, "{innocent}\n{stderr}");
     let traceback = bots.log("inner");
-    assert!(traceback.contains("    import lib.a\n") && traceback.contains("    mean = 1 / count\n"));
+    assert!(
+        traceback.contains("    import lib.a\n") && traceback.contains("    mean = 1 / count\n")
+    );
     assert!(!traceback.contains("_hosted") && !traceback.contains("importlib"), "{traceback}");
 }

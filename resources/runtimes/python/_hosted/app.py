@@ -10,7 +10,7 @@ import types
 
 from . import system
 
-# The library keeps references to the system's functions, so they are replaced before it is imported.
+# The library keeps references to the system's functions, so they are replaced first.
 system.replace()
 
 import wit_world  # noqa: E402

@@ -1,4 +1,4 @@
-"""Makes all chance come from the bot's seed: `os.urandom`, and so `random`, `secrets` and `uuid`."""
+"""Makes `os.urandom` come from the bot's seed, and so also `random`, `secrets` and `uuid`."""
 
 from __future__ import annotations
 

@@ -66,7 +66,7 @@ def _sleep(seconds: float) -> None:
 class _by_default:  # noqa: N801
     """A `function` whose argument comes from `default` if it is left out.
 
-    Unlike a Python function, it does not become a method when a class holds it, as `logging`'s does.
+    Unlike a Python function, it does not become a method when a class holds it.
     """
 
     def __init__(self, function: Callable[[Any], Any], default: Callable[[], Any]) -> None:

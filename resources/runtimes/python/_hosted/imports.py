@@ -72,7 +72,7 @@ def seal() -> None:
 
 
 def prefer(submitted: Iterable[str]) -> None:
-    """Lets the author's `queue.py`, say, hide the library's module of that name, as it does at home."""
+    """Lets the author's `queue.py`, say, hide the library's `queue`, as it does at home."""
     sys.path_importer_cache.clear()
     for path in submitted:
         name = path.removesuffix("/__init__.py").removesuffix(".py")
@@ -81,7 +81,7 @@ def prefer(submitted: Iterable[str]) -> None:
 
 
 def forget(*names: str) -> None:
-    """Makes these modules, and those inside them, unknown. Code that has them can still use them."""
+    """Unloads these modules, and those inside them. Code that has them can still use them."""
     inner = tuple(f"{name}." for name in names)
     for loaded in [it for it in sys.modules if it in names or it.startswith(inner)]:
         del sys.modules[loaded]

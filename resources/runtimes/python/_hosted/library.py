@@ -1,4 +1,4 @@
-"""The part of the standard library that a hosted bot may import. `docs/hosted-python.md` lists it."""
+"""The part of the standard library that a bot may import. `docs/hosted-python.md` lists it."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _INNER = """
 
 
 def load() -> None:
-    """Imports it all, and then hides the modules that it needs but which would not work for a bot."""
+    """Imports it all, and then hides what it needs but would not work for a bot."""
     offered = _OFFERED.split()
     for name in [*offered, *_INNER.split()]:
         importlib.import_module(name)

@@ -45,7 +45,9 @@ def authors_own(submitted: Mapping[str, bytes]) -> set[str]:
 def choose(submitted: Mapping[str, bytes]) -> Mapping[str, bytes]:
     """Unloads the SDK if the bot has another. Returns the files that the bot should see."""
     own = authors_own(submitted)
-    if any(path.startswith((f"{_PACKAGE}/", f"{_PACKAGE}.")) and path.endswith(".py") for path in own):
+    if any(
+        path.startswith((f"{_PACKAGE}/", f"{_PACKAGE}.")) and path.endswith(".py") for path in own
+    ):
         imports.forget(_PACKAGE)
         _replace_session()
         return submitted

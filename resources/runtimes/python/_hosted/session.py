@@ -1,4 +1,4 @@
-"""Takes the place of the SDK's `_session.py`: it plays one match through the host, with no socket."""
+"""Takes the place of the SDK's `_session.py`, and plays one match through the host."""
 
 from __future__ import annotations
 

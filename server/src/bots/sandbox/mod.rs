@@ -10,6 +10,7 @@ mod compiler;
 mod neutral;
 mod process;
 mod report;
+pub(crate) mod runtimes;
 #[cfg(feature = "hosting")]
 mod serve;
 mod source;

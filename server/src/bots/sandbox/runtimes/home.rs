@@ -12,7 +12,10 @@ use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
 use tenhertz_sdk::{ServerUrl, Session};
 
-use crate::{bots::sandbox::{Language, Runtime, cache_folder}, storage::{self, RuntimeSummary}};
+use crate::{
+    bots::sandbox::{Language, Runtime, cache_folder},
+    storage::{self, RuntimeSummary},
+};
 
 /// Several times the size of any runtime that we make.
 const BYTES_MAX: u64 = 128 << 20;
@@ -49,7 +52,10 @@ pub(crate) fn for_home(
         return Err(anyhow!("there is no {wanted} on this computer, and {why}. {advice}"));
     };
     if let Some(fault) = server_fault {
-        _ = writeln!(io::stderr(), "note: using a {language} runtime from this computer: {fault:#}");
+        _ = writeln!(
+            io::stderr(),
+            "note: using a {language} runtime from this computer: {fault:#}"
+        );
     }
     Ok(Arc::new(runtime))
 }
@@ -139,7 +145,8 @@ impl std::fmt::Display for Wanted {
 fn get(url: &ServerUrl, path: &str, timeout: Duration) -> anyhow::Result<Vec<u8>> {
     let agent = url.http_config().timeout_global(Some(timeout)).build().new_agent();
     let response = agent.get(url.http(path)).call();
-    let body = response.and_then(|it| it.into_body().into_with_config().limit(BYTES_MAX).read_to_vec());
+    let body =
+        response.and_then(|it| it.into_body().into_with_config().limit(BYTES_MAX).read_to_vec());
     body.map_err(|error| match url.certificate_error(&error) {
         Some(error) => error.into(),
         None => anyhow!("{} cannot be fetched ({error})", url.http(path)),
