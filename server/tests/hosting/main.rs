@@ -7,5 +7,6 @@ mod support;
 mod wat;
 
 mod python;
+mod repeatable;
 mod runtimes;
 mod wasm;

@@ -143,10 +143,10 @@ fn lateness_alone_never_loses_a_turn_but_silence_does() {
     let folder = TempDir::new().unwrap();
     let mut command = match_command(folder.path());
     // Every move is nearly at the cap, and all but the first start from an empty bank.
-    let reveal = r#"(data (i32.const 200) "{\"type\":\"act\",\"action\":{\"do\":\"reveal\",\"row\":0,\"col\":0}}")"#;
-    let next_column = "(i32.store8 (i32.const 251) (i32.add (i32.const 48) (local.get $ticks)))";
+    let open = r#"(data (i32.const 200) "{\"type\":\"act\",\"action\":{\"do\":\"open\",\"cells\":[[0,0]]}}")"#;
+    let next_column = "(i32.store8 (i32.const 248) (i32.add (i32.const 48) (local.get $ticks)))";
     let think = format!("(call $burn (i32.const 1399)) {next_column}");
-    let slow = bot(&format!("{think} (call $send (i32.const 200) (i32.const 54))"), reveal);
+    let slow = bot(&format!("{think} (call $send (i32.const 200) (i32.const 53))"), open);
     let bots = [save(folder.path(), "slow", &slow), save(folder.path(), "silent", &bot("", ""))];
     // So many mines that no cell opens another.
     command.arg("minesweeper").args(bots).args(["--options", "rows=9,cols=9,mines=60"]);
