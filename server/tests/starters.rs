@@ -163,12 +163,21 @@ fn the_pages_say_how_to_get_in_and_offer_only_what_works() {
     assert!(closed.get("/").text().contains(r#"hello["password"] = "", """#));
 }
 
-/// The names in a manifest's `[dependencies]` that are not optional.
-fn dependencies(manifest: &str) -> BTreeSet<&str> {
-    let table = manifest.lines().skip_while(|line| *line != "[dependencies]").skip(1);
-    let lines = table.take_while(|line| !line.starts_with('['));
-    let needed = lines.filter(|line| line.contains('=') && !line.contains("optional"));
-    needed.filter_map(|line| line.split(['.', ' ']).next()).collect()
+/// The dependencies in a manifest that are not optional, each with the heading of its table.
+fn dependencies(manifest: &str) -> BTreeSet<(&str, &str)> {
+    let tables = manifest.split("\n[").filter_map(|table| table.split_once("]\n"));
+    let tables = tables.filter(|(heading, _)| heading.rsplit('.').next() == Some("dependencies"));
+    let lines = tables.flat_map(|(heading, body)| body.lines().map(move |line| (heading, line)));
+    let needed = lines.filter(|(_, line)| line.contains('=') && !line.contains("optional"));
+    needed.filter_map(|(heading, line)| Some((heading, line.split(['.', ' ']).next()?))).collect()
+}
+
+/// The SDK is published alone, and is copied into starters, so it cannot share the sandbox's file.
+#[test]
+fn the_rust_sdk_has_the_sandboxs_wit() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let original = read(root.join("server/sandbox/wit/bot.wit"));
+    assert_eq!(read(root.join("client-sdk/src/hosted/bot.wit")), original);
 }
 
 #[test]
@@ -178,7 +187,7 @@ fn the_rust_starters_manifests_list_what_the_real_crates_need() {
         let copy =
             read(root.join(format!("resources/starters/rust/tenhertz/{copy}/Cargo.toml.in")));
         let original = read(root.join(original).join("Cargo.toml"));
-        assert!(dependencies(&copy).contains("serde"));
+        assert!(dependencies(&copy).contains(&("dependencies", "serde")));
         assert_eq!(dependencies(&copy), dependencies(&original));
     }
 }
