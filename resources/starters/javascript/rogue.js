@@ -8,7 +8,9 @@ import { run } from "./tenhertz.js";
 
 /** @typedef {{x: number, y: number}} Pos */
 
-const STEPS = { north: [0, -1], south: [0, 1], east: [1, 0], west: [-1, 0] };
+const DIRECTIONS = ["north", "south", "east", "west"];
+/** A search gives up after this many tiles. */
+const SEARCH_MAX = 4000;
 
 /**
  * @param {Pos} a
@@ -21,6 +23,15 @@ run("rogue", ({ setup, map }) => {
   /** @type {Pos | undefined} */
   let stroll;
   let strolls = 0;
+  /** @type {number[]} */
+  let route = [];
+  const outOfReach = new Set();
+
+  // A tile is a place in this text, since numbers are much quicker to search than objects.
+  const terrain = map.rows.join("\n");
+  const rowLength = setup.width + 1;
+  const offsets = [-rowLength, rowLength, 1, -1];
+  const tileAt = (/** @type {Pos} */ { x, y }) => y * rowLength + x;
 
   /**
    * How good a weapon or a piece of armour is.
@@ -32,25 +43,42 @@ run("rogue", ({ setup, map }) => {
   }
 
   /**
-   * The first step of a shortest walk to any of `goals`, by breadth-first search.
-   * @param {Pos} from
-   * @param {Pos[]} goals
+   * The tiles of a shortest walk from `start` to any of `goals`, by breadth-first search.
+   * @param {number} start
+   * @param {number[]} goals
    */
-  function stepTowards(from, goals) {
-    const key = (/** @type {Pos} */ { x, y }) => y * setup.width + x;
-    const wanted = new Set(goals.map(key));
-    const seen = new Set([key(from)]);
-    const queue = [{ x: from.x, y: from.y, dir: "" }];
-    for (const here of goals.length ? queue : []) {
-      if (wanted.has(key(here))) return here.dir ? { do: "step", dir: here.dir } : undefined;
-      for (const [dir, [dx, dy]] of Object.entries(STEPS)) {
-        const next = { x: here.x + dx, y: here.y + dy, dir: here.dir || dir };
-        if (isWalkable(next) && !seen.has(key(next))) {
-          seen.add(key(next));
-          queue.push(next);
-        }
+  function search(start, goals) {
+    const cameFrom = new Map([[start, start]]);
+    for (let tile of cameFrom.keys()) {
+      if (goals.includes(tile)) {
+        const walk = [tile];
+        while (tile !== start) walk.unshift((tile = cameFrom.get(tile) ?? start));
+        return walk;
+      }
+      if (cameFrom.size > SEARCH_MAX) break;
+      for (const offset of offsets) {
+        const next = tile + offset;
+        if (!cameFrom.has(next) && map.legend[terrain[next]]?.walkable) cameFrom.set(next, tile);
       }
     }
+    for (const goal of goals) outOfReach.add(goal);
+    return [];
+  }
+
+  /**
+   * The next step to one of `places`. A search is costly, so a route is kept while it is of use.
+   * @param {Pos} from
+   * @param {Pos[]} places
+   */
+  function stepTowards(from, places) {
+    const here = tileAt(from);
+    const goals = places.map(tileAt).filter((tile) => !outOfReach.has(tile));
+    if (!goals.length) return undefined;
+    if (!route.includes(here) || !goals.includes(route[route.length - 1])) {
+      route = search(here, goals);
+    }
+    const dir = DIRECTIONS[offsets.indexOf(route[route.indexOf(here) + 1] - here)];
+    return dir && { do: "step", dir };
   }
 
   /** @param {Pos} pos */
