@@ -1,20 +1,9 @@
 //! The Python runtime, as an author meets it through `tenhertz match … sandbox:PATH`.
 
-use std::{
-    fs::{self, File},
-    path::Path,
-    process::Command,
-};
-
-use tempfile::TempDir;
-
 use crate::{
-    harness::tenhertz,
-    support::{Played, match_command, play, runtimes_database},
+    bots::{Bots, SHORT_ROUND},
+    support::{Played, play},
 };
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const SHORT_ROUND: [&str; 2] = ["--options", "round_ticks=10"];
 
 /// A rogue bot that runs `act` on each tick. That is line 4.
 pub fn bot(act: &str) -> String {
@@ -24,81 +13,20 @@ pub fn bot(act: &str) -> String {
     )
 }
 
-/// A folder of bots, each in a folder of its own.
-struct Bots(TempDir);
-
-impl Bots {
-    fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    fn write(&self, path: &str, data: impl AsRef<[u8]>) {
-        let path = self.0.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, data).unwrap();
-    }
-
-    fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.0.path().join(path)).unwrap()
-    }
-
-    /// It is left with no server to ask for a runtime.
-    fn add_starter(&self, name: &str, game: &str) {
-        let folder = self.0.path().join(name);
-        assert!(
-            tenhertz()
-                .args(["new", "--game", game])
-                .arg(&folder)
-                .output()
-                .unwrap()
-                .status
-                .success()
-        );
-        fs::remove_file(folder.join("tenhertz.env")).unwrap();
-    }
-
-    fn command(&self, game: &str) -> Command {
-        let mut command = match_command(self.0.path());
-        command.args([game, "--logs", "logs"]).env("TENHERTZ_DATABASE", runtimes_database());
-        command
-    }
-
-    /// Plays a short round, which `name` must finish, and returns its output.
-    fn output_of(&self, name: &str) -> String {
-        let mut command = self.command("rogue");
-        command.arg(format!("sandbox:{name}")).args(SHORT_ROUND).env("MARKER", "a secret");
-        let Played { results, stderr } = play(&mut command);
-        assert_eq!(results["bots"][0]["forfeits"], 0, "{stderr}{}", self.log(name));
-        self.log(name)
-    }
-
-    fn log(&self, name: &str) -> String {
-        self.read(&format!("logs/rogue-1-0001-{name}.log"))
-    }
-}
-
 #[test]
 fn the_starters_of_this_release_and_the_last_score_as_they_do_on_native_python() {
     let bots = Bots::new();
-    let release = Path::new(ROOT).join("server/tests/samples/release-61a0d22/starters.zip");
-    zip::ZipArchive::new(File::open(release).unwrap()).unwrap().extract(&bots.0).unwrap();
+    bots.add_last_releases_starters();
     for game in ["rogue", "tictactoe", "minesweeper"] {
-        bots.add_starter(game, game);
+        bots.add_starter(game, "python", game);
     }
     for (game, folders, rest) in [
         ("rogue", &["rogue", "python"][..], &["--options", "round_ticks=300"][..]),
         ("tictactoe", &["tictactoe"], &["random", "--options", "size=5"]),
         ("minesweeper", &["minesweeper"], &[]),
     ] {
-        let [hosted, native] = ["sandbox:{}", "python3 -B {}/bot.py"].map(|form| {
-            let named = folders.iter().map(|folder| form.replace("{}", folder));
-            let Played { results, stderr } = play(bots.command(game).args(named).args(rest));
-            let scores = results["bots"].as_array().unwrap().iter().map(|bot| {
-                assert!(bot["forfeits"] == 0 && bot["actions"] != 0, "{stderr}");
-                ["mean_score", "wins", "actions"].map(|key| bot[key].as_f64().unwrap())
-            });
-            scores.collect::<Vec<_>>()
-        });
+        let [hosted, native] = ["sandbox:{}", "python3 -B {}/bot.py"]
+            .map(|form| bots.scores(game, form, folders, rest));
         assert_eq!(hosted, native, "{game}");
     }
 }
@@ -106,7 +34,7 @@ fn the_starters_of_this_release_and_the_last_score_as_they_do_on_native_python()
 #[test]
 fn a_bot_has_its_modules_its_data_and_its_edits_to_the_sdk() {
     let bots = Bots::new();
-    bots.add_starter("mine", "rogue");
+    bots.add_starter("mine", "python", "rogue");
     let uses = r#"
 import importlib.resources, json, pathlib, queue, sys
 here = pathlib.Path(__file__).parent
@@ -199,22 +127,7 @@ fn a_bot_that_goes_wrong_is_told_why_and_where_and_its_opponent_plays_on() {
         "innocent/bot.py",
         bot("try: bytes(40 << 20); import numpy\n    except ImportError: pass"),
     );
-    let mut command = bots.command("rogue");
-    command.arg("sandbox:innocent").args(SHORT_ROUND);
-    for (name, source, _) in &offenders {
-        bots.write(&format!("{name}/bot.py"), source);
-        command.arg(format!("sandbox:{name}"));
-    }
-    let Played { results, stderr } = play(&mut command);
-
-    for (index, (name, _, cause)) in offenders.iter().enumerate() {
-        let said =
-            stderr.lines().find(|line| line.contains(&format!("\"sandbox:{name}\" forfeits")));
-        assert!(said.is_some_and(|said| said.contains(cause)), "{name}: {stderr}");
-        assert_eq!(results["bots"][index + 1]["forfeits"], 1, "{name}");
-    }
-    let innocent = &results["bots"][0];
-    assert!(innocent["forfeits"] == 0 && innocent["actions"] == 10, "{innocent}\n{stderr}");
+    bots.assert_causes("bot.py", &offenders);
     let traceback = bots.log("inner");
     assert!(
         traceback.contains("    import lib.a\n") && traceback.contains("    mean = 1 / count\n")

@@ -24,13 +24,13 @@ export const websocket = {
 };
 
 /**
- * The bot is seated already, so signing in and joining go no further than this.
+ * Only an action goes further than this. The bot is seated already, and no one reads its notes.
  * @param {string} text
  */
 function send(text) {
   const { type, game } = JSON.parse(text);
   if (type === "join") joined = game;
-  if (type === "act" || type === "debug") host.send(text);
+  if (type === "act") host.send(text);
 }
 
 async function* batches() {

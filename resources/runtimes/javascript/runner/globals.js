@@ -7,6 +7,9 @@ import { console, write } from "./console.js";
 import { fail, unavailable } from "./outcome.js";
 import { clearTimer, now, setInterval, setTimeout } from "./timers.js";
 
+/** When every match begins. */
+const TIME_ORIGIN = Date.UTC(2000, 0, 1);
+
 export function installGlobals() {
   const next = generator(seed());
   Math.random = () => (next() * 2 ** 21 + (next() >>> 11)) / 2 ** 53;
@@ -17,7 +20,7 @@ export function installGlobals() {
     console,
     crypto: seededCrypto(next),
     Date: gameDate(),
-    performance: { now, timeOrigin: 0 },
+    performance: { now, timeOrigin: TIME_ORIGIN },
     process,
     setTimeout,
     setInterval,
@@ -94,9 +97,9 @@ function seededCrypto(next) {
   };
 }
 
-/** A `Date` for which the bot started at the first instant of 1970. */
+/** A `Date` that tells game time. */
 function gameDate() {
-  Date.now = () => Math.floor(now());
+  Date.now = () => TIME_ORIGIN + Math.floor(now());
   const proxy = new Proxy(Date, {
     construct: (Real, args, target) =>
       Reflect.construct(Real, args.length ? args : [Real.now()], target),

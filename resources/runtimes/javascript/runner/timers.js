@@ -7,9 +7,11 @@ import { fail } from "./outcome.js";
 /** @type {Map<number, {due: number, period?: number, callback: () => unknown}>} */
 const timers = new Map();
 let lastId = 0;
+/** The time that the bot has slept through. */
+let skipped = 0;
 
 /** Milliseconds of game time. */
-export const now = () => Number(clock()) / 1e6;
+export const now = () => Number(clock()) / 1e6 + skipped;
 
 /**
  * Makes `setTimeout`, or `setInterval` if it repeats.
@@ -38,7 +40,8 @@ export function runNextTimer(time = Infinity) {
   const [next] = [...timers].sort(([, a], [, b]) => a.due - b.due);
   if (!next || next[1].due > time) return false;
   const [id, timer] = next;
-  if (timer.period) timer.due = Math.max(timer.due, now()) + timer.period;
+  skipped += Math.max(timer.due - now(), 0);
+  if (timer.period) timer.due = now() + timer.period;
   else timers.delete(id);
   (async () => timer.callback())().catch(fail);
   return true;

@@ -4,6 +4,7 @@
 //! language has a recipe here, and its runner is in `resources/runtimes`.
 
 mod home;
+mod javascript;
 mod python;
 mod workspace;
 
@@ -22,6 +23,7 @@ pub(crate) fn make(language: Language, progress: &dyn Fn(&str)) -> anyhow::Resul
     let workspace = Workspace::new(progress)?;
     Ok(Runtime::new(match language {
         Language::Python => python::make(&workspace)?,
-        _ => bail!("there is no runtime to make for {language}"),
+        Language::Javascript => javascript::make(&workspace)?,
+        Language::Wasm => bail!("there is no runtime to make for {language}"),
     }))
 }
