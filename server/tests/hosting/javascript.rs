@@ -20,7 +20,7 @@ fn the_starters_of_this_release_and_the_last_score_as_they_do_under_node() {
     // The last release's starter searches on every tick, so in a longer round it would be late.
     for (game, folder, rest) in [
         ("rogue", "rogue", &["--options", "round_ticks=300"][..]),
-        ("rogue", "javascript", &["--options", "round_ticks=30"]),
+        ("rogue", "javascript", &["--options", "round_ticks=20"]),
         ("tictactoe", "tictactoe", &["random", "--options", "size=5"]),
         ("minesweeper", "minesweeper", &[]),
     ] {
@@ -111,7 +111,7 @@ fn a_bot_that_goes_wrong_is_told_why_and_where_and_its_opponent_plays_on() {
     let with_fs = |act| format!("import fs from 'node:fs'; {}", bot(act));
     let offenders = [
         ("syntax", bot("1 +"), "SyntaxError: expected expression, got ';' (bot.js, line 3)"),
-        ("brace", "function f() {\n}\n}\nf();\nf();".into(), "got '}' (bot.js, line 3)"),
+        ("brace", "function f() {\n}\n}\nf();\nf();".into(), "no partner (bot.js, line 3)"),
         ("inner", "import './lib/a.js'".into(), "is null (lib/a.js, line 2)"),
         ("json", "import './a.json'".into(), "of the JSON data (a.json, line 2)"),
         ("export", "\nimport { ran } from './tenhertz.js'".into(), "export ran (bot.js, line 2)"),

@@ -180,20 +180,6 @@ function compile(path, parameters, body) {
 }
 
 /**
- * Throws the engine's own error for a file whose brackets or quotes do not match.
- * @param {string} path
- * @param {string} source
- */
-function checkSyntax(path, source) {
-  try {
-    // The engine reads the whole script before it runs the first statement.
-    evaluateScript(path, `throw null; ${roughScript(source)}`);
-  } catch (error) {
-    if (error !== null) throw error;
-  }
-}
-
-/**
  * @param {string} path
  * @param {string} script
  */
@@ -216,7 +202,13 @@ function rewriteOrExplain(path, source) {
   try {
     return rewrite(source);
   } catch (error) {
-    checkSyntax(path, source);
+    try {
+      // The engine reads the whole script before it runs the first statement.
+      evaluateScript(path, `throw null; ${roughScript(source)}`);
+    } catch (explained) {
+      // For a brace too many, the engine gives the line of the statement before.
+      if (explained !== null && !String(explained).endsWith("got '}'")) throw explained;
+    }
     const line = source.slice(0, /** @type {any} */ (error).idx).split("\n").length;
     throw located(new SyntaxError("a bracket or a quote has no partner"), { file: path, line });
   }

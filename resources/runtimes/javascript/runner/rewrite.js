@@ -28,7 +28,7 @@ const EXPORT = new RegExp(
   "y",
 );
 /** The lexer does not report this one, which the TypeScript compiler writes. */
-const EMPTY_EXPORT = /^export\s*\{\s*\};?\s*$(?![^])/m;
+const EMPTY_EXPORT = /^export \{\};$/m;
 const NAME = String.raw`"[^"]*"|'[^']*'|[^\s,{}*]+`;
 /** In an import statement: a brace, or a name and perhaps its alias. */
 const BINDING = new RegExp(String.raw`[{}]|(\*|${NAME})(?:\s*\bas\s+(${NAME}))?`, "g");
