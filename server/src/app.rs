@@ -5,7 +5,7 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 use anyhow::{Context, ensure};
 use futures::{
     FutureExt,
-    future::{OptionFuture, join},
+    future::{OptionFuture, join, join3},
 };
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -16,7 +16,7 @@ use tracing::{info, warn};
 use crate::{
     accounts::{Accounts, Keys},
     base::{random_bytes, telemetry},
-    bots::House,
+    bots::{House, sandbox},
     cluster::Cluster,
     config::{Config, Watch},
     contest::{corrections::Corrections, stages::Stages},
@@ -24,6 +24,7 @@ use crate::{
     games::{Games, world_id},
     http::{self, App},
     hub::{self, Hub},
+    ladder::{Ladder, Workers},
     legacy::Legacy,
     net::{self, ConnectionLimiter},
     sessions::Services,
@@ -33,6 +34,7 @@ use crate::{
 /// How long a player is kept waiting before a house bot takes the other seat.
 const HOUSE_WAIT: Duration = Duration::from_secs(5);
 /// Match numbers that each start of a server may use, so that no two ever use the same one.
+/// Starts count from 1, which leaves the lowest numbers to hosted matches.
 const MATCHES_PER_INSTANCE: u64 = 1_000_000_000;
 
 /// At shutdown, the time for rounds to end on the next tick, even with no drain.
@@ -45,6 +47,7 @@ const SOCKET_CLOSE_TIMEOUT: Duration = Duration::from_secs(3);
 pub struct Server {
     app: Arc<App>,
     address: SocketAddr,
+    workers: Workers,
 }
 
 impl Server {
@@ -65,6 +68,11 @@ impl Server {
         let (hub, bot_calls) = Hub::start(hub_settings(&config, &store, cluster.as_ref()), &store)
             .context("cannot start the game thread")?;
 
+        let (keeps_replays, key) = (config.max_replay_megabytes > 0, seed_key(&config));
+        let ladder =
+            Ladder::new(store.clone(), &games, &config.season, keeps_replays, &config.limits, key)?;
+        let workers = Workers::start(config.hosted_jobs, &store, &games, &ladder.changes)?;
+
         let Config { limits, policy, .. } = config;
         let stopped = CancellationToken::new();
         let services = Arc::new(Services {
@@ -79,14 +87,21 @@ impl Server {
         let house = Arc::new(House { services: services.clone(), residents, seed: config.seed });
         let app = Arc::new(App {
             services: services.clone(),
-            stages: Stages::new(store.clone(), house.clone(), config.pause, config.stage_wait),
+            stages: Stages::new(
+                store.clone(),
+                house.clone(),
+                ladder.clone(),
+                config.pause,
+                config.stage_wait,
+            ),
             legacy: Legacy::new(services.clone(), store.clone(), config.pace, config.pause),
             corrections: Corrections::new(services.clone(), store.clone()),
+            ladder: ladder.clone(),
             store,
             keys,
             season: config.season,
             anyone_may_watch: config.watch == Watch::Public,
-            keeps_replays: config.max_replay_megabytes > 0,
+            keeps_replays,
             sockets: ConnectionLimiter::for_sockets(&limits),
             socket_tasks: TaskTracker::new(),
         });
@@ -96,6 +111,9 @@ impl Server {
         tokio::spawn(stopped.clone().run_until_cancelled_owned(async move {
             OptionFuture::from(services.cluster.as_ref().map(|c| c.run_upkeep(&services.hub))).await
         }));
+        if sandbox::ensure_built_in().is_ok() {
+            tokio::spawn(stopped.clone().run_until_cancelled_owned(ladder.schedule()));
+        }
         let mut routes = http::public_routes(&app);
         if let Some(internal) = internal {
             info!(address = %internal_address, "serving /metrics and calls from other pods");
@@ -105,7 +123,7 @@ impl Server {
             routes = net::any_of([routes, http::internal_routes(&app)]);
         }
         tokio::spawn(net::serve(listener, routes, limits, stopped));
-        Ok(Self { app, address })
+        Ok(Self { app, address, workers })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -143,7 +161,7 @@ impl Server {
             let _ = timeout(SOCKET_CLOSE_TIMEOUT, self.app.socket_tasks.wait()).await;
             OptionFuture::from(cluster.map(Cluster::leave)).await
         };
-        let flush = join(hub.stop(), self.app.stages.flushed());
+        let flush = join3(hub.stop(), self.app.stages.flushed(), self.workers.stop());
         let _ = join(timeout(FLUSH_TIMEOUT, flush), disconnect).await;
         let lost = hub.results_waiting();
         ensure!(lost == 0, "the database did not come back, so {lost} results could not be stored");
@@ -174,6 +192,11 @@ async fn warn_of_a_mixed_season(store: &Store, games: &Games, season: &str) -> a
     Ok(())
 }
 
+/// What the seeds of matches follow from. It is random, unless `--seed` is given.
+fn seed_key(config: &Config) -> [u8; 32] {
+    config.seed.map_or_else(random_bytes, |seed| Sha256::digest(seed.to_le_bytes()).into())
+}
+
 fn hub_settings(config: &Config, store: &Store, cluster: Option<&Cluster>) -> hub::Settings {
     let engine = engine::Settings {
         pace: config.pace,
@@ -184,9 +207,7 @@ fn hub_settings(config: &Config, store: &Store, cluster: Option<&Cluster>) -> hu
         max_rooms: config.limits.max_rooms,
         max_rooms_per_player: config.limits.max_rooms_per_player,
         max_opponents: config.limits.max_opponents,
-        key: config
-            .seed
-            .map_or_else(random_bytes, |seed| Sha256::digest(seed.to_le_bytes()).into()),
+        key: seed_key(config),
         last_match: store.instance() * MATCHES_PER_INSTANCE,
         room_prefix: cluster.map_or("r".into(), Cluster::room_prefix),
         season: config.season.as_str().into(),

@@ -82,6 +82,11 @@ pub struct Config {
     #[arg(value_parser = count(0, 10_000))]
     pub(crate) house_bots: usize,
 
+    /// Hosted matches that this process plays at once; with 0, only `tenhertz worker` plays them
+    #[arg(long, env = "TENHERTZ_HOSTED_JOBS", value_name = "N", default_value_t = 0)]
+    #[arg(value_parser = count(0, 1024))]
+    pub(crate) hosted_jobs: usize,
+
     /// The secret that signs the admin in [default: random]
     #[arg(long, env = "TENHERTZ_ADMIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
     admin_token: Option<String>,

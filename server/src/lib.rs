@@ -15,6 +15,7 @@ mod engine;
 mod games;
 mod http;
 mod hub;
+mod ladder;
 mod legacy;
 mod matches;
 mod net;

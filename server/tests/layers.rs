@@ -7,8 +7,8 @@ use proc_macro2::{TokenStream, TokenTree};
 /// `docs/architecture.md` says what each is for.
 const LAYERS: &[&str] = &[
     "base", "storage", "accounts", "engine", "games", "protocol", "net", "replay", "hub",
-    "cluster", "sessions", "legacy", "bots", "matches", "contest", "starters", "http", "config",
-    "app", "cli",
+    "cluster", "sessions", "legacy", "bots", "matches", "ladder", "contest", "starters", "http",
+    "config", "app", "cli",
 ];
 
 fn may_import(layer: &str, other: &str) -> bool {

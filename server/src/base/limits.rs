@@ -67,6 +67,21 @@ pub(crate) struct Limits {
     #[arg(value_parser = count(1, 10_000_000))]
     pub max_queued_results: usize,
 
+    /// Versions of hosted bots that one account may hand in within an hour
+    #[arg(long, env = "TENHERTZ_MAX_UPLOADS_PER_HOUR", value_name = "N", default_value_t = 60)]
+    #[arg(value_parser = count(1, 100_000))]
+    pub max_uploads_per_hour: usize,
+
+    /// Unrated hosted matches that one account may ask for within an hour
+    #[arg(long, env = "TENHERTZ_MAX_CHALLENGES_PER_HOUR", value_name = "N", default_value_t = 30)]
+    #[arg(value_parser = count(1, 100_000))]
+    pub max_challenges_per_hour: usize,
+
+    /// The space for the source of all of one account's versions
+    #[arg(long, env = "TENHERTZ_MAX_SOURCE_MEGABYTES", value_name = "N", default_value_t = 256)]
+    #[arg(value_parser = count(1, 1_000_000))]
+    pub max_source_megabytes: usize,
+
     /// The share of the time spent working, past which newcomers are refused; 100 never refuses
     #[arg(long, env = "TENHERTZ_MAX_LOAD", value_name = "PERCENT", default_value_t = 90)]
     #[arg(value_parser = value_parser!(u8).range(..=100))]

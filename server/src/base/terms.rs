@@ -59,6 +59,12 @@ impl Terms {
         Self { admission, purpose, unrated, season, stage: None }
     }
 
+    /// The terms of a hosted match outside a stage. Unless it is `unrated`, it is on the ladder.
+    pub fn hosted(unrated: Option<Unrated>, season: Arc<str>) -> Self {
+        let purpose = if unrated.is_some() { Purpose::Practice } else { Purpose::Ladder };
+        Self { admission: Admission::Arranged, purpose, unrated, season, stage: None }
+    }
+
     pub fn of_stage(round: StageRound, season: Arc<str>) -> Self {
         let (admission, purpose) = (Admission::Arranged, Purpose::Stage);
         Self { admission, purpose, unrated: Some(Unrated::Stage), season, stage: Some(round) }

@@ -21,6 +21,7 @@ pub(crate) enum Unrated {
     Void,
     Stage,
     LeftForStage,
+    Trial,
     /// The result is from before reasons were kept, or its reason is from a later release.
     #[serde(other)]
     NotRecorded,
@@ -53,6 +54,7 @@ impl Unrated {
             Self::Void => "the organiser made it void",
             Self::Stage => "part of a stage",
             Self::LeftForStage => "was moved to a stage",
+            Self::Trial => "the trial of a new version",
             Self::NotRecorded => "the reason was not recorded",
         }
     }

@@ -16,6 +16,7 @@ mod serve;
 mod table;
 mod tournament;
 mod variables;
+mod worker;
 
 use std::{
     ffi::OsString,
@@ -35,6 +36,8 @@ use crate::config::Config;
 enum Command {
     /// Run the server (the default)
     Serve(Box<Config>),
+    /// Play hosted matches from a server's database, and serve no one
+    Worker(worker::Args),
     /// Write a folder for a course or an event: settings, a world and a systemd unit
     Init(init::Args),
     /// Run your bot beside a page that shows what it sees and does
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Admin(args) => admin::run(args),
         // Only the matches know which values were given, and so beat the settings file.
         Command::Serve(_) => serve::run(matches.subcommand().expect("it is `serve`").1),
+        Command::Worker(args) => worker::run(args),
         Command::Init(args) => init::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Runtimes(args) => runtimes::run(args),

@@ -26,6 +26,7 @@ use warp::Filter;
 use crate::{
     accounts::Keys,
     contest::{corrections::Corrections, stages::Stages},
+    ladder::Ladder,
     legacy::Legacy,
     net::{ConnectionLimiter, Route, any_of},
     sessions::Services,
@@ -37,6 +38,7 @@ pub(crate) struct App {
     pub services: Arc<Services>,
     pub legacy: Legacy,
     pub stages: Arc<Stages>,
+    pub ladder: Arc<Ladder>,
     pub store: Store,
     pub corrections: Arc<Corrections>,
     pub keys: Keys,

@@ -34,7 +34,7 @@ pub(crate) use feed::{Feed, Feeds, SharedFrame};
 pub(crate) use mailbox::Mailbox;
 pub(crate) use players::{Player, Players, replaced};
 pub(crate) use record::match_record;
-pub(crate) use result_writer::report_stored;
+pub(crate) use result_writer::{log_stored, report_stored};
 
 use crate::{
     base::{Identity, Limits, telemetry},

@@ -13,7 +13,8 @@ pub(crate) fn match_record(finished: &Finished, started_ms: u64) -> MatchRecord 
     let seats = finished.placings.iter().map(|&placing| {
         let who = (*roster[placing.seat.index()].who).clone();
         let Activity { timing, played } = finished.activity[placing.seat.index()];
-        SeatRecord { who, placing, unrated: finished.unrated(placing.seat), played, timing }
+        let unrated = finished.unrated(placing.seat);
+        SeatRecord { who, placing, unrated, played, timing, version: None }
     });
     MatchRecord {
         number: info.number,

@@ -87,11 +87,15 @@ fn update(backlog: &watch::Sender<Backlog>, change: impl FnOnce(&mut Backlog)) {
 }
 
 pub(crate) fn report_stored(record: &MatchRecord, receipt: oneshot::Sender<()>) {
+    log_stored(record);
+    let _ = receipt.send(());
+}
+
+pub(crate) fn log_stored(record: &MatchRecord) {
     metrics::counter!("tenhertz_results_stored_total").increment(1);
     let MatchRecord { number, game, terms, seats, .. } = record;
     let (stage, players) = (terms.stage.as_ref().map(|stage| &*stage.name), seats.len());
     info!(id = %format_args!("m{number}"), game, stage, players, "stored a match");
-    let _ = receipt.send(());
 }
 
 fn lose(record: &MatchRecord, cause: &str) {

@@ -1,12 +1,11 @@
 //! Turns the loop's events into the chunks of replay files. It does no I/O.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::HashMap,
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
 use serde_json::value::RawValue;
-use sha2::{Digest, Sha256};
 use tenhertz_shared::{
     game::{AnyAction, Audience, Input, Seat, Tick, write_json},
     wire::{End, WatchMessage},
@@ -142,7 +141,6 @@ impl Recording {
     }
 }
 
-/// Guests cost nothing to make, so all matches between guests count as the same players'.
 fn retention(finished: &Finished) -> Retention {
     let roster = &finished.last.roster;
     let priority_of =
@@ -153,8 +151,7 @@ fn retention(finished: &Finished) -> Retention {
             None => Priority::Rated,
         };
     let priority = roster.iter().enumerate().map(priority_of).max().unwrap_or(Priority::HouseOnly);
-    let accounts: BTreeSet<_> = roster.iter().filter_map(|occupant| occupant.who.account).collect();
-    Retention { priority, players: hex::encode(&Sha256::digest(format!("{accounts:?}"))[..8]) }
+    Retention::new(priority, roster.iter().filter_map(|occupant| occupant.who.account))
 }
 
 fn header(info: &MatchInfo) -> Header {

@@ -37,7 +37,12 @@ const RENAME_PLAYERS: [&str; 2] = [
 ];
 
 /// Deletes what belongs to account `$1`.
-const DELETE_BELONGINGS: [&str; 3] = [
+const DELETE_BELONGINGS: [&str; 6] = [
+    "DELETE FROM sources WHERE version IN
+        (SELECT v.id FROM versions v JOIN players p ON p.id = v.player WHERE p.account = $1)",
+    "DELETE FROM reports WHERE player IN (SELECT id FROM players WHERE account = $1)",
+    "UPDATE versions SET state = 'rejected', cause = NULL, active = 0, bytes = 0, submitted_ms = 0
+     WHERE player IN (SELECT id FROM players WHERE account = $1)",
     "DELETE FROM people WHERE account = $1",
     "DELETE FROM tokens WHERE player IN (SELECT id FROM players WHERE account = $1)",
     "DELETE FROM leases WHERE key IN (SELECT 'player ' || key FROM players WHERE account = $1)",

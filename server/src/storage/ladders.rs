@@ -25,6 +25,10 @@ impl Ladder {
         Self { game, season: record.terms.season.to_string(), variant }
     }
 
+    pub fn is_hosted(&self) -> bool {
+        super::hosted::is_hosted(&self.variant)
+    }
+
     pub fn read(row: &AnyRow) -> Result<Self> {
         let (game, season) = (row.try_get("game")?, row.try_get("season")?);
         Ok(Self { game, season, variant: row.try_get("variant")? })

@@ -35,8 +35,7 @@ impl LockedStandings {
         let mut keys = BTreeSet::new();
         for record in records {
             let seats = record.seats.iter().map(|seat| players.finish(seat));
-            let counted = seats.filter(|seat| !seat.void).filter_map(|seat| seat.player);
-            keys.extend(counted.map(|player| (Ladder::of(record), player)));
+            keys.extend(seats.filter_map(|seat| seat.key(&Ladder::of(record))));
         }
         Ok(Self { players, standings: Standings::lock(connection, keys).await? })
     }
@@ -84,6 +83,7 @@ impl Players {
         let known = seat.who.ranked_name().and_then(|name| self.0.get(&name.to_lowercase()));
         Finish {
             player: known.map(|(id, _)| *id),
+            version: seat.version,
             account: seat.who.account,
             placing: seat.placing,
             unrated: seat.unrated,

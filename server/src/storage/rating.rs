@@ -44,6 +44,18 @@ pub(super) struct Contestant {
     /// Whether it made enough moves to count as an opponent.
     pub played: bool,
     pub forfeit: bool,
+    /// Whether it is a hosted version, whose code cannot change.
+    pub is_fixed: bool,
+}
+
+impl Contestant {
+    fn drift(&self) -> f64 {
+        if self.is_fixed { 0.0 } else { DRIFT }
+    }
+
+    fn drifted(&self) -> Skill {
+        Skill { uncertainty: self.skill.uncertainty.hypot(self.drift()), ..self.skill }
+    }
 }
 
 /// What one opponent would do to a player's skill in a match of two.
@@ -101,7 +113,8 @@ pub(super) fn after_match(
 
     let scale = (MOST_DUELS / weights).min(1.0);
     // A match that is worth little must add as little drift, or playing on would lower a rating.
-    let variance = own.skill.uncertainty.powi(2) + DRIFT.powi(2) * f64::min(real_weights, 1.0);
+    let variance =
+        own.skill.uncertainty.powi(2) + own.drift().powi(2) * f64::min(real_weights, 1.0);
     let kept = (1.0 - scale * shrink).max(WengLinConfig::new().uncertainty_tolerance);
     let skill =
         Skill { rating: own.skill.rating + scale * shift, uncertainty: (variance * kept).sqrt() };
@@ -117,9 +130,8 @@ fn duel(own: &Contestant, other: &Contestant) -> Option<Duel> {
         Ordering::Less if both_played => (Outcomes::WIN, true),
         _ => return None,
     };
-    let drifted = |skill: Skill| Skill { uncertainty: skill.uncertainty.hypot(DRIFT), ..skill };
-    let before = drifted(own.skill);
-    let (after, _) = weng_lin(&before, &drifted(other.skill), &outcome, &WengLinConfig::new());
+    let before = own.drifted();
+    let (after, _) = weng_lin(&before, &other.drifted(), &outcome, &WengLinConfig::new());
     let shrink = 1.0 - (after.uncertainty / before.uncertainty).powi(2);
     Some(Duel { shift: after.rating - before.rating, shrink: is_real.then_some(shrink) })
 }
@@ -148,6 +160,7 @@ mod tests {
             rank,
             played: true,
             forfeit: false,
+            is_fixed: false,
         };
         let all: Vec<_> = players.iter().zip(1..).map(contestant).collect();
         let field = field(&all);

@@ -129,8 +129,8 @@ async fn read_batch(
     (position, ended_ms, number): Place,
 ) -> Result<Vec<Stored>> {
     // The outer joins keep a match that has no seats, and fix the order in which tables are read.
-    let sql = "SELECT m.position, m.ended_ms, m.number, r.seat, r.player, p.account, r.rank,
-            r.score, r.won, r.forfeit, r.played, r.rating, r.unrated_reason,
+    let sql = "SELECT m.position, m.ended_ms, m.number, r.seat, r.player, r.version, p.account,
+            r.rank, r.score, r.won, r.forfeit, r.played, r.rating, r.unrated_reason,
             COALESCE(m.void_reason, a.void_reason) AS void_reason
         FROM (SELECT position, ended_ms, number, void_reason FROM matches
             WHERE game = $1 AND season = $2 AND variant = $3
@@ -166,6 +166,7 @@ fn read_seat(row: &AnyRow) -> Result<Option<(Finish, Result<f64, Unrated>)>> {
     };
     let finish = Finish {
         player: row.try_get("player")?,
+        version: row.try_get("version")?,
         account: row.try_get("account")?,
         placing: Placing::new(Seat::at(seat as usize), rank, score, flag("won")?, flag("forfeit")?),
         // These two reasons come from counting the match. Any other was given before that.
@@ -192,6 +193,7 @@ async fn replace_standings(
 ) -> Result<()> {
     for sql in [
         "DELETE FROM standings WHERE game = $1 AND season = $2 AND variant = $3",
+        "DELETE FROM hosted_standings WHERE game = $1 AND season = $2 AND variant = $3",
         "UPDATE ladders SET recomputed = corrections
          WHERE game = $1 AND season = $2 AND variant = $3",
     ] {

@@ -44,6 +44,8 @@ pub(crate) struct SeatRecord {
     /// Whether it made enough moves to count as an opponent.
     pub(crate) played: bool,
     pub(crate) timing: Timing,
+    /// In a hosted match, the id of the version that played, or [`super::BUNDLED_VERSION`].
+    pub(crate) version: Option<i64>,
 }
 
 impl Store {
@@ -73,7 +75,7 @@ pub(super) async fn record_in(transaction: &mut Connection, records: &[MatchReco
         rating.await.map_err(|error| StoreError::Rejected(error.to_string()))?;
     let into = "results (number, seat, game, season, ended_ms, player, name, rank, score,
             won, forfeit, rating, unrated_reason, answered, late, missed, disconnected_ms,
-            round_trip_ms, played)";
+            round_trip_ms, played, version)";
     insert(transaction, into, results, "").await?;
     locked.save(transaction).await
 }
@@ -143,6 +145,7 @@ fn result_rows(
             timing.disconnected_ms,
             timing.round_trip_ms,
             seat.played,
+            seat.version,
         ]
     })
 }

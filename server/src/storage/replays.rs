@@ -6,7 +6,7 @@ use bytes::Bytes;
 use futures::Stream;
 
 use super::{
-    Result, Retention, Store, StoreError,
+    Connection, Result, Retention, Store, StoreError,
     rows::{insert, row},
 };
 use crate::base::now_ms;
@@ -26,34 +26,8 @@ pub(crate) struct ReplayChunk {
 impl Store {
     /// Stores chunks of any number of replays in one transaction. Repeating a call is safe.
     pub(crate) async fn append_replays(&self, chunks: &[ReplayChunk]) -> Result<()> {
-        let numbers: BTreeSet<_> = chunks.iter().map(|chunk| chunk.number).collect();
-        let now = now_ms();
         let mut transaction = self.writer.begin().await?;
-
-        let rows = numbers.into_iter().map(|number| row![number, false, 0_i64, now]).collect();
-        let then = "ON CONFLICT (number) DO UPDATE SET written_ms = excluded.written_ms";
-        insert(&mut transaction, "replays (number, finished, bytes, written_ms)", rows, then)
-            .await?;
-
-        let rows = chunks.iter().map(|chunk| row![chunk.number, chunk.position, &*chunk.data]);
-        let into = "replay_chunks (number, position, data)";
-        insert(&mut transaction, into, rows.collect(), "ON CONFLICT DO NOTHING").await?;
-
-        for chunk in chunks {
-            let Some(Retention { priority, players }) = &chunk.last else { continue };
-            sqlx::query(
-                "UPDATE replays SET finished = 1, priority = $3, players = $4,
-                    bytes = (SELECT SUM(LENGTH(data)) FROM replay_chunks WHERE number = $1)
-                 WHERE number = $1
-                    AND $2 = (SELECT COUNT(*) FROM replay_chunks WHERE number = $1)",
-            )
-            .bind(chunk.number.cast_signed())
-            .bind(i64::from(chunk.position) + 1)
-            .bind(*priority as i64)
-            .bind(players)
-            .execute(&mut transaction)
-            .await?;
-        }
+        append_in(&mut transaction, chunks).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -98,4 +72,34 @@ impl Store {
         .await?;
         data.map(Bytes::from).ok_or_else(|| StoreError::Rejected("the replay was pruned".into()))
     }
+}
+
+/// Stores chunks as part of the caller's transaction.
+pub(super) async fn append_in(connection: &mut Connection, chunks: &[ReplayChunk]) -> Result<()> {
+    let numbers: BTreeSet<_> = chunks.iter().map(|chunk| chunk.number).collect();
+    let now = now_ms();
+    let rows = numbers.into_iter().map(|number| row![number, false, 0_i64, now]).collect();
+    let then = "ON CONFLICT (number) DO UPDATE SET written_ms = excluded.written_ms";
+    insert(connection, "replays (number, finished, bytes, written_ms)", rows, then).await?;
+
+    let rows = chunks.iter().map(|chunk| row![chunk.number, chunk.position, &*chunk.data]);
+    let into = "replay_chunks (number, position, data)";
+    insert(connection, into, rows.collect(), "ON CONFLICT DO NOTHING").await?;
+
+    for chunk in chunks {
+        let Some(Retention { priority, players }) = &chunk.last else { continue };
+        sqlx::query(
+            "UPDATE replays SET finished = 1, priority = $3, players = $4,
+                    bytes = (SELECT SUM(LENGTH(data)) FROM replay_chunks WHERE number = $1)
+                 WHERE number = $1
+                    AND $2 = (SELECT COUNT(*) FROM replay_chunks WHERE number = $1)",
+        )
+        .bind(chunk.number.cast_signed())
+        .bind(i64::from(chunk.position) + 1)
+        .bind(*priority as i64)
+        .bind(players)
+        .execute(&mut *connection)
+        .await?;
+    }
+    Ok(())
 }

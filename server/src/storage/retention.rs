@@ -1,7 +1,8 @@
 //! Decides which replays to delete.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
+use sha2::{Digest, Sha256};
 use sqlx::AssertSqlSafe;
 
 use super::{Result, Store, rows::number_list};
@@ -18,6 +19,14 @@ pub(crate) struct Retention {
     pub priority: Priority,
     /// Equal for the matches of the same accounts, which share one allowance of space.
     pub players: String,
+}
+
+impl Retention {
+    /// Guests cost nothing to make, so all matches between guests count as the same players'.
+    pub fn new(priority: Priority, accounts: impl Iterator<Item = i64>) -> Self {
+        let accounts = format!("{:?}", BTreeSet::from_iter(accounts));
+        Self { priority, players: hex::encode(&Sha256::digest(accounts)[..8]) }
+    }
 }
 
 /// A lower one is deleted first. The database has these numbers.

@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::json;
 use sqlx::{AssertSqlSafe, any::AnyRow};
 
-use super::{Connection, Result};
+use super::{Connection, Result, StoreError};
 
 /// Keeps a statement far below both databases' limits on parameters.
 const ROWS_PER_STATEMENT: usize = 500;
@@ -47,6 +49,15 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Null, Into::into)
     }
+}
+
+/// The database keeps an enum's variant as its name in JSON.
+pub(super) fn word(variant: impl Serialize) -> String {
+    json!(variant).as_str().expect("a variant is a string").into()
+}
+
+pub(super) fn from_word<T: DeserializeOwned>(word: String) -> Result<T> {
+    serde_json::from_value(word.into()).map_err(|error| StoreError::Rejected(error.to_string()))
 }
 
 /// Runs `INSERT INTO {into} VALUES {rows} {then}`, in the order given, and gathers what it returns.

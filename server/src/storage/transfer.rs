@@ -21,6 +21,10 @@ const TABLES: &[&str] = &[
     "players",
     "tokens",
     "people",
+    "runtimes",
+    "worlds",
+    "versions",
+    "sources",
     "stages",
     "entrants",
     "attendance",
@@ -28,6 +32,10 @@ const TABLES: &[&str] = &[
     "matches",
     "results",
     "standings",
+    "jobs",
+    "job_seats",
+    "reports",
+    "hosted_standings",
     "ladders",
     "replays",
     "replay_chunks",
@@ -35,10 +43,13 @@ const TABLES: &[&str] = &[
 ];
 
 /// The tables that number their own rows.
-const NUMBERED: &[&str] = &["accounts", "players", "tokens", "stages", "announcements"];
+const NUMBERED: &[&str] =
+    &["accounts", "players", "tokens", "stages", "announcements", "versions", "jobs"];
 
 /// Rows held in memory at once. Replay chunks are large.
 const COPY_BATCH: usize = 200;
+/// The tables in which one row may be many megabytes.
+const ONE_AT_A_TIME: &[&str] = &["runtimes", "worlds", "sources"];
 
 /// Writes a consistent copy of the SQLite database at `source`, which may be in use, to `target`,
 /// which must be missing or empty. The source is only read.
@@ -97,7 +108,7 @@ async fn copy_all(source: &Store, target: &Store) -> anyhow::Result<Vec<(&'stati
     let mut to = target.writer.for_bulk().begin().await.map_err(StoreError::from)?;
     ensure!(
         is_unused(&mut to).await?,
-        "{} already holds accounts or results; copy into a new one, before any server uses it",
+        "{} already holds accounts, results or runtimes; copy into a new one, before any server uses it",
         target.location
     );
     let mut counts = Vec::new();
@@ -113,7 +124,8 @@ async fn copy_all(source: &Store, target: &Store) -> anyhow::Result<Vec<(&'stati
 }
 
 async fn is_unused(connection: &mut Connection) -> Result<bool, StoreError> {
-    let any_row = "(SELECT 1 FROM players UNION ALL SELECT 1 FROM matches) LIMIT 1";
+    let any_row = "(SELECT 1 FROM players UNION ALL SELECT 1 FROM matches
+        UNION ALL SELECT 1 FROM runtimes) LIMIT 1";
     Ok(connection.fetch_optional(any_row).await?.is_none())
 }
 
@@ -123,7 +135,8 @@ async fn copy_table(
     table: &str,
 ) -> Result<usize, StoreError> {
     let rows = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(from);
-    let mut batches = rows.try_chunks(COPY_BATCH).map_err(|error| error.1);
+    let batch = if ONE_AT_A_TIME.contains(&table) { 1 } else { COPY_BATCH };
+    let mut batches = rows.try_chunks(batch).map_err(|error| error.1);
     let mut count = 0;
     while let Some(batch) = batches.next().await.transpose()? {
         let columns: Vec<_> = batch[0].columns().iter().map(Column::name).collect();

@@ -11,6 +11,7 @@ use crate::{
     base::{near, now_ms},
     engine::JoinRequest,
     games::Games,
+    ladder,
     matches::draw::GroupSize,
     net::HttpError,
     protocol::parse,
@@ -43,7 +44,7 @@ pub(crate) struct Definition {
     #[arg(long, value_name = "N")]
     pub seats: Option<u32>,
     /// Accounts or teams [default: the roster's teams, or with no roster the accounts that are
-    /// connected at the start]
+    /// connected at the start, or have handed in a bot]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub entrants: Option<Vec<String>>,
     /// Take the entrants from this finished stage
@@ -58,6 +59,9 @@ pub(crate) struct Definition {
     /// What orders the standings
     #[arg(long, value_enum, ignore_case = true, default_value = "points")]
     pub rank_by: RankBy,
+    /// Play the versions that the entrants have handed in, and not their connected bots
+    #[arg(long)]
+    pub hosted: bool,
     /// Start by itself: 18:00, "2027-03-01 18:00" in this computer's time zone, or RFC 3339
     #[arg(long, value_name = "TIME")]
     pub at: Option<String>,
@@ -70,6 +74,9 @@ fn bad(message: impl Into<String>) -> HttpError {
 impl Stages {
     /// Adds a held stage, or replaces one that has not been started.
     pub async fn define(&self, definition: Definition) -> Result<Stage, HttpError> {
+        if definition.hosted {
+            ladder::ensure_built_in()?;
+        }
         let stage = definition.check(&self.services.games)?;
         let named = match (&definition.entrants, &definition.from, definition.top) {
             (None, None, None) => None,
@@ -141,7 +148,7 @@ impl Stages {
             format!("{name} needs at least {least} entrants, and would have {count}")
         } else if count > most {
             format!("a stage of {rounds} rounds may have {most} entrants, not {count}")
-        } else if bots > self.services.limits.max_opponents {
+        } else if !stage.hosted && bots > self.services.limits.max_opponents {
             format!("{name} would need {bots} bundled bots, which is more than --max-opponents")
         } else {
             return Ok(());
@@ -181,6 +188,7 @@ impl Definition {
             options: plan.options,
             against: self.against.clone(),
             rank_by: self.rank_by,
+            hosted: self.hosted,
             at_ms: self.at.as_deref().map(check_time).transpose()?,
             next_round_ms: None,
         })

@@ -2,9 +2,11 @@
 //!
 //! The database holds all of a stage's state. The admin's [orders] only change rows. On every pod
 //! the [supervisor] reads those rows and opens lobbies, and on one pod it plays each [round]. So a
-//! restart, or another pod, carries on from the last round that was stored.
+//! restart, or another pod, carries on from the last round that was stored. A [hosted] stage has no
+//! lobby, and its rounds are played by workers.
 
 mod definition;
+mod hosted;
 mod orders;
 mod results;
 mod round;
@@ -23,6 +25,7 @@ pub(crate) use self::{
 use crate::{
     base::near,
     bots::House,
+    ladder::Ladder,
     net::HttpError,
     sessions::Services,
     storage::{Entrant, Stage, StageState, Store, StoreError},
@@ -32,6 +35,7 @@ pub(crate) struct Stages {
     services: Arc<Services>,
     store: Store,
     house: Arc<House>,
+    ladder: Arc<Ladder>,
     /// The break before a round.
     pause: Duration,
     /// How much longer a round waits for entrants who are missing.
@@ -42,10 +46,16 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    pub fn new(store: Store, house: Arc<House>, pause: Duration, wait: Duration) -> Arc<Self> {
+    pub fn new(
+        store: Store,
+        house: Arc<House>,
+        ladder: Arc<Ladder>,
+        pause: Duration,
+        wait: Duration,
+    ) -> Arc<Self> {
         let (services, changed, rounds) =
             (house.services.clone(), Notify::new(), TaskTracker::new());
-        Arc::new(Self { services, store, house, pause, wait, changed, rounds })
+        Arc::new(Self { services, store, house, ladder, pause, wait, changed, rounds })
     }
 
     /// The stage of this name, in any letter case.

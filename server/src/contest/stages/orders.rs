@@ -67,10 +67,11 @@ impl Stages {
     pub(super) async fn start(&self, stage: &Stage) -> Result<bool, HttpError> {
         let mut entrants = self.entrants(stage).await?;
         if entrants.is_empty() {
-            entrants = self.connected_accounts().await?;
+            entrants = self.default_entrants(stage).await?;
         }
         if stage.state == StageState::Held {
             self.check_entrants(stage, &entrants)?;
+            self.check_versions(stage, &entrants).await?;
         }
         match self.store.run_stage(stage, &entrants).await? {
             Started::Now => Ok(true),
@@ -81,8 +82,25 @@ impl Stages {
         }
     }
 
-    /// The entrants of a stage that was given none, on a server with no roster.
-    pub async fn connected_accounts(&self) -> Result<Vec<Entrant>, HttpError> {
+    /// A hosted stage that no one has handed in a bot for would be all absences.
+    async fn check_versions(&self, stage: &Stage, entrants: &[Entrant]) -> Result<(), HttpError> {
+        if !stage.hosted {
+            return Ok(());
+        }
+        let ready = self.store.hosted_entrants(&stage.game).await?;
+        if ready.iter().any(|ready| entrants.iter().any(|it| it.account == ready.account)) {
+            return Ok(());
+        }
+        let Stage { name, game, .. } = stage;
+        Err(HttpError::bad_request(format!("no entrant of {name} has handed in a bot for {game}")))
+    }
+
+    /// The entrants of a stage that was given none, on a server with no roster: the accounts that
+    /// are connected or, for a hosted stage, those that have an active version.
+    pub async fn default_entrants(&self, stage: &Stage) -> Result<Vec<Entrant>, HttpError> {
+        if stage.hosted {
+            return Ok(self.store.hosted_entrants(&stage.game).await?);
+        }
         let players = self.services.fanout().players().await.into_iter();
         let names: HashSet<_> =
             players.filter(|it| it.connected).flat_map(|it| it.account).collect();

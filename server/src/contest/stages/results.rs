@@ -164,7 +164,15 @@ mod tests {
     fn played(rounds: &[Vec<i64>]) -> Results {
         let entrant = |account: i64| {
             let (name, player) = (format!("e{account}"), format!("e{account}"));
-            Entrant { account, name, team: None, player, void_reason: None }
+            Entrant {
+                account,
+                name,
+                team: None,
+                player,
+                void_reason: None,
+                version: None,
+                playable_version: None,
+            }
         };
         let (rank_by, entrants) =
             (RankBy::Points, (0..rounds[0].len() as i64).map(entrant).collect());

@@ -42,11 +42,8 @@ impl Stages {
             return Ok(());
         }
 
-        // A round robin needs the same seed in every round, and a draw is no secret.
-        let (history, seed) = (results.history(), stage.id.cast_unsigned());
-        let came = Vec::from_iter((0..results.entrants.len()).filter(|i| present.contains_key(i)));
-        let draw = tokio::task::spawn_blocking(move || history.draw(&came, size, seed));
-        let draw = draw.await.expect("a draw does not panic");
+        let is_present = |entrant| present.contains_key(&entrant);
+        let draw = draw_round(stage, &results, size, is_present).await;
         let (name, round) = (&stage.name, lobby.stage.round);
         let absent = results.entrants.len() - present.len();
         info!(stage = name, round, groups = draw.groups.len(), absent, "a round is starting");
@@ -57,7 +54,7 @@ impl Stages {
             return Ok(());
         };
         let (records, receipts): (Vec<_>, Vec<_>) = finished.into_iter().unzip();
-        let attendance = attendance(round, &results, &present, &draw);
+        let attendance = attendance(round, &results, is_present, &draw);
         let is_stored = loop {
             match self.store.record_round(stage, &attendance, &records).await {
                 Err(error) if error.is_transient() => sleep(RETRY_AFTER).await,
@@ -112,26 +109,54 @@ impl Stages {
         present: &Present,
     ) -> Vec<Vec<Member>> {
         let seed = self.house.seed_of(&format!("{} {}", stage.name, lobby.stage.round));
+        let bots =
+            |bot: &str| self.house.hire(lobby.rules.info().name, bot, opponents(stage), seed);
         let seat_group = |group: &Vec<usize>| {
-            let mut members: Vec<_> =
-                group.iter().map(|entrant| present[entrant].clone()).collect();
-            if let Some(bot) = &stage.against {
-                members.extend(self.house.hire(
-                    lobby.rules.info().name,
-                    bot,
-                    opponents(stage),
-                    seed,
-                ));
-                members.rotate_right((stage.played % stage.seats) as usize);
-            }
-            members
+            with_opponents(
+                stage,
+                group.iter().map(|entrant| present[entrant].clone()).collect(),
+                bots,
+            )
         };
         draw.groups.iter().map(seat_group).collect()
     }
 }
 
-fn attendance(round: u32, results: &Results, present: &Present, draw: &Draw) -> Vec<Attendance> {
-    let status = |index| match (present.contains_key(&index), draw.byes.contains(&index)) {
+/// The groups of the round after those that `stage` has played.
+pub(super) async fn draw_round(
+    stage: &Stage,
+    results: &Results,
+    size: GroupSize,
+    is_present: impl Fn(usize) -> bool,
+) -> Draw {
+    // A round robin needs the same seed in every round, and a draw is no secret.
+    let (history, seed) = (results.history(), stage.id.cast_unsigned());
+    let came = Vec::from_iter((0..results.entrants.len()).filter(|&entrant| is_present(entrant)));
+    let draw = tokio::task::spawn_blocking(move || history.draw(&came, size, seed));
+    draw.await.expect("a draw does not panic")
+}
+
+/// Adds the copies of a bundled bot that the stage is played against, if it is. The entrant's seat
+/// then changes from round to round.
+pub(super) fn with_opponents<Player>(
+    stage: &Stage,
+    mut players: Vec<Player>,
+    copies_of: impl Fn(&str) -> Vec<Player>,
+) -> Vec<Player> {
+    if let Some(bot) = &stage.against {
+        players.extend(copies_of(bot));
+        players.rotate_right((stage.played % stage.seats) as usize);
+    }
+    players
+}
+
+pub(super) fn attendance(
+    round: u32,
+    results: &Results,
+    is_present: impl Fn(usize) -> bool,
+    draw: &Draw,
+) -> Vec<Attendance> {
+    let status = |index| match (is_present(index), draw.byes.contains(&index)) {
         (false, _) => Status::Absent,
         (true, false) => Status::Seated,
         (true, true) if draw.groups.is_empty() => Status::Walkover,

@@ -51,7 +51,10 @@ impl Stages {
             if stage.state == StageState::Held {
                 self.start_on_time(&stage).await?;
             } else if let Some(lobby) = self.lobby(&stage).await? {
-                running.push((stage, lobby));
+                match stage.hosted {
+                    true => self.queue_round(&stage, lobby.plan.seating).await?,
+                    false => running.push((stage, lobby)),
+                }
             }
         }
         let mut lobbies: Vec<_> = running.iter().map(|(_, lobby)| lobby.clone()).collect();

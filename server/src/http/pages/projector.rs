@@ -60,7 +60,7 @@ async fn entrants(app: &App, stage: &Stage) -> Result<Vec<Value>, HttpError> {
     players.retain(|player| player.connected);
     let mut entrants = app.stages.entrants(stage).await?;
     if entrants.is_empty() {
-        entrants = app.stages.connected_accounts().await?;
+        entrants = app.stages.default_entrants(stage).await?;
     }
     let connected: HashSet<_> = players.iter().map(|player| player.name.to_lowercase()).collect();
     let line = |Entrant { name, team, player, .. }: &Entrant| {

@@ -45,6 +45,7 @@ CREATE TABLE jobs (
     season TEXT NOT NULL,
     options TEXT NOT NULL,
     world TEXT REFERENCES worlds (id), -- null for a game that has none
+    keeps_replay BIGINT NOT NULL,
     seed BIGINT NOT NULL, -- the `--seed` of `tenhertz match`, read as signed; secret until it is done
     stage BIGINT REFERENCES stages (id),
     round BIGINT,

@@ -15,6 +15,12 @@ pub(crate) struct Entrant {
     /// The name of the player that has its seat: `ada`, or `ada/bot`.
     pub player: String,
     pub void_reason: Option<String>,
+    /// In a hosted stage that has started, the number of the version that plays for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<i64>,
+    /// That version's id, unless the account is banned.
+    #[serde(skip)]
+    pub playable_version: Option<i64>,
 }
 
 impl Entrant {
@@ -24,12 +30,18 @@ impl Entrant {
     }
 }
 
-/// The accounts that `$filter` selects, the oldest first.
+/// The accounts that `$filter` selects, the oldest first. `$version` selects the id of one's version.
 macro_rules! entrants {
     ($filter:literal) => {
+        entrants!($filter, "NULL")
+    };
+    ($filter:literal, $version:literal) => {
         sqlx::query(concat!(
-            "SELECT a.id, a.name, a.team, a.void_reason, COALESCE(p.name, a.name) AS player
-             FROM accounts a LEFT JOIN players p ON p.id = a.stage_player ",
+            "SELECT a.id, a.name, a.team, a.void_reason, COALESCE(p.name, a.name) AS player,
+                v.number AS version, CASE WHEN a.banned = 0 THEN v.id END AS playable_version
+             FROM accounts a LEFT JOIN versions v ON v.id = ",
+            $version,
+            " LEFT JOIN players p ON p.id = COALESCE(v.player, a.stage_player) ",
             $filter,
             " ORDER BY a.id"
         ))
@@ -44,6 +56,8 @@ fn read(rows: Vec<AnyRow>) -> Result<Vec<Entrant>> {
             team: row.try_get("team")?,
             player: row.try_get("player")?,
             void_reason: row.try_get("void_reason")?,
+            version: row.try_get("version")?,
+            playable_version: row.try_get("playable_version")?,
         })
     };
     rows.iter().map(read_one).collect()
@@ -51,13 +65,25 @@ fn read(rows: Vec<AnyRow>) -> Result<Vec<Entrant>> {
 
 impl Store {
     pub(crate) async fn entrants(&self, stage: i64) -> Result<Vec<Entrant>> {
-        let query = entrants!("WHERE a.id IN (SELECT account FROM entrants WHERE stage = $1)");
+        let query = entrants!(
+            "WHERE a.id IN (SELECT account FROM entrants WHERE stage = $1)",
+            "(SELECT version FROM entrants WHERE stage = $1 AND account = a.id)"
+        );
         read(query.bind(stage).fetch_all(&self.lookup).await?)
     }
 
     /// The accounts that have someone on the roster.
     pub(crate) async fn roster_entrants(&self) -> Result<Vec<Entrant>> {
         read(entrants!("WHERE a.id IN (SELECT account FROM people)").fetch_all(&self.reader).await?)
+    }
+
+    /// The accounts that have an active version for `game`.
+    pub(crate) async fn hosted_entrants(&self, game: &str) -> Result<Vec<Entrant>> {
+        let query = entrants!(
+            "WHERE a.banned = 0 AND a.id IN (SELECT account FROM versions
+                JOIN players ON players.id = player WHERE game = $1 AND active = 1)"
+        );
+        read(query.bind(game).fetch_all(&self.reader).await?)
     }
 
     pub(crate) async fn entrant(&self, account: i64) -> Result<Option<Entrant>> {

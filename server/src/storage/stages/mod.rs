@@ -1,10 +1,11 @@
 //! The rows behind stages. `crate::contest` holds the rules.
 
 mod entrants;
+mod hosted;
 mod rounds;
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sqlx::{Row, any::AnyRow};
 
 pub(crate) use self::{
@@ -12,10 +13,11 @@ pub(crate) use self::{
     rounds::{Attendance, StageSeat, Status},
 };
 use super::{
-    Connection, Result, Store, StoreError,
-    rows::{insert, row},
+    Connection, Result, Store,
+    rows::{from_word, insert, row, word},
 };
 use crate::base::now_ms;
+pub(super) use hosted::count_hosted_round;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,6 +57,8 @@ pub(crate) struct Stage {
     pub seats: u32,
     pub against: Option<String>,
     pub rank_by: RankBy,
+    /// Whether it plays submitted versions, and not connected bots.
+    pub hosted: bool,
     /// When it starts by itself.
     pub at_ms: Option<i64>,
     /// When the round that it is waiting for is due.
@@ -76,6 +80,7 @@ impl Stage {
             seats: count("seats")?,
             against: row.try_get("against")?,
             rank_by: from_word(row.try_get("rank_by")?)?,
+            hosted: count("hosted")? != 0,
             at_ms: row.try_get("at_ms")?,
             next_round_ms: row.try_get("next_round_ms")?,
         })
@@ -86,15 +91,6 @@ impl std::fmt::Display for StageState {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(&word(self))
     }
-}
-
-/// The database keeps a variant as its name in JSON.
-fn word(variant: impl Serialize) -> String {
-    json!(variant).as_str().expect("a variant is a string").into()
-}
-
-fn from_word<T: DeserializeOwned>(word: String) -> Result<T> {
-    serde_json::from_value(word.into()).map_err(|error| StoreError::Rejected(error.to_string()))
 }
 
 impl Store {
@@ -129,8 +125,8 @@ impl Store {
     pub(crate) async fn put_stage(&self, stage: &Stage, entrants: &[Entrant]) -> Result<bool> {
         let mut transaction = self.writer.begin().await?;
         let into =
-            "stages (key, name, game, options, rounds, seats, against, rank_by, at_ms, state,
-            played, changed_ms)";
+            "stages (key, name, game, options, rounds, seats, against, rank_by, hosted, at_ms,
+            state, played, changed_ms)";
         let row = row![
             stage.name.to_lowercase(),
             &stage.name,
@@ -140,6 +136,7 @@ impl Store {
             stage.seats,
             stage.against.as_ref(),
             word(stage.rank_by),
+            stage.hosted,
             stage.at_ms,
             word(StageState::Held),
             0_i64,
@@ -148,7 +145,7 @@ impl Store {
         let then = "ON CONFLICT (key) DO UPDATE SET name = excluded.name, game = excluded.game,
             options = excluded.options, rounds = excluded.rounds, seats = excluded.seats,
             against = excluded.against, rank_by = excluded.rank_by, at_ms = excluded.at_ms,
-            changed_ms = excluded.changed_ms
+            hosted = excluded.hosted, changed_ms = excluded.changed_ms
             WHERE stages.state = 'held' RETURNING id";
         let Some(row) = insert(&mut transaction, into, vec![row], then).await?.pop() else {
             return Ok(false);
@@ -168,13 +165,22 @@ impl Store {
         if !set_state(&mut transaction, stage, StageState::Running).await? {
             return Ok(Started::Already);
         }
-        set_entrants(&mut transaction, stage.id, entrants).await?;
+        if stage.state == StageState::Held {
+            set_entrants(&mut transaction, stage.id, entrants).await?;
+        }
+        match (stage.hosted, stage.state) {
+            (true, StageState::Held) => hosted::freeze_versions(&mut transaction, stage).await?,
+            (true, _) => hosted::reopen_jobs(&mut transaction, stage.id).await?,
+            (false, _) => {}
+        }
+        // A connected bot can be in only one match, and a version in any number.
         let clash = sqlx::query_scalar(
             "SELECT name FROM stages s JOIN entrants e ON e.stage = s.id
-             WHERE s.state = 'running' AND s.id <> $1
+             WHERE s.state = 'running' AND s.id <> $1 AND s.hosted = 0 AND $2 = 0
                 AND e.account IN (SELECT account FROM entrants WHERE stage = $1) LIMIT 1",
         );
-        if let Some(other) = clash.bind(stage.id).fetch_optional(&mut transaction).await? {
+        let clash = clash.bind(stage.id).bind(i64::from(stage.hosted));
+        if let Some(other) = clash.fetch_optional(&mut transaction).await? {
             return Ok(Started::Clash(other));
         }
         transaction.commit().await?;
@@ -186,6 +192,10 @@ impl Store {
         let mut transaction = self.writer.begin().await?;
         let changed = set_state(&mut transaction, stage, state).await?;
         transaction.commit().await?;
+        if changed && state == StageState::Finished {
+            // This has a transaction of its own, since a worker locks its job before the stage.
+            hosted::cancel_jobs(self, stage.id).await?;
+        }
         Ok(changed)
     }
 

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use sqlx::{Row, any::AnyRow};
 
-use super::{Stage, from_word, word};
+use super::Stage;
 use crate::{
     base::now_ms,
     storage::{
-        MatchRecord, Result, Store,
+        Connection, MatchRecord, Result, Store,
         record::record_in,
-        rows::{insert, row},
+        rows::{from_word, insert, row, word},
     },
 };
 
@@ -69,6 +69,16 @@ impl StageSeat {
     }
 }
 
+pub(super) async fn insert_attendance(
+    connection: &mut Connection,
+    stage: i64,
+    attendance: &[Attendance],
+) -> Result<()> {
+    let rows = attendance.iter().map(|it| row![stage, it.round, it.account, word(it.status)]);
+    let into = "attendance (stage, round, account, status)";
+    insert(connection, into, rows.collect(), "").await.map(drop)
+}
+
 impl Store {
     /// Says when the round after those that `stage` has played is due or, with `None`, that it is
     /// starting. Returns `false` if the stage is no longer running, or is past that round.
@@ -99,10 +109,7 @@ impl Store {
         if count.execute(&mut transaction).await?.rows_affected() == 0 {
             return Ok(false);
         }
-        let rows =
-            attendance.iter().map(|it| row![stage.id, it.round, it.account, word(it.status)]);
-        insert(&mut transaction, "attendance (stage, round, account, status)", rows.collect(), "")
-            .await?;
+        insert_attendance(&mut transaction, stage.id, attendance).await?;
         record_in(&mut transaction, matches).await?;
         transaction.commit().await?;
         Ok(true)

@@ -62,6 +62,13 @@ impl Database {
     pub(crate) async fn run(&self, sql: &str) {
         run(&self.location, sql).await;
     }
+
+    /// How many there are of `rows`, which is a table and any conditions.
+    pub(crate) async fn count(&self, rows: &str) -> i64 {
+        let mut connection = Location::parse(&self.location).unwrap().connect().await.unwrap();
+        let query = sqlx::query_scalar(AssertSqlSafe(format!("SELECT COUNT(*) FROM {rows}")));
+        query.fetch_one(&mut connection).await.unwrap()
+    }
 }
 
 async fn run(location: &str, sql: &str) {
@@ -85,7 +92,7 @@ fn house(bot: &str) -> Identity {
     Identity { name: format!("house/{bot}"), bot: Some(bot.into()), house: true, ..guest(bot) }
 }
 
-async fn member(store: &Store, name: &str) -> Identity {
+pub(crate) async fn member(store: &Store, name: &str) -> Identity {
     let hashes = PasswordHashes { exact: None, folded: "unused".into() };
     let account = store.create_account(name, &hashes).await.unwrap().unwrap();
     Identity { name: name.into(), account: Some(account.id), ..guest(name) }
@@ -106,6 +113,7 @@ fn finished(number: u64, players: &[&Identity]) -> MatchRecord {
             unrated: None,
             played: true,
             timing: Timing::default(),
+            version: None,
         }
     };
     MatchRecord {

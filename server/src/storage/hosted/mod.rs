@@ -1,0 +1,27 @@
+//! The rows behind hosted bots: versions, the queue of their matches, and what came of those.
+//! `crate::ladder` holds the rules.
+
+mod jobs;
+mod outcomes;
+mod versions;
+
+pub(crate) use self::{
+    jobs::{Job, JobKind, JobSeat, NewJob, QueueLength, Setting},
+    outcomes::{JobResult, SeatReport},
+    versions::{ActiveVersion, Allowance, NewVersion, OverLimit},
+};
+
+/// Starts the variant of every hosted match.
+const HOSTED: &str = "hosted/";
+
+/// What stands for a bundled bot's version in the results and standings of hosted matches.
+pub(crate) const BUNDLED_VERSION: i64 = 0;
+
+/// The variant under which hosted matches of `variant` are stored, and so rated apart.
+pub(crate) fn hosted_variant(variant: &str) -> String {
+    format!("{HOSTED}{variant}")
+}
+
+pub(super) fn is_hosted(variant: &str) -> bool {
+    variant.starts_with(HOSTED)
+}
