@@ -29,6 +29,8 @@ AFTER_DRAIN = 14
 # The sum of the pools in server/src/storage, and what PostgreSQL allows an ordinary role.
 POD_CONNECTIONS = 9
 POSTGRES_CONNECTIONS = 97
+WORKER_CONNECTIONS = 1
+CLIENTS = "SELECT COUNT(*) - 1 FROM pg_stat_activity WHERE backend_type = 'client backend'"
 
 
 def kubectl(*words, given=None, refused=None):
@@ -46,9 +48,22 @@ def fetch(*what):
     return json.loads(kubectl("get", *what, "-o", "json"))
 
 
-def admit_pod(name):
+def psql(sql):
+    query = ["psql", "-XAtc", sql, os.environ["POSTGRES_URL"]]
+    return subprocess.check_output(query, text=True).strip()
+
+
+def wait_until(what, is_so):
+    for _ in range(1200):
+        if is_so():
+            return
+        time.sleep(0.1)
+    raise AssertionError(f"gave up waiting until {what}")
+
+
+def admit_pod(name, deployment="tenhertz"):
     """A Pod of the Deployment, as the API server has completed it."""
-    pod = {"apiVersion": "v1", "kind": "Pod", **fetch("deployment/tenhertz")["spec"]["template"]}
+    pod = {"apiVersion": "v1", "kind": "Pod", **fetch("deployment", deployment)["spec"]["template"]}
     pod["metadata"]["name"] = name
     kubectl("create", *STRICT, "-f", "-", given=pod)
 
@@ -118,7 +133,10 @@ def mounted(source, target, mode):
 
 @contextmanager
 def container(spec):
-    """Runs the Pod's container until SIGTERM, which must end it cleanly within the grace period."""
+    """Runs the Pod's container until SIGTERM, which must end it cleanly within the grace period.
+
+    It yields the server's URL. A worker has none.
+    """
     own, security = spec["containers"][0], spec["securityContext"]
     assert IMAGE["User"] == f"{security['runAsUser']}:{security['runAsGroup']}"
     assert own["securityContext"]["readOnlyRootFilesystem"]
@@ -132,13 +150,16 @@ def container(spec):
             stack.enter_context(mounted(volume, f"{ROOT}{mount['mountPath']}", "rw"))
         server = stack.enter_context(in_image(own["args"], environment(spec)))
         stack.callback(server.kill)
-        assert server.stdout.readline().startswith("listening on")
+        if "ports" in own:
+            assert server.stdout.readline().startswith("listening on")
+        else:
+            wait_until("the worker connects", lambda: int(psql(CLIENTS)) > 0)
         process = Path(f"/proc/{server.pid}")
         status = (process / "status").read_text()
         assert f"Uid:\t{security['runAsUser']}\t" in status
         assert f"CapEff:\t{0:016}" in status
         assert os.statvfs(process / "root").f_flag & os.ST_RDONLY
-        yield f"http://{POD_IP}:{own['ports'][0]['containerPort']}"
+        yield "ports" in own and f"http://{POD_IP}:{own['ports'][0]['containerPort']}"
         server.send_signal(signal.SIGTERM)
         assert server.wait(spec["terminationGracePeriodSeconds"]) == 0
         assert ADMIN_TOKEN not in server.stdout.read()
@@ -163,19 +184,12 @@ def check_serving(spec, url):
         assert get(url + own[probe]["httpGet"]["path"])[0] == 200, probe
     assert get(url + "/")[0] == get(url + "/database")[0] == 200
     # The house bots' round gives something to store.
-    for _ in range(600):
-        if json.loads(get(url + "/api/rooms")[1])["rooms"]:
-            break
-        time.sleep(0.1)
+    wait_until("a room opens", lambda: json.loads(get(url + "/api/rooms")[1])["rooms"])
     env = environment(spec)
     with in_image(["admin", "end-round"], env) as admin:
         assert admin.wait() == 0
-    for _ in range(600):
-        if json.loads(get(url + "/api/leaderboard?game=rogue")[1])["entries"]:
-            break
-        time.sleep(0.1)
-    else:
-        raise AssertionError("no result was stored")
+    leaderboard = url + "/api/leaderboard?game=rogue"
+    wait_until("a result is stored", lambda: json.loads(get(leaderboard)[1])["entries"])
 
     pause = own["lifecycle"]["preStop"]["sleep"]["seconds"]
     drain = int(env["TENHERTZ_DRAIN"].removesuffix("s"))
@@ -207,14 +221,33 @@ def check_one_pod(spec, url):
 
 
 def check_several_pods(spec, internal):
-    query = ["psql", "-XAtc", "SELECT address FROM pods", os.environ["POSTGRES_URL"]]
-    assert internal == "http://" + subprocess.check_output(query, text=True).strip()
+    assert internal == "http://" + psql("SELECT address FROM pods")
     assert spec["containers"][0]["readinessProbe"]["httpGet"]["path"] == "/ready"
     deployment = fetch("deployment/tenhertz")["spec"]
     assert deployment["minReadySeconds"] >= spec["terminationGracePeriodSeconds"]
     surge = deployment["strategy"]["rollingUpdate"]["maxSurge"]
     most_pods = fetch("hpa/tenhertz")["spec"]["maxReplicas"] + 2 * surge
-    assert most_pods * POD_CONNECTIONS <= POSTGRES_CONNECTIONS
+    most_workers = fetch("hpa/tenhertz-worker")["spec"]["maxReplicas"]
+    assert most_pods * POD_CONNECTIONS + most_workers * WORKER_CONNECTIONS <= POSTGRES_CONNECTIONS
+
+
+def queue_trial(spec, url):
+    """Hands in the smallest WebAssembly module, which is no bot. Only a sandbox can tell that."""
+    env = environment(spec) | {"TENHERTZ_URL": url, "TENHERTZ_NAME": "ada"}
+    (ROOT / "tmp/bot.wasm").write_bytes(b"\0asm\1\0\0\0")
+    command = ["submit", "/tmp/bot.wasm", "--game", "tictactoe"]
+    with in_image(command, env | {"TENHERTZ_PASSWORD": "correct horse"}) as submit:
+        wait_until("the trial is queued", lambda: psql("SELECT state FROM jobs") == "open")
+        submit.kill()
+
+
+def check_worker():
+    labels = fetch("deployment/tenhertz-worker")["spec"]["template"]["metadata"]["labels"]
+    assert not fetch("service/tenhertz")["spec"]["selector"].items() <= labels.items()
+    with container(admit_pod("worker", "tenhertz-worker")):
+        wait_until("the trial is played", lambda: psql("SELECT state FROM jobs") != "open")
+        assert psql("SELECT j.state, v.state FROM jobs j, versions v") == "done|rejected"
+        assert int(psql(CLIENTS)) == WORKER_CONNECTIONS
 
 
 def main():
@@ -240,7 +273,10 @@ def main():
                 check_one_pod(spec, url)
             else:
                 check_several_pods(spec, internal)
+                queue_trial(spec, url)
         print(f"k8s/{variant}: accepted, admitted as restricted, and served from a read-only root")
+    check_worker()
+    print("k8s/scale: a worker played a hosted match from a read-only root")
 
 
 main()

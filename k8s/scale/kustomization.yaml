@@ -9,6 +9,7 @@ resources:
   - ../base
   - autoscaler.yaml
   - budget.yaml
+  - workers.yaml
 patches:
   - path: deployment.yaml
   - patch: |

@@ -44,7 +44,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let games = Config::from_flags([])?.games()?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let mut signals = Signals::listen()?;
-        let store = Store::open(&args.database).await?;
+        let store = Store::open(&args.database).await?.with_one_connection();
         let workers = Workers::start(jobs, &store, &games, &QueueChanges::default())?;
         info!(version = env!("CARGO_PKG_VERSION"), jobs, "playing hosted matches");
         signals.next().await;

@@ -45,7 +45,9 @@ impl MatchThread {
                         played = playing => played,
                         () = reply.closed() => continue,
                     };
-                    _ = played.map(|result| reply.send(result));
+                    if let Ok(result) = played {
+                        _ = reply.send(result);
+                    }
                 }
             })
         })?;

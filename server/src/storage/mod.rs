@@ -117,6 +117,13 @@ impl Store {
         Ok(Self { location, reader, lookup, writer, _anchor: anchor, instance, secret })
     }
 
+    /// The same database through one connection, so that it can have many workers.
+    pub(crate) fn with_one_connection(self) -> Self {
+        let [reader, lookup, writer] =
+            std::array::repeat(Pool::new(&self.location, 1, Duration::from_secs(15)));
+        Self { reader, lookup, writer, ..self }
+    }
+
     /// A number, from 1, that no earlier or concurrent start on this database has had.
     pub(crate) fn instance(&self) -> u64 {
         self.instance

@@ -17,7 +17,18 @@ async fn in_use(database: &Database) -> Store {
         INSERT INTO entrants (stage, account) VALUES (1, 1);
         INSERT INTO attendance (stage, round, account, status) VALUES (1, 1, 1, 'absent');
         INSERT INTO announcements (text, said_ms) VALUES ('Pizza at 8', 0);
-        INSERT INTO replays_to_rewrite (number, request, requested_ms) VALUES (2, 0, 0)";
+        INSERT INTO replays_to_rewrite (number, request, requested_ms) VALUES (2, 0, 0);
+        INSERT INTO runtimes (hash, language, installed_ms, data) VALUES ('ab', 'python', 0, x'00');
+        INSERT INTO worlds (id, json) VALUES ('cd', '{}');
+        INSERT INTO versions (player, game, number, language, runtime, bytes, submitted_ms, state)
+            VALUES (1, 'chess', 1, 'python', 'ab', 2, 0, 'accepted');
+        INSERT INTO sources (version, zip) VALUES (1, x'00ff');
+        INSERT INTO jobs (id, kind, priority, game, season, options, keeps_replay, seed, queued_ms,
+            state) VALUES (7, 'ladder', 4, 'chess', 'default', '{}', 1, -1, 0, 'open');
+        INSERT INTO job_seats (job, seat, version) VALUES (7, 0, 1);
+        INSERT INTO reports (number, seat, player, json) VALUES (1, 0, 1, '{}');
+        INSERT INTO hosted_standings (game, season, variant, player, version)
+            VALUES ('chess', 'default', 'hosted/classic', 1, 1)";
     database.run(other_tables).await;
     store
 }
@@ -32,6 +43,15 @@ async fn assert_carries_on(copy: &Store, original: &Store) {
     assert_eq!(copy.secret(), original.secret());
     assert!(copy.instance() > original.instance());
     assert_eq!(member(copy, "cy").await.account, Some(2));
+
+    assert_eq!(copy.program(1).await.unwrap().2.unwrap(), b"\0\xff");
+    let claim = async || copy.claim_job(Duration::from_secs(600)).await.unwrap().unwrap();
+    let Job { id, kind, setting, seed, .. } = claim().await;
+    assert_eq!((id, seed), (7, u64::MAX));
+    copy.queue_jobs(&[NewJob { kind, is_first: false, setting, seed, seats: vec![] }])
+        .await
+        .unwrap();
+    assert_eq!(claim().await.id, 8);
 }
 
 #[tokio::test]
