@@ -34,6 +34,7 @@ pub mod internals {
 
     pub mod parsers {
         pub use crate::{
+            bots::sandbox::is_submission as submission,
             cli::play::is_config as console_config,
             contest::roster::is_importable as roster,
             games::worlds::translate as rogue_cloud_world,

@@ -176,6 +176,13 @@ impl Session {
         self
     }
 
+    /// Where it would sign in, and as whom. It is for the `tenhertz` command, and may change in any
+    /// release.
+    #[doc(hidden)]
+    pub fn url_and_hello(&self) -> (&str, &Hello) {
+        (&self.url, &self.hello)
+    }
+
     /// Plays `bot`, blocking this thread. Async programs use [`play`](Self::play).
     pub fn run(self, bot: impl Bot) -> Result<(), Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();

@@ -12,6 +12,7 @@ import { request } from "./net.js";
  * @property {number} played
  * @property {string | null} against
  * @property {"points" | "score"} rank_by
+ * @property {boolean} hosted Whether the server plays versions that were handed in.
  * @property {number | null} at_ms
  */
 

@@ -47,6 +47,11 @@ pub fn roster(data: &[u8]) {
     parsers::roster(data);
 }
 
+/// A zip or one file.
+pub fn submission(data: &[u8]) {
+    parsers::submission(data);
+}
+
 fn parts<const N: usize>(text: &str) -> Option<[&str; N]> {
     text.splitn(N, '\x0c').collect::<Vec<_>>().try_into().ok()
 }

@@ -22,6 +22,7 @@ const TARGETS: &[(&str, Target)] = &[
     ("config", files::config),
     ("replay", files::replay),
     ("roster", files::roster),
+    ("submission", files::submission),
     ("tictactoe", messages::tictactoe),
 ];
 

@@ -25,9 +25,7 @@ impl Keys {
 
     /// The role of the token in an `Authorization: Bearer` header.
     pub fn bearer_role(&self, headers: &HeaderMap) -> Option<Role> {
-        let given = str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?;
-        let (scheme, token) = given.split_once(' ')?;
-        self.role(token.trim()).filter(|_| scheme.eq_ignore_ascii_case("bearer"))
+        self.role(bearer_token(headers)?)
     }
 
     pub fn role(&self, token: &str) -> Option<Role> {
@@ -37,4 +35,11 @@ impl Keys {
             same_secret(token, &self.watch).then_some(Role::Watcher)
         }
     }
+}
+
+/// The token in an `Authorization: Bearer` header.
+pub(crate) fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let given = str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?;
+    let (scheme, token) = given.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }

@@ -27,7 +27,7 @@ use crate::{
 };
 use attempts::Attempts;
 pub(crate) use errors::banned;
-pub(crate) use keys::Keys;
+pub(crate) use keys::{Keys, bearer_token};
 use login::Login;
 pub(crate) use names::NameChooser;
 use passwords::{Hasher, Protocol};

@@ -11,10 +11,11 @@ use super::{
     Accounts,
     errors::wrong_password,
     login::Login,
+    names,
     passwords::{self, Protocol},
 };
 use crate::{
-    base::{now_ms, random_bytes},
+    base::{Identity, now_ms, random_bytes},
     storage::{Account, StoreError},
 };
 
@@ -58,6 +59,20 @@ impl Accounts {
             Err(error) if error.code == ErrorCode::Unavailable => Err(error),
             Err(_) => Ok(None),
         }
+    }
+
+    /// The session's account as a player, or its `bot`, which is added if it is new.
+    pub(crate) async fn player_of(
+        &self,
+        session: &Session,
+        bot: Option<&str>,
+    ) -> Result<Identity, ErrorMessage> {
+        let Some(bot) = bot else {
+            return Ok(Identity::of_account(session.account, session.name.clone()));
+        };
+        names::check(bot, "a bot's name")?;
+        let account = self.owner(&session.name).await?.ok_or_else(signed_out)?;
+        Ok(self.issue_token(&account, Some(bot)).await?.identity)
     }
 
     pub(crate) async fn close_session(&self, session: &Session) -> Result<(), StoreError> {

@@ -4,6 +4,7 @@ mod admin;
 mod agent;
 mod bot;
 mod check;
+mod client;
 mod init;
 pub(crate) mod load;
 mod new;
@@ -13,6 +14,7 @@ mod replay;
 mod runtimes;
 mod sandbox;
 mod serve;
+mod submit;
 mod table;
 mod tournament;
 mod variables;
@@ -46,6 +48,8 @@ enum Command {
     New(new::Args),
     /// Play bots against each other offline, as fast as they can answer
     Match(tournament::Args),
+    /// Hand in a bot for the server to play, and wait for its trial match
+    Submit(submit::Args),
     /// Run a bundled bot against a server
     Bot(bot::Args),
     /// Put many bots on a server, and measure the ticks that reach them
@@ -81,6 +85,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::New(args) => new::run(args),
         Command::Match(args) => tournament::run(args),
+        Command::Submit(args) => submit::run(args),
         Command::Bot(args) => bot::run(args),
         Command::Load(args) => load::run(args),
         Command::Sandbox(args) => sandbox::run(args),

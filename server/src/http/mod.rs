@@ -16,6 +16,7 @@ mod runtimes;
 mod schema;
 mod sockets;
 mod stages;
+mod submissions;
 pub(crate) mod tictactoe;
 
 use std::{convert::Infallible, sync::Arc};
@@ -65,6 +66,7 @@ pub(crate) fn public_routes(app: &Arc<App>) -> Route {
         api::routes(app),
         results::routes(app),
         stages::routes(app),
+        submissions::routes(app),
         leaderboard::routes(app),
         credentials::routes(app),
         me::routes(app),

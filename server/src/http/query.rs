@@ -3,9 +3,11 @@
 use serde::de::DeserializeOwned;
 use warp::{Filter, filters::BoxedFilter};
 
-use crate::{games::Games, net::HttpError};
+use crate::{games::Games, net::HttpError, storage::Window};
 
 const LONGEST_QUERY: usize = 2048;
+const DEFAULT_LIMIT: u32 = 100;
+const HIGHEST_LIMIT: u32 = 1000;
 
 /// The query string, which is empty if there is none.
 pub(super) fn raw() -> BoxedFilter<(String,)> {
@@ -32,6 +34,12 @@ pub(super) fn number(name: &str, text: Option<&str>) -> Result<Option<u32>, Http
     let bad =
         |_| HttpError::bad_request(format!("{name} must be a whole number from 0 to {}", u32::MAX));
     text.map(str::parse).transpose().map_err(bad)
+}
+
+/// Reads the parameters `limit` and `offset` of a long list.
+pub(super) fn window(limit: Option<&str>, offset: Option<&str>) -> Result<Window, HttpError> {
+    let limit = number("limit", limit)?.unwrap_or(DEFAULT_LIMIT).min(HIGHEST_LIMIT);
+    Ok(Window { limit, offset: number("offset", offset)?.unwrap_or(0) })
 }
 
 pub(super) fn unknown_game(games: &Games) -> HttpError {

@@ -13,11 +13,8 @@ use super::{App, query, with};
 use crate::{
     base::match_number,
     net::{HttpError, Route, any_of, reply},
-    storage::{Board, Match, SeatResult, Store, Window},
+    storage::{Board, Match, SeatResult, Store},
 };
-
-const DEFAULT_LIMIT: u32 = 100;
-const HIGHEST_LIMIT: u32 = 1000;
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let get = || warp::get().and(with(app));
@@ -36,9 +33,19 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
     ])
 }
 
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Ladder {
+    #[default]
+    Connected,
+    Hosted,
+}
+
 #[derive(Deserialize)]
 struct Params {
     game: Option<String>,
+    #[serde(default)]
+    ladder: Ladder,
     season: Option<String>,
     variant: Option<String>,
     limit: Option<String>,
@@ -51,15 +58,20 @@ async fn leaderboard(app: Arc<App>, query: String) -> Result<Response, HttpError
         params.game.map_or(app.services.games.iter().next(), |name| app.services.games.get(&name));
     let game =
         rules.map(|rules| rules.info()).ok_or_else(|| query::unknown_game(&app.services.games))?;
-    let limit = query::number("limit", params.limit.as_deref())?.unwrap_or(DEFAULT_LIMIT);
-    let offset = query::number("offset", params.offset.as_deref())?.unwrap_or(0);
+    let window = query::window(params.limit.as_deref(), params.offset.as_deref())?;
     let season = params.season.as_deref().unwrap_or(&app.season);
     let board = Board::new(&game, season, params.variant.as_deref());
-    let window = Window { limit: limit.min(HIGHEST_LIMIT), offset };
-    let entries = app.store.leaderboard(board, window).await?;
-    Ok(reply::json(
-        &json!({ "game": game.name, "season": season, "variant": board.variant, "entries": entries }),
-    ))
+    let entries = match params.ladder {
+        Ladder::Connected => app.store.leaderboard(board, window).await?,
+        Ladder::Hosted => app.store.hosted_leaderboard(board, window).await?,
+    };
+    Ok(reply::json(&json!({
+        "game": game.name,
+        "season": season,
+        "variant": board.variant,
+        "ladder": params.ladder,
+        "entries": entries,
+    })))
 }
 
 #[derive(Serialize)]

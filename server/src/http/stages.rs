@@ -35,6 +35,7 @@ pub(super) struct Report {
     #[serde(flatten)]
     pub stage: Stage,
     /// Between rounds, the time left of the break. It stays at 0 while entrants are waited for.
+    /// A hosted stage has no breaks.
     pub starts_in_ms: Option<i64>,
     pub standings: Vec<Standing>,
 }
@@ -47,7 +48,7 @@ impl Report {
 }
 
 pub(super) fn starts_in_ms(stage: &Stage) -> Option<i64> {
-    let due = stage.next_round_ms.filter(|_| stage.state == StageState::Running);
+    let due = stage.next_round_ms.filter(|_| stage.state == StageState::Running && !stage.hosted);
     due.map(|due| (due - now_ms().cast_signed()).max(0))
 }
 

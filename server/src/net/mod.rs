@@ -11,6 +11,7 @@ mod route;
 mod socket;
 mod throttle;
 mod upgrade;
+mod upload;
 mod write_queue;
 
 pub(crate) use accept::{listen, serve};
@@ -21,3 +22,4 @@ pub(crate) use route::{Route, any_of};
 pub use socket::Socket;
 pub(crate) use socket::{CloseReason, Incoming};
 pub(crate) use upgrade::{Upgrade, upgrade};
+pub(crate) use upload::{UPLOAD_TIMEOUT, Upload, upload};

@@ -1,6 +1,9 @@
 //! What happens to every HTTP request before and after its route.
 
-use std::net::{IpAddr, SocketAddr};
+use std::{
+    net::{IpAddr, SocketAddr},
+    time::Duration,
+};
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
@@ -9,12 +12,12 @@ use hyper_util::service::TowerToHyperService;
 use tenhertz_shared::wire::ErrorCode;
 use warp::{
     Filter, Rejection,
-    http::{HeaderMap, HeaderValue, Method, Request, StatusCode, Uri, header},
+    http::{HeaderMap, HeaderValue, Method, Request, StatusCode, Uri, header, request::Parts},
     reject::{InvalidQuery, MethodNotAllowed},
     reply::{Reply, Response},
 };
 
-use super::{HttpError, Route};
+use super::{HttpError, Route, Upload};
 use crate::base::Limits;
 
 /// Rogue Cloud served everything under this path, and its clients still ask there.
@@ -43,21 +46,24 @@ pub(super) async fn answer(
     routes: &Route,
     limits: &Limits,
 ) -> Response {
-    let (mut head, body) = request.into_parts();
-    let mut response = match read_body(body, limits).await {
-        Err(error) => error.into_response(),
-        Ok(body) => {
-            let peer = forwarded(&head.headers, limits.trusted_proxies).unwrap_or(address);
-            head.extensions.insert(Peer(peer.to_canonical()));
-            head.uri = without_old_prefix(&head.uri).unwrap_or(head.uri);
-            // hyper still knows the method, and leaves the body out.
-            if head.method == Method::HEAD {
-                head.method = Method::GET;
-            }
-            let routes = routes.clone().recover(explain).unify();
-            let service = TowerToHyperService::new(warp::service(routes));
-            let Ok(response) = service.call(Request::from_parts(head, Full::new(body))).await;
-            response
+    let (mut head, mut body) = request.into_parts();
+    let peer = forwarded(&head.headers, limits.trusted_proxies).unwrap_or(address);
+    head.extensions.insert(Peer(peer.to_canonical()));
+    head.uri = without_old_prefix(&head.uri).unwrap_or(head.uri);
+    // hyper still knows the method, and leaves the body out.
+    if head.method == Method::HEAD {
+        head.method = Method::GET;
+    }
+    let mut response = if Upload::is_expected(&head) {
+        let upload = Upload::new(&head, body);
+        head.extensions.insert(upload.clone());
+        let response = route(head, Bytes::new(), routes).await;
+        upload.discard_rest().await;
+        response
+    } else {
+        match read_body(&mut body, limits.max_body_bytes, limits.header_timeout).await {
+            Ok(body) => route(head, body, routes).await,
+            Err(error) => error.into_response(),
         }
     };
     for (name, value) in SECURITY_HEADERS {
@@ -66,10 +72,19 @@ pub(super) async fn answer(
     response
 }
 
-async fn read_body(body: Incoming, limits: &Limits) -> Result<Bytes, HttpError> {
-    let limit = limits.max_body_bytes;
+async fn route(head: Parts, body: Bytes, routes: &Route) -> Response {
+    let service = TowerToHyperService::new(warp::service(routes.clone().recover(explain).unify()));
+    let Ok(response) = service.call(Request::from_parts(head, Full::new(body))).await;
+    response
+}
+
+pub(super) async fn read_body(
+    body: &mut Incoming,
+    limit: usize,
+    time: Duration,
+) -> Result<Bytes, HttpError> {
     let reading = Limited::new(body, limit).collect();
-    let (status, refusal) = match tokio::time::timeout(limits.header_timeout, reading).await {
+    let (status, refusal) = match tokio::time::timeout(time, reading).await {
         Ok(Ok(body)) => return Ok(body.to_bytes()),
         Ok(Err(error)) if error.is::<LengthLimitError>() => (
             StatusCode::PAYLOAD_TOO_LARGE,

@@ -2,6 +2,11 @@
 
 use super::{File, embedded};
 
+const HAND_IN_SOURCE: &str = "Sign in at\n<{{url}}/me>, and choose `{{source}}` there. If you have \
+    added files of your own, choose a zip of this folder.";
+const HAND_IN_BUILD: &str = "Build `bot.wasm` as\n<{{url}}/docs/hosted-rust> says, sign in at \
+    <{{url}}/me>, and choose that file there.";
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub(crate) enum Language {
     #[default]
@@ -28,6 +33,10 @@ pub(crate) struct Facts {
     pub manual: &'static str,
     /// What must come before `tenhertz match`, which does not wait long for a bot to connect.
     pub(super) build: &'static str,
+    /// The same for `tenhertz submit`.
+    pub(super) build_for_server: &'static str,
+    /// How to hand it in with a browser.
+    pub(super) hand_in: &'static str,
     pub(super) ignored: &'static str,
     /// The variable that names a private certificate authority.
     pub(super) authority: &'static str,
@@ -46,6 +55,8 @@ impl Language {
                 run_on_windows: "py bot.py",
                 manual: "python",
                 build: "",
+                build_for_server: "",
+                hand_in: HAND_IN_SOURCE,
                 ignored: "__pycache__/",
                 authority: "SSL_CERT_FILE",
             },
@@ -59,6 +70,8 @@ impl Language {
                 run_on_windows: "node bot.js",
                 manual: "javascript",
                 build: "",
+                build_for_server: "",
+                hand_in: HAND_IN_SOURCE,
                 ignored: "node_modules/",
                 authority: "NODE_EXTRA_CA_CERTS",
             },
@@ -76,6 +89,8 @@ impl Language {
                 run_on_windows: "cargo run",
                 manual: "rust-sdk",
                 build: "cargo build; ",
+                build_for_server: "cargo build --release --target wasm32-unknown-unknown; ",
+                hand_in: HAND_IN_BUILD,
                 ignored: "target/",
                 authority: "SSL_CERT_FILE",
             },

@@ -51,6 +51,14 @@ impl Game {
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::all().iter().find(|game| game.name.eq_ignore_ascii_case(name))
     }
+
+    /// The game that a bot's `code` names, if it names only one, as every starter does.
+    pub fn played_by(code: &str) -> Option<&'static Self> {
+        let words = code.split(|c: char| !c.is_ascii_alphanumeric());
+        let mut named = words.filter_map(Self::named);
+        let first = named.next()?;
+        named.all(|game| game.name == first.name).then_some(first)
+    }
 }
 
 /// A bot that plays one game, in one language, on one server.
@@ -107,7 +115,11 @@ impl Starter {
             }
         };
         let test = format!("{}tenhertz match {name} \"{run}\" {opponents}", facts.build);
+        let (hand_in, submit) =
+            (facts.hand_in, format!("{}tenhertz submit .", facts.build_for_server));
         template
+            .replace("{{hand_in}}", hand_in)
+            .replace("{{submit}}", &submit)
             .replace("{{version}}", env!("CARGO_PKG_VERSION"))
             .replace("{{source}}", facts.source)
             .replace("{{needs}}", facts.needs)

@@ -33,6 +33,8 @@ pub(crate) struct Match {
     pub(crate) round: Option<i64>,
     /// Why none of its results counts.
     pub(crate) void_reason: Option<String>,
+    /// For a hosted match, the `--seed` that plays it again. JavaScript has no number that large.
+    pub(crate) seed: Option<String>,
 }
 
 /// How one seat fared in a stored match.
@@ -55,6 +57,10 @@ pub(crate) struct SeatResult {
     pub(crate) timing: Option<Timing>,
     /// Why it counts nowhere: its match's reason, or else its account's.
     pub(crate) void_reason: Option<String>,
+    /// In a hosted match, the number of the version that played. A bundled bot's is 0.
+    pub(crate) version: Option<i64>,
+    /// The hash of that version's runtime.
+    pub(crate) runtime: Option<String>,
 }
 
 /// A result, with the match that it is from.
@@ -67,7 +73,8 @@ macro_rules! with_matches {
         concat!(
             "SELECT m.*, r.seat, r.player, r.name, r.rank, r.score, r.won, r.forfeit, r.rating,
                 r.unrated_reason, r.answered, r.late, r.missed, r.disconnected_ms, r.round_trip_ms,
-                p.account, s.name AS stage_name,
+                p.account, s.name AS stage_name, j.seed AS job_seed, v.runtime,
+                COALESCE(v.number, r.version) AS version_number,
                 COALESCE(m.void_reason, a.void_reason) AS seat_void_reason
              FROM (SELECT number, seat FROM results ",
             $picked,
@@ -75,6 +82,8 @@ macro_rules! with_matches {
              JOIN results r ON r.number = picked.number AND r.seat = picked.seat
              JOIN matches m ON m.number = r.number LEFT JOIN players p ON p.id = r.player
              LEFT JOIN accounts a ON a.id = p.account LEFT JOIN stages s ON s.id = m.stage
+             LEFT JOIN versions v ON v.id = r.version
+             LEFT JOIN jobs j ON j.id = m.number AND r.version IS NOT NULL
              ORDER BY ",
             $order
         )
@@ -94,7 +103,7 @@ impl Store {
         Ok(by_match(self.played(query.bind(number)).await?).pop())
     }
 
-    /// A game's matches, newest first, each with its results.
+    /// A game's matches between connected bots, newest first, each with its results.
     pub(crate) async fn latest_matches(
         &self,
         game: &str,
@@ -103,13 +112,47 @@ impl Store {
     ) -> Result<Vec<(Match, Vec<SeatResult>)>> {
         let sql = with_matches!(
             "WHERE number IN (SELECT number FROM matches WHERE game = $1 AND season = $2
-                ORDER BY ended_ms DESC, number DESC LIMIT $3 OFFSET $4)",
+                AND variant NOT LIKE 'hosted/%' ORDER BY ended_ms DESC, number DESC LIMIT $3 OFFSET $4)",
             "m.ended_ms DESC, m.number DESC, r.rank, r.seat"
         );
         Ok(by_match(self.played(windowed(sql, game, season, window)).await?))
     }
 
-    /// A game's highest scores that are not void.
+    /// The same for hosted matches.
+    pub(crate) async fn latest_hosted_matches(
+        &self,
+        game: &str,
+        season: &str,
+        window: Window,
+    ) -> Result<Vec<(Match, Vec<SeatResult>)>> {
+        let sql = with_matches!(
+            "WHERE number IN (SELECT id FROM jobs WHERE game = $1 AND season = $2
+                AND state = 'done' ORDER BY id DESC LIMIT $3 OFFSET $4)",
+            "m.number DESC, r.rank, r.seat"
+        );
+        Ok(by_match(self.played(windowed(sql, game, season, window)).await?))
+    }
+
+    /// The results of an account's hosted bots, or of one `version` of theirs, newest first.
+    pub(crate) async fn hosted_history(
+        &self,
+        account: i64,
+        version: Option<i64>,
+        window: Window,
+    ) -> Result<Vec<Played>> {
+        let query = sqlx::query(with_matches!(
+            "WHERE (number, seat) IN (SELECT s.job, s.seat FROM players p
+                JOIN versions v ON v.player = p.id JOIN job_seats s ON s.version = v.id
+                JOIN jobs j ON j.id = s.job
+                WHERE p.account = $1 AND $2 IN (0, v.id) AND j.state = 'done'
+                ORDER BY s.job DESC, s.seat LIMIT $3 OFFSET $4)",
+            "r.number DESC, r.seat"
+        ));
+        let query = query.bind(account).bind(version.unwrap_or(0));
+        self.played(query.bind(i64::from(window.limit)).bind(i64::from(window.offset))).await
+    }
+
+    /// Connected bots' highest scores in a game, less those that are void.
     pub(crate) async fn best_scores(
         &self,
         game: &str,
@@ -118,7 +161,7 @@ impl Store {
     ) -> Result<Vec<Played>> {
         let sql = with_matches!(
             concat!(
-                "WHERE game = $1 AND season = $2 AND ",
+                "WHERE game = $1 AND season = $2 AND version IS NULL AND ",
                 not_void!(),
                 " ORDER BY score DESC, number, seat LIMIT $3 OFFSET $4"
             ),
@@ -137,7 +180,8 @@ impl Store {
         // The range adds nothing to the meaning. Without it, PostgreSQL reads every result.
         let sql = concat!(
             "WITH recent AS (SELECT number FROM matches WHERE game = $1 AND season = $2
-                AND void_reason IS NULL ORDER BY ended_ms DESC, number DESC LIMIT $5) ",
+                AND void_reason IS NULL AND variant NOT LIKE 'hosted/%'
+                ORDER BY ended_ms DESC, number DESC LIMIT $5) ",
             with_matches!(
                 concat!(
                     "WHERE number IN (SELECT number FROM recent) AND number BETWEEN
@@ -151,7 +195,7 @@ impl Store {
         self.played(windowed(sql, game, season, window).bind(i64::from(RECENT_MATCHES))).await
     }
 
-    /// A player's results in one game, newest first.
+    /// A player's results in one game as a connected bot, newest first.
     pub(crate) async fn history(
         &self,
         player: i64,
@@ -160,7 +204,7 @@ impl Store {
         window: Window,
     ) -> Result<Vec<Played>> {
         let sql = with_matches!(
-            "WHERE player = $5 AND game = $1 AND season = $2
+            "WHERE player = $5 AND game = $1 AND season = $2 AND version IS NULL
              ORDER BY ended_ms DESC, number DESC, seat DESC LIMIT $3 OFFSET $4",
             "r.ended_ms DESC, r.number DESC, r.seat DESC"
         );
@@ -242,6 +286,7 @@ fn read_match(row: &AnyRow) -> Result<Match> {
         stage: row.try_get("stage_name")?,
         round: row.try_get("round")?,
         void_reason: row.try_get("void_reason")?,
+        seed: row.try_get::<Option<i64>, _>("job_seed")?.map(|it| it.cast_unsigned().to_string()),
     })
 }
 
@@ -264,6 +309,8 @@ fn read_result(row: &AnyRow) -> Result<SeatResult> {
         player,
         timing: read_timing(row)?,
         void_reason: row.try_get("seat_void_reason")?,
+        version: row.try_get("version_number")?,
+        runtime: row.try_get("runtime")?,
     })
 }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use sqlx::{Row, any::AnyRow};
 use tenhertz_shared::game::Info;
 
-use super::{RankedPlayer, Result, Store, history::RECENT_MATCHES, void::not_void};
+use super::{RankedPlayer, Result, Store, history::RECENT_MATCHES, hosted_variant, void::not_void};
 
 /// A rating is provisional until it has this many rated games.
 const ESTABLISHED_GAMES: i64 = 10;
@@ -59,6 +59,9 @@ pub(crate) struct Entry {
     pub(crate) wins: i64,
     pub(crate) house: bool,
     pub(crate) player: i64,
+    /// On a hosted ladder, the number of the version that is ranked. A bundled bot's is 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) version: Option<i64>,
 }
 
 /// One player's totals in one game, season and variant.
@@ -73,48 +76,91 @@ pub(crate) struct Totals {
     pub(crate) rating: Option<f64>,
 }
 
+/// Ranks the players whose totals `$totals` selects.
+macro_rules! ranking {
+    ($totals:literal) => {
+        concat!(
+            "SELECT * FROM (
+                SELECT totals.*, p.name, p.account, RANK() OVER (ORDER BY rating DESC NULLS LAST,
+                    CASE WHEN rating IS NULL THEN best_score END DESC NULLS LAST) AS rank
+                FROM (",
+            $totals,
+            ") AS totals JOIN players p ON p.id = totals.player
+                LEFT JOIN accounts a ON a.id = p.account WHERE COALESCE(a.banned, 0) = 0
+             ) AS ranked WHERE $7 IN (0, player)
+             ORDER BY rank, best_score DESC, wins DESC, player LIMIT $5 OFFSET $6"
+        )
+    };
+}
+
+const CONNECTED_RANKING: &str = ranking!(
+    "SELECT player, CAST(NULL AS BIGINT) AS version,
+        CAST(SUM(games) AS BIGINT) AS games, CAST(SUM(wins) AS BIGINT) AS wins,
+        MAX(CASE WHEN variant = $3 THEN rating END) AS rating,
+        MAX(CASE WHEN variant = $3 THEN sigma END) AS sigma,
+        MAX(CASE WHEN variant = $3 THEN rated_games END) AS rated_games,
+        MAX(CASE WHEN variant = $3 THEN best_score END) AS best_score
+     FROM standings WHERE game = $1 AND season = $2 AND (variant = $3 OR $4 = 1)
+     GROUP BY player"
+);
+
+const HOSTED_RANKING: &str = ranking!(
+    "SELECT s.player, COALESCE(v.number, 0) AS version,
+        s.games, s.wins, s.rating, s.sigma, s.rated_games, s.best_score
+     FROM hosted_standings s LEFT JOIN versions v ON v.id = s.version
+     WHERE s.game = $1 AND s.season = $2 AND s.variant = $3
+        AND (s.version = 0 OR v.active = 1 AND v.state = 'accepted')"
+);
+
 impl Store {
-    /// Part of a ranking. Banned accounts are not in it.
+    /// Part of the ranking of connected bots. Banned accounts are not in it.
     pub(crate) async fn leaderboard(&self, board: Board<'_>, window: Window) -> Result<Vec<Entry>> {
-        self.ranking(board, window, None).await
+        self.ranking(CONNECTED_RANKING, board, window, None).await
     }
 
-    /// One player's line of a ranking, if it has one.
+    /// One player's line of that ranking, if it has one.
     pub(crate) async fn entry_of(&self, board: Board<'_>, player: i64) -> Result<Option<Entry>> {
-        Ok(self.ranking(board, Window::first(1), Some(player)).await?.pop())
+        Ok(self.ranking(CONNECTED_RANKING, board, Window::first(1), Some(player)).await?.pop())
+    }
+
+    /// Part of the hosted ladder of the board's variant: each active version, and the bundled bots.
+    pub(crate) async fn hosted_leaderboard(
+        &self,
+        board: Board<'_>,
+        window: Window,
+    ) -> Result<Vec<Entry>> {
+        let variant = &hosted_variant(board.variant);
+        self.ranking(HOSTED_RANKING, Board { variant, ..board }, window, None).await
+    }
+
+    /// One player's line of that ladder, if it has one.
+    pub(crate) async fn hosted_entry_of(
+        &self,
+        board: Board<'_>,
+        player: i64,
+    ) -> Result<Option<Entry>> {
+        let (variant, window) = (&hosted_variant(board.variant), Window::first(1));
+        Ok(self
+            .ranking(HOSTED_RANKING, Board { variant, ..board }, window, Some(player))
+            .await?
+            .pop())
     }
 
     async fn ranking(
         &self,
+        sql: &'static str,
         board: Board<'_>,
         window: Window,
         only: Option<i64>,
     ) -> Result<Vec<Entry>> {
-        let query = sqlx::query(
-            "SELECT * FROM (
-                SELECT totals.*, p.name, p.account, RANK() OVER (ORDER BY rating DESC NULLS LAST,
-                    CASE WHEN rating IS NULL THEN best_score END DESC NULLS LAST) AS rank
-                FROM (
-                    SELECT player,
-                        CAST(SUM(games) AS BIGINT) AS games, CAST(SUM(wins) AS BIGINT) AS wins,
-                        MAX(CASE WHEN variant = $3 THEN rating END) AS rating,
-                        MAX(CASE WHEN variant = $3 THEN sigma END) AS sigma,
-                        MAX(CASE WHEN variant = $3 THEN rated_games END) AS rated_games,
-                        MAX(CASE WHEN variant = $3 THEN best_score END) AS best_score
-                    FROM standings WHERE game = $1 AND season = $2 AND (variant = $3 OR $4 = 1)
-                    GROUP BY player
-                ) AS totals JOIN players p ON p.id = totals.player
-                LEFT JOIN accounts a ON a.id = p.account WHERE COALESCE(a.banned, 0) = 0
-             ) AS ranked WHERE $7 IN (0, player)
-             ORDER BY rank, best_score DESC, wins DESC, player LIMIT $5 OFFSET $6",
-        )
-        .bind(board.game)
-        .bind(board.season)
-        .bind(board.variant)
-        .bind(i64::from(board.all_variants))
-        .bind(i64::from(window.limit))
-        .bind(i64::from(window.offset))
-        .bind(only.unwrap_or(0));
+        let query = sqlx::query(sql)
+            .bind(board.game)
+            .bind(board.season)
+            .bind(board.variant)
+            .bind(i64::from(board.all_variants))
+            .bind(i64::from(window.limit))
+            .bind(i64::from(window.offset))
+            .bind(only.unwrap_or(0));
         query.fetch_all(&self.reader).await?.iter().map(read_entry).collect()
     }
 
@@ -130,12 +176,14 @@ impl Store {
             concat!(
                 "SELECT COUNT(*) FROM results WHERE score > $3 AND number IN (
                     SELECT number FROM matches WHERE game = $1 AND season = $2
-                    AND void_reason IS NULL ORDER BY ended_ms DESC, number DESC LIMIT $4) AND ",
+                    AND void_reason IS NULL AND variant NOT LIKE 'hosted/%'
+                    ORDER BY ended_ms DESC, number DESC LIMIT $4) AND ",
                 not_void!()
             )
         } else {
             concat!(
-                "SELECT COUNT(*) FROM results WHERE game = $1 AND season = $2 AND score > $3 AND ",
+                "SELECT COUNT(*) FROM results WHERE game = $1 AND season = $2 AND score > $3
+                    AND version IS NULL AND ",
                 not_void!()
             )
         });
@@ -147,8 +195,8 @@ impl Store {
     /// The seasons in which anyone has been ranked, even if only by results that are now void.
     pub(crate) async fn seasons(&self) -> Result<Vec<String>> {
         let query = sqlx::query_scalar(
-            "SELECT season FROM standings UNION SELECT season FROM ladders WHERE corrections > 0
-             ORDER BY season",
+            "SELECT season FROM standings UNION SELECT season FROM hosted_standings
+             UNION SELECT season FROM ladders WHERE corrections > 0 ORDER BY season",
         );
         Ok(query.fetch_all(&self.reader).await?)
     }
@@ -201,6 +249,7 @@ fn read_entry(row: &AnyRow) -> Result<Entry> {
         wins: row.try_get("wins")?,
         house: row.try_get::<Option<i64>, _>("account")?.is_none(),
         player: row.try_get("player")?,
+        version: row.try_get("version")?,
     })
 }
 

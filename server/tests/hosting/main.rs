@@ -11,4 +11,5 @@ mod javascript;
 mod python;
 mod repeatable;
 mod runtimes;
+mod submitting;
 mod wasm;

@@ -60,11 +60,12 @@ export function setUpStages() {
  * @param {Record<string, string>} fields
  * @param {HTMLFormElement} form
  */
-async function define({ rounds, seats, top, entrants, options, at, ...texts }, form) {
+async function define({ rounds, seats, top, entrants, options, at, hosted, ...texts }, form) {
   /** @type {StageReport} */
   const stage = await call("stage", {
     ...texts,
     rounds: Number(rounds),
+    hosted: Boolean(hosted),
     seats: seats && Number(seats),
     top: top && Number(top),
     entrants: entrants?.split(","),
@@ -73,7 +74,8 @@ async function define({ rounds, seats, top, entrants, options, at, ...texts }, f
   });
   form.closest("details")?.removeAttribute("open");
   const size = stage.standings.length;
-  const who = size ? count(size, "entrant") : "the accounts that are connected at its start";
+  const able = hosted ? "have handed in a bot by" : "are connected at";
+  const who = size ? count(size, "entrant") : `the accounts that ${able} its start`;
   const tie = top && size > Number(top) ? ", since some tie for the last place" : "";
   return [`${stage.stage} is set up for ${who}${tie}.`];
 }
@@ -138,7 +140,7 @@ function updateCard(card, stage) {
   head.querySelectorAll("button").forEach((button, at) => (button.disabled = !allowed[at]));
   Object.assign(bar, { max: stage.rounds, value: stage.played });
   const game = stage.against ? `${stage.game} against ${stage.against}` : stage.game;
-  setText(status, `${game} · ${progress(stage)}`);
+  setText(status, `${game}${stage.hosted ? ", hosted" : ""} · ${progress(stage)}`);
   if ("standings" in stage) refill(details.children[1], stage.standings, () => [table(stage)]);
 }
 

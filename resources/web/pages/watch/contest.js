@@ -154,6 +154,7 @@ function whatIsNext({ starts_in_ms, now_ms }, stage, age) {
     return left > 0 ? say("Starts in", left) : say("Waiting for the start");
   }
   const [round, left] = [roundName(stage), (starts_in_ms ?? 0) - age];
+  if (stage.hosted) return say(`${round} is being played`);
   if (left > 0) return say(`${round} starts in`, left);
   return say(starts_in_ms === 0 ? `${round} is waiting for bots` : `${round} is starting`);
 }

@@ -28,7 +28,12 @@ export function lobby(stage, entrants, address, turn) {
   const ready = entrants.filter((it) => it.ready).length;
   const shown = el("p", "address", address);
   shown.style.setProperty("--letters", String(address.length));
-  const summary = `${ready} of ${entrants.length} ready. Start your bot, and have it join ${stage.game}.`;
+  const advice = !stage.hosted
+    ? `Start your bot, and have it join ${stage.game}.`
+    : stage.state === "held"
+      ? `Hand in your ${stage.game} bot at My bots.`
+      : "The server plays the bots that were handed in.";
+  const summary = `${ready} of ${entrants.length} ready. ${advice}`;
   return [shown, el("ul", "entrants", ...names), footer(summary, label)];
 }
 
@@ -48,7 +53,7 @@ export function totals(stage, standings, entrants, turn) {
       {},
       el("span", `rank rank-${line.rank}`, String(line.rank)),
       name(line),
-      missing.has(line.name) ? el("small", "bad", "not connected") : "",
+      missing.has(line.name) ? el("small", "bad", stage.hosted ? "no bot" : "not connected") : "",
       el("b", "num", figure(stage, line)),
     ),
   );

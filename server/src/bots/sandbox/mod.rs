@@ -27,6 +27,7 @@ pub(crate) use process::Sandbox;
 pub(crate) use report::{Failure, Report};
 #[cfg(feature = "hosting")]
 pub(crate) use serve::serve;
+pub use source::is_submission;
 pub(crate) use source::{BadSource, Language, Source};
 
 /// An interpreter, as a WebAssembly component.

@@ -66,10 +66,23 @@ impl Source {
         builder.finish()
     }
 
+    /// The text of `bot.py` or `bot.js`.
+    pub fn code(&self) -> Option<&str> {
+        let main = self.files.get(self.language.main_file());
+        str::from_utf8(main.filter(|_| self.language != Language::Wasm)?).ok()
+    }
+
     /// The same files always give the same bytes, and [`Self::from_upload`] reads them.
     pub fn to_zip(&self) -> Vec<u8> {
         archive::write(&self.files).expect("distinct paths can be zipped in memory")
     }
+}
+
+/// For the fuzzer: whether `bytes` are a bot. One that is must be the same once it has been stored.
+pub fn is_submission(bytes: &[u8]) -> bool {
+    let Ok(source) = Source::from_upload(None, bytes) else { return false };
+    assert_eq!(Source::from_upload(None, &source.to_zip()).ok(), Some(source));
+    true
 }
 
 /// Reads a bot's files one at a time, and stops as soon as they are too large.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::client::Client;
+use super::Client;
 use crate::contest::corrections::{Forgotten, Kind, Voided};
 
 #[derive(clap::Args)]

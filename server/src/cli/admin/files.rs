@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 
-use super::client::Client;
+use super::Client;
 use crate::storage;
 
 /// Where a backup comes from.

@@ -1,6 +1,5 @@
 //! `tenhertz admin`.
 
-mod client;
 mod corrections;
 mod files;
 mod roster;
@@ -15,7 +14,7 @@ use std::{
 use serde::Deserialize;
 use serde_json::json;
 
-use client::Client;
+use super::client::Client;
 use target::Target;
 
 use super::table::table;

@@ -14,7 +14,7 @@ use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
-use super::client::Client;
+use super::Client;
 use crate::{
     base::text_file,
     cli::table::table,

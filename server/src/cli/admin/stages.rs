@@ -10,7 +10,7 @@ use jiff::{Timestamp, ZonedDateTime, civil};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{client::Client, files};
+use super::{Client, files};
 use crate::{cli::table::table, contest::stages::Definition, storage::StageState};
 
 #[derive(clap::Subcommand)]

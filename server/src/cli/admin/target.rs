@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tenhertz_sdk::ServerUrl;
 
-use super::{client::Client, files::Source};
+use super::{Client, files::Source};
 use crate::config::{Config, Settings};
 
 #[derive(clap::Args)]

@@ -39,7 +39,7 @@ struct Request {
 const CSV_HEADER: &str = "match,game,variant,season,rules_version,room,started,ended,\
     name,seat,rank,score,won,forfeit,rated,rating,\
     unrated_reason,world,answered,late,missed,disconnected_ms,round_trip_ms,\
-    stage,round,void_reason\n";
+    stage,round,void_reason,version\n";
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -70,6 +70,7 @@ struct Row<'a> {
     stage: Option<Cow<'a, str>>,
     round: Option<i64>,
     void_reason: Option<Cow<'a, str>>,
+    version: Option<i64>,
 }
 
 impl<'a> Row<'a> {
@@ -101,6 +102,7 @@ impl<'a> Row<'a> {
             stage: of.stage.as_deref().map(text),
             round: of.round,
             void_reason: result.void_reason.as_deref().map(text),
+            version: result.version,
         }
     }
 }

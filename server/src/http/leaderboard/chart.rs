@@ -1,4 +1,4 @@
-//! Lays out a player's scores or ratings for the SVG in `player.html`, in percent of its width and height.
+//! Lays out scores, ratings or fuel for the SVG in `parts.html`, in percent of its width and height.
 
 /// Room is left for the labels: at the left, above the top line and below the bottom one.
 const LEFT: f64 = 11.0;
@@ -6,37 +6,56 @@ const RIGHT: f64 = 98.5;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 88.0;
 
-pub(super) struct Chart {
+const TICKS_SHOWN: usize = 1000;
+
+pub(crate) struct Chart {
     /// Each level line's height and value.
-    pub(super) grid: Vec<(f64, f64)>,
-    pub(super) dots: Vec<Dot>,
+    pub(crate) grid: Vec<(f64, f64)>,
+    pub(crate) dots: Vec<Dot>,
 }
 
-pub(super) struct Dot {
-    pub(super) x: f64,
-    pub(super) y: f64,
-    pub(super) number: i64,
-    pub(super) value: f64,
+pub(crate) struct Dot {
+    pub(crate) x: f64,
+    pub(crate) y: f64,
+    /// Of its match, or its tick.
+    pub(crate) number: i64,
+    pub(crate) value: f64,
 }
 
 impl Chart {
     /// Charts a value for each match number, newest first. One point makes no chart.
     pub(super) fn of(points: impl Iterator<Item = (i64, f64)>) -> Option<Self> {
-        let points: Vec<_> = points.collect();
+        let mut points: Vec<_> = points.collect();
+        points.reverse();
         let gaps = points.len().checked_sub(1).filter(|gaps| *gaps > 0)? as f64;
+        Some(Self::lay_out(&points, |index| index as f64 / gaps))
+    }
+
+    /// Charts a value for each tick, in order. Of ticks too close to tell apart, it keeps the highest.
+    pub(crate) fn by_tick(points: &[(i64, f64)]) -> Option<Self> {
+        let highest = |near: &[(i64, f64)]| near.iter().copied().max_by(|a, b| a.1.total_cmp(&b.1));
+        let near = points.chunks(points.len().div_ceil(TICKS_SHOWN).max(1));
+        let points: Vec<_> = near.filter_map(highest).collect();
+        let (first, last) = (points.first()?.0, points.last()?.0);
+        let share = |index: usize| (points[index].0 - first) as f64 / (last - first) as f64;
+        (last > first).then(|| Self::lay_out(&points, share))
+    }
+
+    /// `share` says how far to the right each point lies, from 0 to 1.
+    fn lay_out(points: &[(i64, f64)], share: impl Fn(usize) -> f64) -> Self {
         let levels = levels(points.iter().map(|(_, value)| *value));
         let (low, high) = (levels[0], levels[levels.len() - 1]);
         let y = |value: f64| between(BOTTOM, TOP, (value - low) / (high - low));
         let dot = |(index, &(number, value)): (usize, &(i64, f64))| Dot {
-            x: between(LEFT, RIGHT, index as f64 / gaps),
+            x: between(LEFT, RIGHT, share(index)),
             y: y(value),
             number,
             value: (value * 10.0).round() / 10.0,
         };
-        Some(Self {
+        Self {
             grid: levels.iter().map(|&value| (y(value), value)).collect(),
-            dots: points.iter().rev().enumerate().map(dot).collect(),
-        })
+            dots: points.iter().enumerate().map(dot).collect(),
+        }
     }
 }
 

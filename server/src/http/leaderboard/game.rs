@@ -1,4 +1,4 @@
-//! One game's tab: its ranking, its best scores and its matches.
+//! One game's tab: its ranking, its best scores, its matches and its hosted ladder.
 
 use askama::Template;
 use tenhertz_shared::game::Info;
@@ -7,8 +7,10 @@ use warp::{http::StatusCode, reply::Response};
 use super::{Choice, Header, Links, Pager, Visit, html, no_such_page, show};
 use crate::{
     net::HttpError,
-    storage::{Board, Entry, Match, Played, SeatResult},
+    storage::{Board, Entry, Match, Played, SeatResult, Window},
 };
+
+const HOSTED_MATCHES_SHOWN: u32 = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum View {
@@ -16,10 +18,12 @@ pub(super) enum View {
     AllTime,
     Recent,
     Matches,
+    Hosted,
 }
 
 impl View {
-    const ALL: [Self; 4] = [Self::Ranking, Self::AllTime, Self::Recent, Self::Matches];
+    const ALL: [Self; 5] =
+        [Self::Ranking, Self::AllTime, Self::Recent, Self::Matches, Self::Hosted];
 
     pub(super) fn named(name: &str) -> Result<Self, HttpError> {
         let named = |view: &Self| view.path().strip_prefix('/') == Some(name);
@@ -32,6 +36,7 @@ impl View {
             Self::AllTime => "/all",
             Self::Recent => "/recent",
             Self::Matches => "/matches",
+            Self::Hosted => "/hosted",
         }
     }
 
@@ -41,6 +46,7 @@ impl View {
             Self::AllTime => "All-time best",
             Self::Recent => "Recent best",
             Self::Matches => "Matches",
+            Self::Hosted => "Hosted ladder",
         }
     }
 }
@@ -62,6 +68,8 @@ enum Listing {
     /// Each with its rank.
     Scores(Vec<(usize, Played)>),
     Matches(Vec<(Match, Vec<SeatResult>)>),
+    /// With its latest matches.
+    Hosted(Vec<Entry>, Vec<(Match, Vec<SeatResult>)>),
 }
 
 pub(super) async fn show(visit: &Visit<'_>, game: Info, view: View) -> Result<Response, HttpError> {
@@ -75,6 +83,12 @@ pub(super) async fn show(visit: &Visit<'_>, game: Info, view: View) -> Result<Re
         View::Matches => Listing::Matches(
             pager.fit(store.latest_matches(game.name, season, window).await?, &here),
         ),
+        View::Hosted => {
+            let entries = store.hosted_leaderboard(Board::new(&game, season, None), window).await?;
+            let latest = Window::first(HOSTED_MATCHES_SHOWN);
+            let latest = store.latest_hosted_matches(game.name, season, latest).await?;
+            Listing::Hosted(pager.fit(entries, &here), latest)
+        }
     };
     let header = visit.header(Some(game.name), |links| link(links, view)).await?;
     let views =

@@ -115,18 +115,18 @@ impl Choice {
 }
 
 /// One page of a long list.
-pub(super) struct Pager {
-    pub(super) page: u32,
+pub(crate) struct Pager {
+    pub(crate) page: u32,
     /// Rows on earlier pages.
-    pub(super) skipped: usize,
-    pub(super) previous: Option<String>,
-    pub(super) next: Option<String>,
+    pub(crate) skipped: usize,
+    pub(crate) previous: Option<String>,
+    pub(crate) next: Option<String>,
     /// The first page, if this one lies past the end of the list.
-    pub(super) past_end: Option<String>,
+    pub(crate) past_end: Option<String>,
 }
 
 impl Pager {
-    pub(super) fn at(page: Option<u32>) -> Result<Self, HttpError> {
+    pub(crate) fn at(page: Option<u32>) -> Result<Self, HttpError> {
         let page = page.unwrap_or(1);
         if !(1..=LAST_PAGE).contains(&page) {
             return Err(HttpError::bad_request(format!("page must be from 1 to {LAST_PAGE}")));
@@ -136,12 +136,12 @@ impl Pager {
     }
 
     /// One row more than is shown, which tells whether there is a next page without a count.
-    pub(super) fn window(&self) -> Window {
+    pub(crate) fn window(&self) -> Window {
         Window { limit: PAGE_SIZE + 1, offset: self.skipped as u32 }
     }
 
     /// Cuts what [`Self::window`] fetched down to the page, and links to its neighbours.
-    pub(super) fn fit<T>(&mut self, mut rows: Vec<T>, first_page: &str) -> Vec<T> {
+    pub(crate) fn fit<T>(&mut self, mut rows: Vec<T>, first_page: &str) -> Vec<T> {
         let joint = if first_page.contains('?') { '&' } else { '?' };
         let link = |page| format!("{first_page}{joint}page={page}");
         let has_more = rows.len() > PAGE_SIZE as usize && self.page < LAST_PAGE;

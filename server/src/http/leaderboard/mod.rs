@@ -27,9 +27,10 @@ use crate::{
     net::{HttpError, Route},
     storage::Store,
 };
+pub(super) use chart::Chart;
 use game::View;
-pub(super) use links::Links;
-use links::{Choice, Pager};
+use links::Choice;
+pub(super) use links::{Links, Pager};
 pub(super) use player::with_entry;
 pub(super) use show::timestamp;
 

@@ -29,6 +29,7 @@ struct Summary {
     /// The variant that is ranked, if there is a choice.
     variant: Option<&'static str>,
     ranking: Vec<Entry>,
+    hosted: Vec<Entry>,
     latest: Vec<(Match, Vec<SeatResult>)>,
 }
 
@@ -39,8 +40,9 @@ pub(super) async fn show(visit: &Visit<'_>) -> Result<Response, HttpError> {
         let variant = default_variant(&game);
         let board = Board::new(&game, season, variant);
         let ranking = store.leaderboard(board, Window::first(RANKS_SHOWN)).await?;
+        let hosted = store.hosted_leaderboard(board, Window::first(RANKS_SHOWN)).await?;
         let latest = store.latest_matches(game.name, season, Window::first(MATCHES_SHOWN)).await?;
-        games.push(Summary { game, variant, ranking, latest });
+        games.push(Summary { game, variant, ranking, hosted, latest });
     }
     let header = visit.header(Some(""), |links| links.overview()).await?;
     let stages = store.stages().await?.into_iter().rev().collect();

@@ -22,6 +22,8 @@ struct PlayerPage<'a> {
     game: Info,
     /// For each variant.
     totals: Vec<(Totals, Option<Entry>)>,
+    /// Its line on the hosted ladder.
+    hosted: Option<Entry>,
     /// With the variant that it is for.
     rating_chart: Option<(String, Chart)>,
     score_chart: Option<Chart>,
@@ -50,10 +52,12 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
     let played_in = totals.iter().map(|totals| totals.season.clone()).collect();
     totals.retain(|totals| totals.season == *season);
     let most_played = totals.iter().find_map(|totals| visit.find_game(&totals.game));
-    let game = match &visit.params.game {
-        Some(name) => visit.game(name)?,
-        None => most_played.unwrap_or(visit.games[0]),
+    let game = match (&visit.params.game, most_played) {
+        (Some(name), _) => visit.game(name)?,
+        (None, Some(game)) => game,
+        (None, None) => first_hosted_game(visit, player).await?.unwrap_or(visit.games[0]),
     };
+    let hosted = store.hosted_entry_of(Board::new(&game, season, None), player.id).await?;
     totals.retain(|totals| totals.game == game.name);
 
     let mut ranked = Vec::new();
@@ -82,12 +86,26 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
         tabs: visit.games.iter().map(tab).collect(),
         game,
         totals: ranked,
+        hosted,
         rating_chart: rating_chart(&game, &history),
         score_chart: Chart::of(counted.map(|(of, result)| (of.number, result.score as f64))),
         history,
         pager,
     };
     Ok(html(StatusCode::OK, &page))
+}
+
+async fn first_hosted_game(
+    visit: &Visit<'_>,
+    player: &RankedPlayer,
+) -> Result<Option<Info>, HttpError> {
+    for game in &visit.games {
+        let board = Board::new(game, visit.season, None);
+        if visit.store.hosted_entry_of(board, player.id).await?.is_some() {
+            return Ok(Some(*game));
+        }
+    }
+    Ok(None)
 }
 
 /// A player's totals in one variant, with its line in that ranking if it is rated and not banned.

@@ -4,10 +4,10 @@ use std::time::{Duration, SystemTime};
 
 use tenhertz_shared::game::Info;
 
-use crate::storage::StageState;
+use crate::storage::{JobKind, StageState};
 
 /// How many of a match's players a list of matches names.
-pub(super) const FINISHERS: usize = 4;
+pub(crate) const FINISHERS: usize = 4;
 
 pub(crate) fn rating_title(game: &Info) -> &'static str {
     if game.solo { "Win rate" } else { "Rating" }
@@ -37,6 +37,15 @@ pub(crate) fn state(state: &StageState) -> &'static str {
         StageState::Running => "running",
         StageState::Paused => "paused",
         StageState::Finished => "finished",
+    }
+}
+
+pub(crate) fn job_kind(kind: &JobKind) -> &'static str {
+    match kind {
+        JobKind::Trial => "trial",
+        JobKind::Stage => "stage",
+        JobKind::Challenge => "challenge",
+        JobKind::Ladder => "ladder",
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{accounts::Session, http::App};
 const PREFIX: &str = "tenhertz_session=";
 
 /// The session of whoever sent `headers`, if they are signed in.
-pub(super) async fn session(
+pub(crate) async fn session(
     app: &App,
     headers: &HeaderMap,
 ) -> Result<Option<Session>, ErrorMessage> {
@@ -33,7 +33,7 @@ pub(super) fn set(token: Option<&str>, form: &HeaderMap) -> String {
 ///
 /// `SameSite` is not enough: to a browser, another port or a sibling subdomain is the same site.
 /// Browsers leave `Sec-Fetch-Site` out over plain HTTP, but always give these requests an `Origin`.
-pub(super) fn check_origin(headers: &HeaderMap) -> Result<(), ErrorMessage> {
+pub(crate) fn check_origin(headers: &HeaderMap) -> Result<(), ErrorMessage> {
     let is_ours = match (text(headers, "sec-fetch-site"), text(headers, "origin")) {
         (Some(site), _) => site == "same-origin",
         (None, Some(origin)) => {

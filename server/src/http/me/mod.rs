@@ -1,12 +1,14 @@
-//! `/me`: an author's own page, with their bots, stages, results and password.
+//! `/me`: an author's own page, with their connected and hosted bots, stages, results and password.
 //!
 //! Each section of the page has a template in `resources/templates/me/`, and each of its forms is a
 //! variant of `forms::Form`.
 
 mod bots;
 mod contest;
-mod cookie;
+pub(super) mod cookie;
 mod forms;
+mod hosted;
+mod report;
 mod results;
 
 use std::sync::Arc;
@@ -28,10 +30,12 @@ use super::{
 use crate::{
     accounts::Session,
     net::{HttpError, Route, any_of, peer},
+    storage::VersionState,
 };
 pub(super) use bots::watch;
 use bots::{Bot, Now};
 use contest::{Contest, Place};
+use hosted::Hosted;
 use results::{Played, Results};
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
@@ -49,6 +53,13 @@ pub(super) fn routes(app: &Arc<App>) -> Route {
             .then(bots::table)
             .map(Reply::into_response)
             .boxed(),
+        warp::path!("me" / "hosted")
+            .and(warp::get())
+            .and(visit())
+            .then(hosted::fragment)
+            .map(Reply::into_response)
+            .boxed(),
+        warp::path("me").and(warp::get()).and(visit()).and(query::raw()).then(show_beneath).boxed(),
     ]);
     routes.map(|page| with_header(page, header::CACHE_CONTROL, "no-store").into_response()).boxed()
 }
@@ -73,6 +84,7 @@ struct Feedback {
     refusal: Option<HttpError>,
     /// The name that was typed, if signing in failed.
     login: String,
+    then: Option<String>,
 }
 
 #[derive(Template)]
@@ -81,6 +93,8 @@ struct SignInPage<'a> {
     links: Links<'a>,
     feedback: Feedback,
     registration_is_open: bool,
+    /// The page beneath `/me/` that signing in leads to.
+    then: String,
 }
 
 #[derive(Template)]
@@ -90,6 +104,7 @@ struct AccountPage<'a> {
     feedback: Feedback,
     name: &'a str,
     now: Now,
+    hosted: Hosted,
     contest: Contest,
     results: Results,
 }
@@ -97,6 +112,23 @@ struct AccountPage<'a> {
 async fn show(visit: Visit, query: String) -> Response {
     let Params { done } = query::parse(&query).unwrap_or_default();
     visit.page(Feedback { done, ..Feedback::default() }).await
+}
+
+/// One of the pages beneath `/me`, or the form for signing in.
+async fn show_beneath(visit: Visit, query: String) -> Response {
+    let page = async {
+        let Some(session) = visit.session().await? else {
+            return Ok(visit.page(Feedback::default()).await);
+        };
+        let segments = Vec::from_iter(visit.path.as_str().trim_end_matches('/').split('/').skip(2));
+        match segments[..] {
+            ["versions"] => hosted::all(&visit, &session, &query).await,
+            ["versions", id] => hosted::one(&visit, &session, id, &query).await,
+            ["matches", id] => report::show(&visit, &session, id).await,
+            _ => Err(HttpError::not_found("there is no such page")),
+        }
+    };
+    page.await.unwrap_or_else(|error| error_page(visit.links(), error, Vec::new()))
 }
 
 impl Visit {
@@ -115,15 +147,16 @@ impl Visit {
         let page = async {
             let Some(session) = self.session().await? else {
                 let registration_is_open = app.services.accounts.registration_is_open();
-                return Ok(html(status, &SignInPage { links, feedback, registration_is_open }));
+                let then = self.path.as_str().strip_prefix("/me/").or(feedback.then.as_deref());
+                let then = then.unwrap_or_default().to_owned();
+                let page = SignInPage { links, feedback, registration_is_open, then };
+                return Ok(html(status, &page));
             };
             let now = Now::of(app, &session).await?;
             let contest = Contest::of(app, session.account).await?;
             let results = Results::of(app, &now.bots).await?;
-            Ok(html(
-                status,
-                &AccountPage { links, feedback, name: &session.name, now, contest, results },
-            ))
+            let (name, hosted) = (&session.name, Hosted::of(app, session.account).await?);
+            Ok(html(status, &AccountPage { links, feedback, name, now, hosted, contest, results }))
         };
         page.await.unwrap_or_else(|error| error_page(self.links(), error, Vec::new()))
     }

@@ -5,7 +5,7 @@ use warp::http::HeaderMap;
 
 /// The address by which the reader reached us. It goes into code that they will run, so it keeps
 /// to characters that mean nothing in a string or a shell.
-pub(super) fn public_url(headers: &HeaderMap) -> ServerUrl {
+pub(crate) fn public_url(headers: &HeaderMap) -> ServerUrl {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._~:/[]".contains(c);
     let header = |name| headers.get(name)?.to_str().ok().filter(|text| text.chars().all(is_plain));
     let scheme = if header("x-forwarded-proto") == Some("https") { "https" } else { "http" };

@@ -15,6 +15,7 @@ use crate::{
     http::{
         App,
         leaderboard::{Links, html},
+        submissions::can_host,
     },
     net::files::has_play_page,
     starters::Game,
@@ -32,6 +33,7 @@ struct Home<'a> {
     guests: bool,
     needs_code: bool,
     anyone_may_watch: bool,
+    can_host: bool,
 }
 
 struct GameCard<'a> {
@@ -71,6 +73,7 @@ pub(super) async fn show(headers: HeaderMap, app: Arc<App>) -> Response {
         guests: app.services.accounts.allows_guests(),
         needs_code: app.services.accounts.needs_code(),
         anyone_may_watch: app.anyone_may_watch,
+        can_host: can_host(&app).await,
     };
     html(StatusCode::OK, &home)
 }

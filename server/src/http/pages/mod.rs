@@ -27,6 +27,7 @@ use crate::net::{
     files::{self, PageRequest, page},
     reply,
 };
+pub(super) use address::public_url;
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let get = || warp::get().and(warp::header::headers_cloned()).and(with(app));

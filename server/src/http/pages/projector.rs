@@ -15,7 +15,7 @@ use crate::{
     base::now_ms,
     http::{App, query, stages::starts_in_ms},
     net::{HttpError, reply},
-    storage::{Entrant, Stage},
+    storage::{Entrant, Stage, StageState},
 };
 
 const ANNOUNCEMENTS_SHOWN: u32 = 3;
@@ -56,6 +56,9 @@ pub(super) async fn show(
 
 /// Those who will play if they come. One is ready if the player that has its seat is connected.
 async fn entrants(app: &App, stage: &Stage) -> Result<Vec<Value>, HttpError> {
+    if stage.hosted {
+        return hosted_entrants(app, stage).await;
+    }
     let mut players = app.services.fanout().players().await;
     players.retain(|player| player.connected);
     let mut entrants = app.stages.entrants(stage).await?;
@@ -65,6 +68,23 @@ async fn entrants(app: &App, stage: &Stage) -> Result<Vec<Value>, HttpError> {
     let connected: HashSet<_> = players.iter().map(|player| player.name.to_lowercase()).collect();
     let line = |Entrant { name, team, player, .. }: &Entrant| {
         let ready = connected.contains(&player.to_lowercase());
+        json!({ "name": name, "team": team, "ready": ready })
+    };
+    Ok(entrants.iter().filter(|entrant| entrant.void_reason.is_none()).map(line).collect())
+}
+
+/// The same for a hosted stage, in which one is ready if it has a version.
+async fn hosted_entrants(app: &App, stage: &Stage) -> Result<Vec<Value>, HttpError> {
+    let is_frozen = stage.state != StageState::Held;
+    let handed_in =
+        if is_frozen { Vec::new() } else { app.store.hosted_entrants(&stage.game).await? };
+    let accounts: HashSet<_> = handed_in.iter().map(|entrant| entrant.account).collect();
+    let mut entrants = app.stages.entrants(stage).await?;
+    if entrants.is_empty() {
+        entrants = handed_in;
+    }
+    let line = |Entrant { account, name, team, version, .. }: &Entrant| {
+        let ready = version.is_some() || accounts.contains(account);
         json!({ "name": name, "team": team, "ready": ready })
     };
     Ok(entrants.iter().filter(|entrant| entrant.void_reason.is_none()).map(line).collect())

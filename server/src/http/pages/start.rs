@@ -19,7 +19,9 @@ use crate::{
     http::{
         App,
         leaderboard::{Links, error_page, html},
-        query, with,
+        query,
+        submissions::can_host,
+        with,
     },
     net::{HttpError, Route},
     starters::{Facts, Game, Language, Starter},
@@ -27,7 +29,7 @@ use crate::{
 
 pub(super) fn routes(app: &Arc<App>) -> Route {
     let request = warp::path::full().and(query::raw()).and(warp::header::headers_cloned());
-    warp::path("start").and(warp::get()).and(request).and(with(app)).map(serve).boxed()
+    warp::path("start").and(warp::get()).and(request).and(with(app)).then(serve).boxed()
 }
 
 #[derive(Deserialize)]
@@ -56,9 +58,11 @@ struct Page<'a> {
     plays_as_guest: bool,
     needs_code: bool,
     may_register: bool,
+    can_host: bool,
 }
 
-fn serve(path: FullPath, query: String, headers: HeaderMap, app: Arc<App>) -> Response {
+async fn serve(path: FullPath, query: String, headers: HeaderMap, app: Arc<App>) -> Response {
+    let can_host = can_host(&app).await;
     let links = Links::from(path.as_str(), &app.season);
     let file = path.as_str().trim_start_matches("/start").trim_start_matches('/');
     let response = query::parse(&query).and_then(|Params { game, language }| {
@@ -69,7 +73,11 @@ fn serve(path: FullPath, query: String, headers: HeaderMap, app: Arc<App>) -> Re
         };
         let game = game.map_or(Ok(&Game::all()[0]), |name| game_named(&name))?;
         let starter = Starter { language, game, url: public_url(&headers), for_windows: false };
-        if file.is_empty() { Ok(page(starter, links.clone(), &app)) } else { download(&starter) }
+        if file.is_empty() {
+            Ok(page(starter, links.clone(), &app, can_host))
+        } else {
+            download(&starter)
+        }
     });
     let choose_again = vec![("Choose a starter".into(), "start".into())];
     let response = response.unwrap_or_else(|error| error_page(links, error, choose_again));
@@ -102,7 +110,7 @@ fn folder(starter: &Starter) -> String {
     format!("{}-{}", starter.game.name, starter.language.facts().name)
 }
 
-fn page(starter: Starter, links: Links, app: &App) -> Response {
+fn page(starter: Starter, links: Links, app: &App, can_host: bool) -> Response {
     let accounts = &app.services.accounts;
     let games = app.services.games.iter().map(|rules| rules.info());
     let rules = app.services.games.get(&starter.game.name);
@@ -118,6 +126,7 @@ fn page(starter: Starter, links: Links, app: &App) -> Response {
         plays_as_guest: accounts.allows_guests() && !accounts.needs_code(),
         needs_code: accounts.needs_code(),
         may_register: accounts.registration_is_open(),
+        can_host,
     };
     html(StatusCode::OK, &page)
 }

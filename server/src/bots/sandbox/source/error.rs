@@ -51,6 +51,8 @@ pub(crate) enum BadSource {
     SavedAsText(String),
     #[error("a Rust bot must be built first; in its folder, run: {RUST_BUILD}")]
     RustNotBuilt,
+    #[error("{0:?} has changed since the bot was built; in its folder, run: {RUST_BUILD}")]
+    RustOutOfDate(String),
     #[error("{0:?} is not a bot; hand in a folder, a zip, or a .py, .js or .wasm file")]
     UnknownExtension(String),
     #[error(

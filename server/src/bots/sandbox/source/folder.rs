@@ -4,6 +4,7 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use super::{
@@ -24,6 +25,18 @@ pub(super) fn read(folder: &Path) -> Result<Source, BadSource> {
         if !fs::symlink_metadata(place).map_err(unreadable(place))?.is_file() {
             return Err(BadSource::NotAFile(path));
         }
+        if let Some((project, _)) = paths[index].split_once(RUST_OUTPUT) {
+            let sources = format!("{project}src/");
+            let mut listed = paths.iter().zip(&places);
+            let is_stale = |(path, source): &(&String, &PathBuf)| {
+                path.starts_with(&sources)
+                    && path.ends_with(".rs")
+                    && has_changed_since(source, place)
+            };
+            if let Some((path, _)) = listed.find(is_stale) {
+                return Err(BadSource::RustOutOfDate(path.clone()));
+            }
+        }
         builder.add(path, File::open(place).map_err(unreadable(place))?)?;
     }
     builder.finish()
@@ -41,8 +54,8 @@ fn list(top: &Path) -> Result<Vec<(String, PathBuf)>, BadSource> {
             }
             let entry = entry.map_err(unreadable(&folder))?;
             let name = entry.file_name().to_string_lossy().into_owned();
-            if name == "target" && folder.join(RUST_OUTPUT).is_file() {
-                files.push((format!("{prefix}{RUST_OUTPUT}"), folder.join(RUST_OUTPUT)));
+            if name == "target" && folder.join(RUST_OUTPUT).is_dir() {
+                folders.push((format!("{prefix}{RUST_OUTPUT}"), folder.join(RUST_OUTPUT)));
             } else if layout::is_ignored(&name) {
                 continue;
             } else if entry.file_type().map_err(unreadable(&folder))?.is_dir() {
@@ -54,6 +67,14 @@ fn list(top: &Path) -> Result<Vec<(String, PathBuf)>, BadSource> {
     }
     files.sort();
     Ok(files)
+}
+
+/// A file from a zip may be dated some hours ahead, and no build could be newer than that.
+fn has_changed_since(source: &Path, built: &Path) -> bool {
+    let time = |path| fs::metadata(path).and_then(|it| it.modified()).ok();
+    time(source)
+        .zip(time(built))
+        .is_some_and(|(source, built)| built < source && source <= SystemTime::now())
 }
 
 fn unreadable(place: &Path) -> impl FnOnce(io::Error) -> BadSource {

@@ -7,8 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::{BadSource, FILES_MAX, Language, PATH_BYTES_MAX};
 
 pub(super) const RUST_BUILD: &str = "cargo build --release --target wasm32-unknown-unknown";
-/// What that command makes in a Rust starter.
-pub(super) const RUST_OUTPUT: &str = "target/wasm32-unknown-unknown/release/bot.wasm";
+/// The folder in which that command leaves its `.wasm`.
+pub(super) const RUST_OUTPUT: &str = "target/wasm32-unknown-unknown/release/";
 
 const IGNORED_NAMES: &[&str] =
     &["__macosx", "__pycache__", "desktop.ini", "node_modules", "target", "tenhertz.toml", "venv"];
@@ -81,8 +81,9 @@ fn find_main(paths: &[String]) -> Result<(usize, Language), BadSource> {
     });
     if is_rust && let Some(manifest) = only(paths, &manifests)? {
         let built = format!("{}{RUST_OUTPUT}", split(&paths[manifest]).0);
-        let main = paths.iter().position(|path| *path == built).ok_or(BadSource::RustNotBuilt)?;
-        return Ok((main, Language::Wasm));
+        let is_built = |&index: &usize| split(&paths[index]).0 == built && is_wasm(&paths[index]);
+        let main = only(paths, &Vec::from_iter((0..paths.len()).filter(is_built)))?;
+        return Ok((main.ok_or(BadSource::RustNotBuilt)?, Language::Wasm));
     }
     if let Some(main) = only(paths, &named)?
         && let Some(language) = Language::of_extension(&paths[main])

@@ -1,4 +1,4 @@
-//! Calls a server's admin routes.
+//! Calls a server's routes, as its admin or as a player.
 
 use std::{io::Read, time::Duration};
 
@@ -19,10 +19,28 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A backup's first byte comes only once the whole database has been copied.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// A server's address and its admin token.
+/// What differs between the admin's calls and a player's.
+struct Role {
+    /// The start of every path.
+    routes: &'static str,
+    /// Where the user has given the server's address.
+    url_setting: &'static str,
+    /// What follows the server's own words if a body is too large.
+    too_large_advice: &'static str,
+}
+
+const ADMIN: Role = Role {
+    routes: "/api/admin",
+    url_setting: "--url",
+    too_large_advice: "; start the server with a larger --max-body-bytes",
+};
+const PLAYER: Role = Role { routes: "/api", url_setting: "TENHERTZ_URL", too_large_advice: "" };
+
+/// A server's address, and a token for it.
 pub(super) struct Client {
     pub(super) base: ServerUrl,
-    token: String,
+    pub(super) token: String,
+    role: Role,
     agent: Agent,
 }
 
@@ -41,6 +59,15 @@ impl Client {
         // Without a token after it, `/admin` may be the sub-path of the whole server.
         let admin_page = url.strip_suffix("/admin").filter(|_| !linked.is_empty());
         let base: ServerUrl = admin_page.or(url.strip_suffix("/watch")).unwrap_or(url).parse()?;
+        Ok(Self::of(base, token.into(), ADMIN))
+    }
+
+    /// It has no token until it has signed in.
+    pub(super) fn for_player(base: ServerUrl) -> Self {
+        Self::of(base, String::new(), PLAYER)
+    }
+
+    fn of(base: ServerUrl, token: String, role: Role) -> Self {
         let config = base
             .http_config()
             .http_status_as_error(false)
@@ -48,7 +75,7 @@ impl Client {
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .timeout_recv_response(Some(ANSWER_TIMEOUT));
         let agent = config.build().into();
-        Ok(Self { base, token: token.into(), agent })
+        Self { base, token, role, agent }
     }
 
     pub(super) fn admin_link(&self) -> String {
@@ -96,14 +123,18 @@ impl Client {
     }
 
     fn url(&self, action: &str) -> String {
-        self.base.http(&format!("/api/admin/{action}"))
+        self.base.http(&format!("{}/{action}", self.role.routes))
     }
 
     fn body(&self, response: Result<Response<Body>, ureq::Error>) -> anyhow::Result<Box<dyn Read>> {
+        let Role { url_setting, too_large_advice, .. } = self.role;
         let mut response = response.map_err(|error| match self.base.certificate_error(&error) {
             Some(explained) => anyhow!(explained),
             None => {
-                anyhow!("cannot reach {}: {error}; start the server, or check --url", self.base)
+                anyhow!(
+                    "cannot reach {}: {error}; start the server, or check {url_setting}",
+                    self.base
+                )
             }
         })?;
         let status = response.status();
@@ -112,18 +143,25 @@ impl Client {
         }
         let refusal = response.body_mut().read_json::<Value>().unwrap_or_default();
         let advice = match status {
-            StatusCode::PAYLOAD_TOO_LARGE => "; start the server with a larger --max-body-bytes",
+            StatusCode::PAYLOAD_TOO_LARGE => too_large_advice,
             _ => "",
         };
         match refusal["message"].as_str() {
             Some(message) => bail!("{}{advice}", message.replace(char::is_control, " ")),
-            None => bail!("{} answered {status}; check --url", self.base),
+            None if status == StatusCode::PAYLOAD_TOO_LARGE => {
+                bail!(
+                    "a proxy in front of {} refused this as too large; raise its limit",
+                    self.base
+                )
+            }
+            None => bail!("{} answered {status}; check {url_setting}", self.base),
         }
     }
 
     pub(super) fn json<T: DeserializeOwned>(&self, body: impl Read) -> anyhow::Result<T> {
+        let Self { base, role: Role { url_setting, .. }, .. } = self;
         serde_json::from_reader(std::io::BufReader::new(body))
-            .map_err(|_| anyhow!("{} does not answer as tenhertz does; check --url", self.base))
+            .map_err(|_| anyhow!("{base} does not answer as tenhertz does; check {url_setting}"))
     }
 }
 
