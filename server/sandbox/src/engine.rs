@@ -2,9 +2,10 @@
 
 use std::{fmt, path::Path};
 
+use wasmparser::{CanonicalFunction, Parser, Payload};
 use wasmtime::{
-    Cache, CacheConfig, Config,
-    component::{Component, InstancePre, Linker},
+    Cache, CacheConfig, Config, OperatorCost,
+    component::{Component, InstancePre, Linker, types::ComponentItem},
 };
 
 use crate::{
@@ -56,13 +57,16 @@ impl Engine {
         let mut config = Config::new();
         config
             .consume_fuel(true)
+            .operator_cost(operator_cost())
             .cranelift_nan_canonicalization(true)
             .relaxed_simd_deterministic(true)
             .max_wasm_stack(STACK_BYTES)
             .async_stack_size(STACK_BYTES + HOST_STACK_BYTES)
             // Otherwise a large interpreter's memory would be copied for each guest.
             .memory_guaranteed_dense_image_size(MEMORY_BYTES as u64)
+            // No one reads a guest's backtrace, and the tables for it take megabytes.
             .wasm_backtrace_max_frames(None)
+            .generate_address_map(false)
             .cache(cache.and_then(open_cache));
         let linker = wasmtime::Engine::new(&config).and_then(|engine| host::linker(&engine));
         linker.map(|linker| Self { linker }).map_err(|error| Error(format!("{error:#}")))
@@ -72,16 +76,34 @@ impl Engine {
     /// memory, and cannot be interrupted.
     pub fn compile(&self, wasm: &[u8]) -> Result<Compiled, Error> {
         let engine = self.linker.engine();
-        let component = Component::new(engine, wrap::component(wasm)?).map_err(Error::invalid)?;
+        let wasm = wrap::component(wasm)?;
+        if makes_resources(&wasm) {
+            return Err(Error::invalid("it defines a resource type"));
+        }
+        let component = Component::new(engine, wasm).map_err(Error::invalid)?;
         let kind = component.component_type();
         // The types that a world names are imports too.
         let unknown = kind.imports(engine).filter(|(name, import)| {
-            let is_type = matches!(import.ty, wasmtime::component::types::ComponentItem::Type(_));
+            let is_type = matches!(import.ty, ComponentItem::Type(_));
             *name != host::INTERFACE && !is_type
         });
         Error::refuse_imports(&unknown.map(|(name, _)| name.to_owned()).collect::<Vec<_>>())?;
         self.linker.instantiate_pre(&component).map(Compiled).map_err(Error::invalid)
     }
+}
+
+/// Most instructions cost 1. These call into wasmtime, and take far longer.
+fn operator_cost() -> OperatorCost {
+    OperatorCost { MemoryGrow: 250, TableGrow: 250, RefFunc: 50, ..OperatorCost::new() }
+}
+
+/// The handles of resources would take memory that no limit covers. Our worlds have none.
+fn makes_resources(component: &[u8]) -> bool {
+    Parser::new(0).parse_all(component).map_while(Result::ok).any(|payload| {
+        let Payload::ComponentCanonicalSection(functions) = payload else { return false };
+        let mut functions = functions.into_iter().map_while(Result::ok);
+        functions.any(|function| matches!(function, CanonicalFunction::ResourceNew { .. }))
+    })
 }
 
 fn open_cache(folder: &Path) -> Option<Cache> {

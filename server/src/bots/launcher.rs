@@ -55,7 +55,7 @@ impl Launcher {
         }
     }
 
-    /// Does what must be done for every seat before any is asked whether it is ready.
+    /// Does what must be done for every seat of a match before any is launched.
     pub async fn prepare(&mut self) -> Result<(), Fault> {
         match self {
             Self::Bundled(_) | Self::Process(_) => Ok(()),

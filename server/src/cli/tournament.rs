@@ -75,8 +75,8 @@ pub(super) struct Args {
     logs: Option<PathBuf>,
 
     /// Play sandbox: bots on this runtime instead of the newest; can be given for each language
-    #[arg(long, value_name = "[LANGUAGE=]HASH")]
-    runtime: Vec<String>,
+    #[arg(long, value_name = "[LANGUAGE=]HASH", value_parser = runtime_choice)]
+    runtime: Vec<RuntimeChoice>,
 
     /// The processor time that compiling a sandbox: bot's .wasm may take [default: 30s, as on a server]
     #[arg(long, value_name = "DURATION", value_parser = flags::duration)]
@@ -100,6 +100,20 @@ pub(super) struct Args {
     /// For a debugger: no deadlines, one game at a time, and commands get this terminal
     #[arg(long, conflicts_with_all = ["jobs", "deadline", "start_timeout"])]
     debug: bool,
+}
+
+/// A value of --runtime.
+#[derive(Clone)]
+struct RuntimeChoice {
+    language: Option<Language>,
+    hash: String,
+}
+
+fn runtime_choice(text: &str) -> anyhow::Result<RuntimeChoice> {
+    Ok(match text.split_once('=') {
+        Some((name, hash)) => RuntimeChoice { language: Some(name.parse()?), hash: hash.into() },
+        None => RuntimeChoice { language: None, hash: text.into() },
+    })
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
@@ -186,7 +200,7 @@ fn sandbox_settings(args: &Args) -> sandbox::Settings {
 /// The submission at `path`. `chosen` are the values of --runtime, and `found` the runtimes so far.
 fn load_program(
     path: &Path,
-    chosen: &[String],
+    chosen: &[RuntimeChoice],
     found: &mut Vec<(Language, Arc<Runtime>)>,
 ) -> anyhow::Result<Program> {
     sandbox::ensure_built_in()?;
@@ -194,9 +208,8 @@ fn load_program(
     let language = source.language;
     let mut runtime = found.iter().find(|(its, _)| *its == language).map(|(_, it)| it.clone());
     if runtime.is_none() && language != Language::Wasm {
-        let own = format!("{language}=");
-        let hash = chosen.iter().find_map(|it| it.strip_prefix(&own));
-        let hash = hash.or(chosen.iter().map(String::as_str).find(|it| !it.contains('=')));
+        let choice = chosen.iter().rfind(|it| it.language.is_none_or(|its| its == language));
+        let hash = choice.map(|choice| choice.hash.as_str());
         let database = super::runtimes::local_database()?;
         let new = sandbox::runtimes::for_home(language, hash, path, &database)?;
         found.push((language, new.clone()));

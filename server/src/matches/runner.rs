@@ -67,9 +67,9 @@ pub(crate) async fn run_match(
     let names: HashSet<_> = spec.seats.iter().map(|(who, _)| &who.name).collect();
     ensure!(names.len() == spec.seats.len(), "two seats have the same name");
     let mut seats: Vec<_> = launchers.into_iter().enumerate().map(SeatedBot::new).collect();
+    let prepared = join_all(seats.iter_mut().map(|seat| seat.launcher.prepare())).await;
     // Every bot is started before any is waited for, so that they load side by side.
     seats.iter_mut().zip(&spec.seats).for_each(|(seat, (_, seed))| seat.launcher.launch(*seed));
-    let prepared = join_all(seats.iter_mut().map(|seat| seat.launcher.prepare())).await;
     let readiness = seats.iter_mut().zip(prepared).map(|(seat, prepared)| seat.ready(prepared));
     let readiness = join_all(readiness).await;
 

@@ -89,20 +89,22 @@ fn a_file_that_cannot_be_compiled_forfeits_alone() {
     let socket = r#"(import "wasi_snapshot_preview1" "sock_accept" (func))"#;
     let files =
         r#"(component (import "wasi:filesystem/types@0.2.0" (instance (export "f" (func)))))"#;
+    let handles = "(component (type $r (resource (rep i32))) (core func (canon resource.new $r)))";
     // Each function takes some milliseconds to compile.
     let function = format!("(func {})", "(loop (br_if 0 (call $next)))".repeat(200));
     assert_causes(
         &[
-            ("slow", bot("", &function.repeat(2000)), "takes more than 2s to compile"),
+            ("slow", bot("", &function.repeat(600)), "takes more than 1s to compile"),
             (
                 "socket",
                 format!("(module {socket})"),
                 "imports `wasi_snapshot_preview1.sock_accept`",
             ),
             ("files", files.into(), "imports `wasi:filesystem/types@0.2.0`"),
+            ("handles", handles.into(), "it defines a resource type"),
             ("library", "(module)".into(), "exports neither `main` nor `run`"),
         ],
-        &["--compile-time", "2s"],
+        &["--compile-time", "1s"],
     );
 }
 

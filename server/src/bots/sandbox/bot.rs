@@ -62,9 +62,9 @@ struct Run {
 }
 
 impl Run {
-    fn new(seed: u64) -> Self {
+    fn new() -> Self {
         Self {
-            seed,
+            seed: 0,
             guest: None,
             wants_deltas: false,
             neutraliser: Neutraliser::default(),
@@ -88,16 +88,18 @@ impl SandboxedBot {
             program,
             map: map.map(|map| (format!("/api/maps/{}", map.id), map.json.clone())),
             max_nesting: Limits::standard().max_nesting,
-            run: Run::new(0),
+            run: Run::new(),
         }
     }
 
     pub fn launch(&mut self, seed: u64) {
-        self.run = Run::new(seed);
+        self.run.seed = seed;
     }
 
-    /// Compiles it. That may end the process, so no guest of the match may have started.
+    /// Begins a new match by compiling it. That may end the process, so it must come before any of
+    /// the match's guests has started.
     pub async fn prepare(&mut self) -> Result<(), Fault> {
+        self.run = Run::new();
         self.sandbox.drop_if_stale().await;
         self.compile().await
     }

@@ -3,6 +3,7 @@
 //! The match runner holds a [`SandboxedBot`] for each seat. Those of one match share a [`Sandbox`],
 //! whose process runs `serve`. `docs/sandbox.md` gives the rules and the limits.
 
+#[cfg_attr(not(feature = "hosting"), allow(dead_code, reason = "`serve` applies the limits"))]
 mod bank;
 mod bot;
 #[cfg(feature = "hosting")]

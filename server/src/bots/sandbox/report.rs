@@ -34,11 +34,13 @@ pub(crate) struct Failure {
 impl Failure {
     /// A failure at no known time or place.
     pub fn new(cause: &str) -> Self {
-        Self { cause: one_line(cause, CAUSE_CHARS_MAX), tick: None, file: None, line: None }
+        Self::in_file(cause, None, None)
     }
 
-    pub fn in_file(self, file: Option<&str>, line: Option<u32>) -> Self {
-        Self { file: file.map(|file| one_line(file, FILE_CHARS_MAX)), line, ..self }
+    /// The bot may have written the texts, so they are made short and plain.
+    pub(super) fn in_file(cause: &str, file: Option<&str>, line: Option<u32>) -> Self {
+        let file = file.map(|file| one_line(file, FILE_CHARS_MAX));
+        Self { cause: one_line(cause, CAUSE_CHARS_MAX), tick: None, file, line }
     }
 }
 

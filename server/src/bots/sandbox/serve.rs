@@ -124,7 +124,7 @@ impl Server {
 }
 
 fn exited(Exit { fuel, output, failure }: Exit) -> Reply {
-    let failure = failure.map(|it| Failure::new(&it.cause).in_file(it.file.as_deref(), it.line));
+    let failure = failure.map(|it| Failure::in_file(&it.cause, it.file.as_deref(), it.line));
     Reply::Exited { fuel, output, failure }
 }
 
