@@ -12,7 +12,7 @@ pub(super) const RUST_OUTPUT: &str = "target/wasm32-unknown-unknown/release/";
 
 const IGNORED_NAMES: &[&str] =
     &["__macosx", "__pycache__", "desktop.ini", "node_modules", "target", "tenhertz.toml", "venv"];
-/// Settings, databases, replays, programs and editors' backups. An older zip may hold a password.
+/// Settings, databases, replays, logs, programs and editors' backups. An older zip may hold a password.
 const IGNORED_ENDINGS: &[&str] = &[
     ".env",
     ".db",
@@ -22,6 +22,7 @@ const IGNORED_ENDINGS: &[&str] = &[
     ".sqlite",
     ".sqlite3",
     ".jsonl.gz",
+    ".log",
     ".exe",
     ".pyc",
     ".zip",
