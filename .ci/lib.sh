@@ -13,3 +13,9 @@ need_apt() {
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
+
+# Makes target/debug/tenhertz a build with the sandbox. It uses the hosted tests' command, so that
+# nothing is built twice.
+build_with_hosting() {
+  cargo test --quiet --workspace --locked --features hosting --test hosting --no-run
+}

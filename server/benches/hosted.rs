@@ -5,18 +5,11 @@
 
 mod support;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
-    thread,
-    time::Duration,
-};
+use std::{fs, path::PathBuf, process::Child, thread, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use support::{Process, load_bots, median, verdict};
-use tempfile::TempDir;
+use support::{authors::Authors, load_bots, median, verdict};
 
 const BOTS: usize = 8;
 const CPU_RATIO_MAX: f64 = 3.0;
@@ -43,33 +36,25 @@ struct Flags {
 
 fn main() -> Result<()> {
     let flags: Flags = support::flags();
-    let folder = TempDir::new()?;
-    let folder = folder.path();
-    match &flags.database {
-        Some(database) => _ = fs::copy(database, folder.join("tenhertz.db"))?,
-        None => run(tenhertz(folder).args(["runtimes", "install", "python"]))?,
-    }
-    run(tenhertz(folder).args(["new", "starter"]))?;
-    // It names a server, from which the runtime would be fetched.
-    fs::remove_file(folder.join("starter/tenhertz.env"))?;
+    let authors = &Authors::new(flags.database.as_deref())?;
     // The first round compiles the runtime.
-    finish(start_round(folder, HOSTED, 1, 0)?)?;
+    finish(start_round(authors, HOSTED, 1, 0)?)?;
 
-    compare_cpu(folder, flags.rounds)?;
-    measure_memory(folder)?;
+    compare_cpu(authors, flags.rounds)?;
+    measure_memory(authors)?;
     if flags.seconds == 0 {
         return Ok(());
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(measure_live_world(folder, Duration::from_secs(flags.seconds)))
+    runtime.block_on(measure_live_world(authors, Duration::from_secs(flags.seconds)))
 }
 
-fn compare_cpu(folder: &Path, rounds: u64) -> Result<()> {
+fn compare_cpu(authors: &Authors, rounds: u64) -> Result<()> {
     let (mut hosted, mut native) = (Vec::new(), Vec::new());
     for seed in 1..=rounds {
         for (bot, times) in [(HOSTED, &mut hosted), (NATIVE, &mut native)] {
             let before = Cpu::of("self")?.children;
-            finish(start_round(folder, bot, BOTS, seed)?)?;
+            finish(start_round(authors, bot, BOTS, seed)?)?;
             times.push(Cpu::of("self")?.children - before);
         }
     }
@@ -83,8 +68,8 @@ fn compare_cpu(folder: &Path, rounds: u64) -> Result<()> {
     Ok(())
 }
 
-fn measure_memory(folder: &Path) -> Result<()> {
-    let (one, all) = (peak_memory(folder, 1)?, peak_memory(folder, BOTS)?);
+fn measure_memory(authors: &Authors) -> Result<()> {
+    let (one, all) = (peak_memory(authors, 1)?, peak_memory(authors, BOTS)?);
     let (added, share) = ((all - one) / (BOTS - 1) as f64, all / BOTS as f64);
     println!(
         "the sandbox process: {one:.1} MiB with one bot and {all:.1} MiB with {BOTS}; each bot adds \
@@ -96,8 +81,8 @@ fn measure_memory(folder: &Path) -> Result<()> {
 
 /// The most that the sandbox process holds while the bots play, in MiB. A page that several bots
 /// share counts once.
-fn peak_memory(folder: &Path, bots: usize) -> Result<f64> {
-    let (mut round, mut peak) = (start_round(folder, HOSTED, bots, 1)?, 0.0);
+fn peak_memory(authors: &Authors, bots: usize) -> Result<f64> {
+    let (mut round, mut peak) = (start_round(authors, HOSTED, bots, 1)?, 0.0);
     while round.try_wait()?.is_none() {
         for id in children(round.id()) {
             let guests = thread_files(&id, "comm").iter().filter(|it| *it == "guest\n").count();
@@ -113,15 +98,11 @@ fn peak_memory(folder: &Path, bots: usize) -> Result<f64> {
     Ok(peak)
 }
 
-async fn measure_live_world(folder: &Path, period: Duration) -> Result<()> {
-    let database = folder.join("tenhertz.db").to_string_lossy().into_owned();
-    let server = Process::tenhertz_on("0,1", &["--hosted-jobs", "2", "--database", &database])?;
+async fn measure_live_world(authors: &Authors, period: Duration) -> Result<()> {
+    let server = authors.server(&[])?;
     // Each new version gives the ladder something to learn.
     for author in 0..2 * BOTS {
-        let mut submit = tenhertz(folder);
-        submit.args(["submit", "starter", "--game", "rogue"]).env("TENHERTZ_URL", server.url(""));
-        submit.env("TENHERTZ_NAME", format!("author{author}"));
-        run(submit.env("TENHERTZ_PASSWORD", "correct horse"))?;
+        authors.submit(&server, &format!("author{author}"))?;
     }
     let world = load_bots(&server, 100, true).await?;
     let cpu = || -> Result<f64> {
@@ -142,23 +123,9 @@ async fn measure_live_world(folder: &Path, period: Duration) -> Result<()> {
     Ok(())
 }
 
-fn tenhertz(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tenhertz"));
-    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("TENHERTZ_")) {
-        command.env_remove(name);
-    }
-    command.current_dir(folder).stdout(Stdio::piped());
-    command
-}
-
-fn run(command: &mut Command) -> Result<()> {
-    ensure!(command.output()?.status.success(), "{command:?} failed");
-    Ok(())
-}
-
 /// One whole round of rogue between `count` copies of `bot`.
-fn start_round(folder: &Path, bot: &str, count: usize, seed: u64) -> Result<Child> {
-    let mut command = tenhertz(folder);
+fn start_round(authors: &Authors, bot: &str, count: usize, seed: u64) -> Result<Child> {
+    let mut command = authors.tenhertz();
     command.args(["match", "rogue", "--games", "1", "--json", "--seed", &seed.to_string()]);
     Ok(command.args(vec![bot; count]).spawn()?)
 }

@@ -37,6 +37,25 @@ fn what_stops_start_up_is_said_in_one_line() {
 }
 
 #[test]
+#[cfg(not(feature = "hosting"))]
+fn a_build_without_the_sandbox_says_how_to_get_one() {
+    const ADVICE: &str = "--features hosting";
+    for words in [
+        &["--listen", "127.0.0.1:0", "--hosted-jobs", "1"][..],
+        &["worker", "--database", "tenhertz.db"],
+        &["runtimes", "install"],
+        &["match", "rogue", "sandbox:."],
+    ] {
+        assert!(refusal(words).contains(ADVICE), "{words:?}");
+    }
+    let server = Server::start(&[]);
+    let upload = server.post("/api/submissions?game=rogue", "import tenhertz");
+    assert!(upload.status == 501 && upload.text().contains(ADVICE));
+    let stage = crate::harness::admin(&server, "stage heats --rounds 1 --hosted");
+    assert!(stage.unwrap_err().contains(ADVICE));
+}
+
+#[test]
 fn the_link_that_is_printed_signs_the_admin_in() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = tenhertz();

@@ -9,8 +9,8 @@ use super::Process;
 pub struct TickTimes(Vec<(f64, f64)>);
 
 impl Process {
-    async fn metrics(&self) -> Result<String> {
-        let url = self.url("/metrics");
+    pub async fn get(&self, path: &str) -> Result<String> {
+        let url = self.url(path);
         let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
         let get = move || Ok(agent.get(url).call()?.body_mut().read_to_string()?);
         tokio::task::spawn_blocking(get).await?
@@ -18,14 +18,14 @@ impl Process {
 
     /// The value of one series, or 0 if it has none yet.
     pub async fn metric(&self, series: &str) -> Result<f64> {
-        let text = self.metrics().await?;
+        let text = self.get("/metrics").await?;
         let value = text.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
         Ok(value.unwrap_or("0").parse()?)
     }
 
     /// The game thread's work in each tick so far.
     pub async fn tick_times(&self) -> Result<TickTimes> {
-        let text = self.metrics().await?;
+        let text = self.get("/metrics").await?;
         let buckets = text.lines().filter_map(|line| {
             let bucket = line.strip_prefix(r#"tenhertz_tick_seconds_bucket{le=""#)?;
             let (seconds, count) = bucket.split_once(r#""} "#)?;

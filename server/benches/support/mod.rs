@@ -3,6 +3,7 @@
 //! They need Linux, for `/proc` and `taskset`, and two cores: one for the server and one for load.
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
+pub mod authors;
 mod metrics;
 mod process;
 mod tictactoe;

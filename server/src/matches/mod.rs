@@ -20,6 +20,6 @@ mod tournament;
 
 pub(crate) use contender::{Contender, resolve};
 pub(crate) use progress::Terminal;
-pub(crate) use runner::{Incident, MatchOutcome, MatchSpec, run_match};
+pub(crate) use runner::{MatchOutcome, MatchSpec, run_match};
 pub(crate) use schedule::{Schedule, first_game_seeds};
 pub(crate) use tournament::Tournament;

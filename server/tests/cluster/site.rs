@@ -1,19 +1,17 @@
 //! Three servers on a new PostgreSQL database, behind round-robin nginx.
 
 use std::{
-    env, fs,
+    fs,
     net::{SocketAddr, TcpListener, TcpStream},
     process::{Child, Command, Stdio},
-    sync::{
-        RwLock, RwLockReadGuard, RwLockWriteGuard,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::{RwLock, RwLockReadGuard, RwLockWriteGuard},
 };
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::harness::{Client, Reply, Server, eventually, request};
+pub use crate::harness::postgres::{psql, setting};
+use crate::harness::{Client, Reply, Server, eventually, postgres::new_database, request};
 
 /// A test that stops PostgreSQL must have it to itself.
 static POSTGRES: RwLock<()> = RwLock::new(());
@@ -47,16 +45,6 @@ impl Drop for Postgres {
     }
 }
 
-pub fn setting(name: &str) -> String {
-    env::var(name).unwrap_or_else(|_| panic!("{name} is not set; run .ci/suites/cluster"))
-}
-
-pub fn psql(url: &str, sql: &str) -> Vec<String> {
-    let output = Command::new("psql").args(["-XAtc", sql, url]).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap().lines().map(String::from).collect()
-}
-
 pub struct Site {
     pub pods: [Server; 3],
     pub front: SocketAddr,
@@ -73,11 +61,7 @@ impl Site {
 
     /// `route` turns the database's URL into the one that the pods use.
     pub fn start_via(flags: &[&str], route: impl FnOnce(&str) -> String) -> Self {
-        static SITES: AtomicUsize = AtomicUsize::new(0);
-        let name = format!("site_{}_{}", std::process::id(), SITES.fetch_add(1, Ordering::Relaxed));
-        let server = setting("POSTGRES_URL");
-        psql(&server, &format!("CREATE DATABASE {name}"));
-        let database = format!("{}/{name}", server.rsplit_once('/').unwrap().0);
+        let database = new_database();
 
         // They start together, on a database that none of them has migrated yet.
         let routed = route(&database);

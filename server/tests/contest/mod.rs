@@ -10,20 +10,11 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::harness::{ADMIN_TOKEN, Server, eventually, tenhertz};
+pub use crate::harness::admin;
+use crate::harness::{Server, eventually};
 
 /// Rounds follow each other at once, and only when everyone is there.
 pub const QUICK: &[&str] = &["--pace", "lockstep", "--pause", "0s", "--stage-wait", "10m"];
-
-/// Runs `tenhertz admin` with these words. Returns what it printed, or else its error.
-pub fn admin(server: &Server, words: &str) -> Result<String, String> {
-    let mut command = tenhertz();
-    command.args(["admin", "--url", &server.url(""), "--admin-token", ADMIN_TOKEN]);
-    let output = command.args(shell_words::split(words).unwrap()).current_dir(server.folder());
-    let output = output.output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
-}
 
 /// The stage's JSON, once it is as `wanted`.
 pub fn stage_when(server: &Server, name: &str, wanted: impl Fn(&Value) -> bool) -> Value {

@@ -5,13 +5,14 @@
 
 mod client;
 mod http;
+pub mod postgres;
 mod server;
 
 use std::time::{Duration, Instant};
 
 pub use client::Client;
 pub use http::{Reply, request};
-pub use server::{ADMIN_TOKEN, Server, tenhertz};
+pub use server::{ADMIN_TOKEN, Server, admin, tenhertz};
 
 pub const WAIT_TIMEOUT: Duration = Duration::from_secs(120);
 

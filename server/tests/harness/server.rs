@@ -31,6 +31,16 @@ pub fn tenhertz() -> Command {
     command
 }
 
+/// Runs `tenhertz admin` with these words. Returns what it printed, or else its error.
+pub fn admin(server: &Server, words: &str) -> Result<String, String> {
+    let mut command = tenhertz();
+    command.args(["admin", "--url", &server.url(""), "--admin-token", ADMIN_TOKEN]);
+    let output = command.args(shell_words::split(words).unwrap()).current_dir(server.folder());
+    let output = output.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+}
+
 /// A server in a folder of its own. It is killed when dropped.
 pub struct Server {
     pub address: SocketAddr,

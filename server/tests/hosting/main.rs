@@ -4,6 +4,7 @@ mod bots;
 #[allow(dead_code, unused_imports, reason = "these tests use a part")]
 #[path = "../harness/mod.rs"]
 mod harness;
+mod site;
 mod support;
 mod wat;
 
@@ -11,5 +12,8 @@ mod javascript;
 mod python;
 mod repeatable;
 mod runtimes;
+mod stages;
 mod submitting;
 mod wasm;
+#[cfg(unix)]
+mod workers;

@@ -2,7 +2,7 @@
 
 use crate::{
     bots::{Bots, SHORT_ROUND},
-    support::{Played, play},
+    support::play,
 };
 
 /// A rogue bot that runs `act` on each tick. That is line 4.

@@ -1,9 +1,9 @@
-//! A sandboxed match depends on neither the machine nor the players' names.
+//! A sandboxed match depends on neither the machine, nor the players' names, nor who runs it.
 #![cfg(target_os = "linux")]
 
 use std::{
-    fs::{self, File},
-    io,
+    fs, io,
+    path::Path,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     thread,
 };
@@ -13,6 +13,8 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 use tempfile::TempDir;
 
 use crate::{
+    harness::tenhertz,
+    site::{Site, submit, succeed},
     support::{match_command, play},
     wat::{bot, save},
 };
@@ -50,9 +52,17 @@ fn round(names: [&str; 2]) -> (String, Vec<String>) {
     let bots = results["bots"].as_array().unwrap();
     assert!(bots.iter().all(|bot| bot["forfeits"] == 0 && bot["fuel"]["late_ticks"] != 0));
 
-    let file = fs::read_dir(folder.path().join("replays")).unwrap().next().unwrap().unwrap();
-    let replay = io::read_to_string(MultiGzDecoder::new(File::open(file.path()).unwrap())).unwrap();
-    (replay, bots.iter().map(|bot| bot["fuel"].to_string()).collect())
+    (saved_replay(folder.path()), bots.iter().map(|bot| bot["fuel"].to_string()).collect())
+}
+
+/// The text of the one replay in the folder `replays`.
+fn saved_replay(parent: &Path) -> String {
+    let file = fs::read_dir(parent.join("replays")).unwrap().next().unwrap().unwrap();
+    unzipped(&fs::read(file.path()).unwrap())
+}
+
+fn unzipped(replay: &[u8]) -> String {
+    io::read_to_string(MultiGzDecoder::new(replay)).unwrap()
 }
 
 /// Runs `work` on one core. The threads and processes that it starts stay on that core.
@@ -70,7 +80,11 @@ fn under_load<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let is_done = AtomicBool::new(false);
     thread::scope(|scope| {
         for _ in 0..2 {
-            scope.spawn(|| while !is_done.load(Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let outcome = scope.spawn(work).join();
         is_done.store(true, Relaxed);
@@ -90,4 +104,46 @@ fn the_replay_is_the_same_on_any_cores_under_load_and_by_other_names() {
     let (replay, fuel) = round(["player1", "a-much-longer-name"]);
     let replay = replay.replace("player1", names[0]).replace("a-much-longer-name", names[1]);
     assert!((replay, fuel) == usual);
+}
+
+#[test]
+fn a_match_at_home_gives_the_servers_replay() {
+    let site = Site::start("1");
+    let token = site.token("ada");
+    for (game, version, opponent) in
+        [("rogue", 2, "bob"), ("rogue", 2, "simple"), ("tictactoe", 4, "bob")]
+    {
+        let home = site.home.path().join(game);
+        if !home.exists() {
+            fs::create_dir(&home).unwrap();
+            // At home a bot is named after its folder, so these get their names on the server.
+            for (name, language) in [("bob", "javascript"), ("ada", "python")] {
+                fs::rename(site.starter(name, language, game), home.join(name)).unwrap();
+                succeed(&mut submit(&home.join(name)));
+            }
+        }
+        let path = format!("/api/submissions/{version}/challenge?opponent={opponent}");
+        let id = site.call(&token, "POST", &path, &[]).json()["match"].as_str().unwrap().to_owned();
+        let played = site.played(&id);
+        let on_server = unzipped(&site.server.get(played["replay"].as_str().unwrap()).bytes);
+
+        let mut seats = played["standings"].as_array().unwrap().clone();
+        seats.sort_by_key(|seat| seat["seat"].as_u64());
+        let bots = seats.iter().map(|seat| match seat["house"] == true {
+            true => opponent.to_owned(),
+            false => format!("sandbox:{}", seat["name"].as_str().unwrap()),
+        });
+        let mut command = tenhertz();
+        command.current_dir(&home).args(["match", game, "--games", "1", "--replays", "replays"]);
+        command.args(["--seed", played["seed"].as_str().unwrap()]).args(bots);
+        succeed(command.args(["--options", &played["options"].to_string()]));
+        let at_home = saved_replay(&home).replace("\"m1\"", &format!("\"{id}\""));
+        fs::remove_dir_all(home.join("replays")).unwrap();
+
+        assert!(on_server.matches(r#""act":"#).count() >= 5);
+        for (ours, theirs) in at_home.lines().zip(on_server.lines()) {
+            assert_eq!(ours, theirs, "{game} against {opponent}");
+        }
+        assert_eq!(at_home.len(), on_server.len());
+    }
 }

@@ -3,100 +3,16 @@
 use std::{
     fs,
     io::{Cursor, Read},
-    path::{Path, PathBuf},
-    process::Command,
 };
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::{
-    harness::{ADMIN_TOKEN, Reply, Server, eventually, request, tenhertz},
-    support::runtimes_database,
+    harness::{ADMIN_TOKEN, Reply, eventually, request},
+    site::{PASSWORD, Site, run, submit, succeed},
 };
 
-const PASSWORD: &str = "correct horse";
 const GAMES: [&str; 3] = ["rogue", "tictactoe", "minesweeper"];
-
-/// A server that has the runtimes, and a folder for its authors.
-struct Site {
-    server: Server,
-    home: TempDir,
-}
-
-impl Site {
-    fn start(jobs: &str) -> Self {
-        let home = TempDir::new().unwrap();
-        let database = home.path().join("server.db");
-        fs::copy(runtimes_database(), &database).unwrap();
-        let database = database.to_str().unwrap();
-        let flags = ["--database", database, "--hosted-jobs", jobs, "--round", "5s"];
-        Self { server: Server::start(&flags), home }
-    }
-
-    /// A starter whose `tenhertz.env` is filled in, and which is otherwise unchanged.
-    fn starter(&self, name: &str, language: &str, game: &str) -> PathBuf {
-        let folder = self.home.path().join(format!("{name}-{game}"));
-        let mut new = tenhertz();
-        new.args(["new", "--lang", language]).arg(&folder).args(["--game", game]);
-        succeed(new.args(["--url", &self.server.url("")]));
-        let file = folder.join("tenhertz.env");
-        let settings =
-            fs::read_to_string(&file).unwrap().replace("_NAME=", &format!("_NAME={name}"));
-        fs::write(file, settings.replace("_PASSWORD=", &format!("_PASSWORD={PASSWORD}"))).unwrap();
-        folder
-    }
-
-    fn token(&self, name: &str) -> String {
-        let body = json!({ "name": name, "password": PASSWORD }).to_string();
-        self.server.post("/api/tokens", body).json()["token"].as_str().unwrap().into()
-    }
-
-    fn call(&self, token: &str, method: &str, path: &str, body: &[u8]) -> Reply {
-        let headers = [("authorization", &*format!("Bearer {token}"))];
-        request(method, &self.server.url(path), &headers, body)
-    }
-
-    fn get(&self, token: &str, path: &str) -> Value {
-        let reply = self.call(token, "GET", path, &[]);
-        assert_eq!(reply.status, 200, "{path}: {}", reply.text());
-        reply.json()
-    }
-
-    /// The cookie of a browser that has signed in at `/me`.
-    fn cookie(&self, name: &str) -> String {
-        let reply =
-            self.server.post("/me", format!("action=sign_in&login={name}&password={PASSWORD}"));
-        reply.headers["set-cookie"].to_str().unwrap().split(';').next().unwrap().into()
-    }
-
-    fn page(&self, cookie: &str, path: &str) -> Reply {
-        request("GET", &self.server.url(path), &[("cookie", cookie)], &[])
-    }
-
-    fn hosted_entry(&self, game: &str, name: &str) -> Option<Value> {
-        let board = self.server.get(&format!("/api/leaderboard?game={game}&ladder=hosted")).json();
-        board["entries"].as_array().unwrap().iter().find(|entry| entry["name"] == name).cloned()
-    }
-}
-
-fn submit(path: &Path) -> Command {
-    let mut command = tenhertz();
-    command.arg("submit").arg(path);
-    command
-}
-
-/// Whether it succeeded, and all that it printed.
-fn run(command: &mut Command) -> (bool, String) {
-    let output = command.output().unwrap();
-    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
-
-fn succeed(command: &mut Command) -> String {
-    let (succeeded, printed) = run(command);
-    assert!(succeeded, "{printed}");
-    printed
-}
 
 #[test]
 fn the_unchanged_starters_are_ranked_with_no_client_connected() {
@@ -177,11 +93,7 @@ fn only_its_account_and_the_admin_read_a_version() {
 
     let challenge = site.call(&bob, "POST", "/api/submissions/2/challenge?opponent=ada/v2", &[]);
     let id = challenge.json()["match"].as_str().unwrap().to_owned();
-    let public = eventually("the challenge", || {
-        Some(site.server.get(&format!("/api/matches/{id}"))).filter(|reply| reply.status == 200)
-    });
-    assert!(public.json()["seed"].as_str().unwrap().parse::<u64>().is_ok());
-    assert_eq!(public.json()["standings"][0]["version"], 1);
+    assert_eq!(site.played(&id)["standings"][0]["version"], 1);
 
     // Bob played in that match, and still sees only his own side of it.
     let (reports, page) = (format!("/api/matches/{id}/reports"), format!("/me/matches/{id}"));

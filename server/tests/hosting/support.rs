@@ -29,19 +29,20 @@ pub fn runtimes_database() -> &'static Path {
         for source in RUNTIME_SOURCES {
             hash_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source), &mut hash);
         }
-        let name = format!("runtimes-{}", hex::encode(&hash.finalize()[..8]));
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        let (hash, folder) =
+            (hash.finalize(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("runtimes"));
         fs::create_dir_all(&folder).unwrap();
         // Some test runners give each test a process of its own.
         let lock = File::create(folder.join("lock")).unwrap();
         lock.lock().unwrap();
-        let (path, done) = (folder.join("tenhertz.db"), folder.join("done"));
-        if !done.exists() {
+        let (path, made_from) = (folder.join("tenhertz.db"), folder.join("made-from"));
+        if !fs::read(&made_from).is_ok_and(|it| it == hash[..]) {
+            _ = fs::remove_file(&path);
             let mut install = tenhertz();
             install.args(["runtimes", "install", "--database"]).arg(&path);
             let output = install.output().unwrap();
             assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-            fs::write(done, "").unwrap();
+            fs::write(made_from, hash).unwrap();
         }
         path
     });

@@ -6,6 +6,7 @@ use super::{admin::admin, *};
 use crate::{
     contest::finished,
     harness::eventually,
+    harness::postgres::{new_database, psql},
     replays::{download, lines, verify},
 };
 
@@ -223,17 +224,12 @@ fn a_forgotten_name_is_nowhere_in_sqlite() {
 #[test]
 #[ignore = "needs PostgreSQL: run .ci/suites/postgres"]
 fn a_forgotten_name_is_nowhere_in_postgres_or_on_another_pod() {
-    let output = |command: &mut Command| {
-        let output = command.output().unwrap();
+    let url = new_database();
+    let pods = [(); 2].map(|()| Server::start(&[&ROUNDS[..], &["--database", &url]].concat()));
+    let dump = || {
+        let output = Command::new("pg_dump").arg(&url).output().unwrap();
         assert!(output.status.success(), "{output:?}");
         output.stdout
     };
-    let psql = |url: &str, sql: &str| drop(output(Command::new("psql").args([url, "-c", sql])));
-    let server = std::env::var("POSTGRES_URL").unwrap();
-    let name = format!("forget_{}", std::process::id());
-    psql(&server, &format!("CREATE DATABASE {name}"));
-    let url = format!("{}/{name}", server.rsplit_once('/').unwrap().0);
-    let pods = [(); 2].map(|()| Server::start(&[&ROUNDS[..], &["--database", &url]].concat()));
-    let dump = || output(Command::new("pg_dump").arg(&url));
-    forget_everywhere(&pods[0], &pods[1], |sql| psql(&url, sql), dump);
+    forget_everywhere(&pods[0], &pods[1], |sql| drop(psql(&url, sql)), dump);
 }

@@ -65,3 +65,8 @@ pub(crate) fn timestamp(ms: &i64) -> String {
 pub(crate) fn minute(ms: &i64) -> String {
     timestamp(ms)[..16].replace('T', " ")
 }
+
+/// A bundled bot's version is 0, and is not shown.
+pub(crate) fn version(number: &Option<i64>) -> Option<i64> {
+    number.filter(|number| *number > 0)
+}

@@ -10,7 +10,7 @@ use crate::{
     accounts::Session,
     bots::sandbox::{FUEL_PER_TICK, Report},
     http::{
-        leaderboard::{Chart, Links, html, show},
+        leaderboard::{Chart, Links, html},
         pages::public_url,
         results::find_match,
         submissions::find_version,

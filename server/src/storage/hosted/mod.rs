@@ -4,11 +4,13 @@
 mod jobs;
 mod outcomes;
 mod versions;
+mod views;
 
 pub(crate) use self::{
     jobs::{Job, JobKind, JobSeat, NewJob, QueueLength, Setting},
     outcomes::{JobResult, SeatReport},
     versions::{ActiveVersion, Allowance, NewVersion, OverLimit},
+    views::{QueuedMatch, Version, VersionState, Viewer},
 };
 
 /// Starts the variant of every hosted match.

@@ -127,7 +127,12 @@ macro_rules! versions {
 }
 
 impl Store {
-    pub(crate) async fn version(&self, viewer: Viewer, id: i64, season: &str) -> Result<Option<Version>> {
+    pub(crate) async fn version(
+        &self,
+        viewer: Viewer,
+        id: i64,
+        season: &str,
+    ) -> Result<Option<Version>> {
         let query = sqlx::query(versions!("v.id = $3")).bind(viewer.key()).bind(season).bind(id);
         query.fetch_optional(&self.reader).await?.as_ref().map(read_version).transpose()
     }
@@ -185,7 +190,11 @@ impl Store {
     }
 
     /// In seat order. It is empty if the match is not a hosted one.
-    pub(crate) async fn hosted_seats(&self, number: i64, viewer: Viewer) -> Result<Vec<HostedSeat>> {
+    pub(crate) async fn hosted_seats(
+        &self,
+        number: i64,
+        viewer: Viewer,
+    ) -> Result<Vec<HostedSeat>> {
         let query = sqlx::query_as(
             "SELECT s.seat, s.bundled, v.id, r.json FROM job_seats s
              LEFT JOIN versions v ON v.id = s.version
@@ -193,9 +202,8 @@ impl Store {
              LEFT JOIN reports r ON r.number = s.job AND r.seat = s.seat AND r.player = v.player
              WHERE s.job = $1 ORDER BY s.seat",
         );
-        let rows: Vec<(i64, Option<String>, Option<i64>, Option<String>)> =
-            query.bind(number).bind(viewer.key()).fetch_all(&self.reader).await?;
-        let seat = |(seat, bundled, version, json): (_, _, Option<i64>, Option<String>)| {
+        let rows = query.bind(number).bind(viewer.key()).fetch_all(&self.reader).await?;
+        let seat = |(seat, bundled, version, json): (i64, _, Option<i64>, Option<String>)| {
             let report = json.and_then(|json| serde_json::from_str(&json).ok());
             HostedSeat { seat, bundled, own: version.map(|version| OwnSeat { version, report }) }
         };
