@@ -26,7 +26,7 @@ pub(crate) use self::{orders::ensure_built_in, worker::Workers};
 use crate::{
     base::Limits,
     games::{Games, world_id},
-    storage::{Allowance, Setting, Store, StoreError},
+    storage::{Allowance, Setting, Store, StoreError, hosted_variant},
 };
 
 /// Tells the tasks of one process that the queue has changed, so that they need not wait for their
@@ -109,19 +109,25 @@ impl Ladder {
         Ok(Setting {
             game: game.name().into(),
             season: self.season.clone(),
+            variant: hosted_variant(&game.plan.variant),
             options: game.plan.options.clone(),
             world: game.world.get_or_try_init(keep_world).await?.clone(),
             keeps_replay: self.keeps_replays,
         })
     }
 
-    /// The same with other options. `None` if the server has no such game.
+    /// The same with other options. `None` if the server has no such game, or no such options.
     pub async fn setting_with(
         &self,
         game: &str,
         options: &Value,
     ) -> Result<Option<Setting>, StoreError> {
         let Some(game) = self.game(game) else { return Ok(None) };
-        Ok(Some(Setting { options: options.clone(), ..self.setting(game).await? }))
+        let Ok(Plan { variant, options, .. }) = game.rules.plan(options) else { return Ok(None) };
+        Ok(Some(Setting {
+            variant: hosted_variant(&variant),
+            options,
+            ..self.setting(game).await?
+        }))
     }
 }

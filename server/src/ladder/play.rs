@@ -17,7 +17,7 @@ use crate::{
     matches::{MatchOutcome, MatchSpec, first_game_seeds, run_match},
     storage::{
         BUNDLED_VERSION, Job, JobKind, JobResult, JobSeat, MatchRecord, Priority, ReplayChunk,
-        Retention, SeatReport, hosted_variant,
+        Retention, SeatReport,
     },
 };
 
@@ -113,7 +113,7 @@ pub(super) fn job_result(
         JobSeat::Version(id) => id,
         JobSeat::Bundled(_) => BUNDLED_VERSION,
     };
-    record.variant = hosted_variant(&record.variant);
+    record.variant.clone_from(&job.setting.variant);
     record.seats.iter_mut().for_each(|it| it.version = Some(version(it.placing.seat.index())));
     let reports = reports.into_iter().enumerate().filter_map(|(seat, report)| {
         let failure = report.as_ref()?.failure.as_ref().map(ToString::to_string);

@@ -106,6 +106,14 @@ fn the_replay_is_the_same_on_any_cores_under_load_and_by_other_names() {
     assert!((replay, fuel) == usual);
 }
 
+/// A replay less its match's id and its accounts' numbers, which here have one digit.
+fn without_ids(replay: &str, id: &str) -> String {
+    let replay = replay.replace(&format!("\"{id}\""), "ID");
+    (0..10).fold(replay, |replay, account| {
+        replay.replace(&format!(r#""account":{account}"#), "ACCOUNT")
+    })
+}
+
 #[test]
 fn a_match_at_home_gives_the_servers_replay() {
     let site = Site::start("1");
@@ -137,12 +145,13 @@ fn a_match_at_home_gives_the_servers_replay() {
         command.current_dir(&home).args(["match", game, "--games", "1", "--replays", "replays"]);
         command.args(["--seed", played["seed"].as_str().unwrap()]).args(bots);
         succeed(command.args(["--options", &played["options"].to_string()]));
-        let at_home = saved_replay(&home).replace("\"m1\"", &format!("\"{id}\""));
+        let at_home = without_ids(&saved_replay(&home), "m1");
+        let on_server = without_ids(&on_server, &id).replace("house/simple", "simple");
         fs::remove_dir_all(home.join("replays")).unwrap();
 
         assert!(on_server.matches(r#""act":"#).count() >= 5);
         for (ours, theirs) in at_home.lines().zip(on_server.lines()) {
-            assert_eq!(ours, theirs, "{game} against {opponent}");
+            assert!(ours == theirs, "{game} against {opponent}:\n{ours:.500}\n{theirs:.500}");
         }
         assert_eq!(at_home.len(), on_server.len());
     }

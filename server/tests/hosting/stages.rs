@@ -17,7 +17,7 @@ fn a_hosted_stage_plays_the_versions_that_were_active_at_its_start() {
     let mut site = Site::start("1");
     let (ada, bob) =
         (site.starter("ada", "python", "rogue"), site.starter("bob", "python", "rogue"));
-    drop(site.server.account("cy"));
+    ["ada", "bob", "cy"].iter().for_each(|name| drop(site.server.account(name)));
     let define = "stage heats --rounds 3 --entrants ada,bob,cy --hosted";
     admin(&site.server, define).unwrap();
     assert!(admin(&site.server, "start heats").unwrap_err().contains("has handed in a bot"));

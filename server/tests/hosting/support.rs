@@ -12,8 +12,9 @@ use sha2::{Digest, Sha256};
 
 use crate::harness::tenhertz;
 
-/// What goes into a runtime.
-const RUNTIME_SOURCES: [&str; 4] = [
+/// What goes into a runtime, and into the database that holds it.
+const RUNTIME_SOURCES: [&str; 5] = [
+    "server/src/storage/migrations",
     "resources/runtimes",
     "client-sdk/python/tenhertz",
     "server/sandbox/wit",

@@ -2,6 +2,8 @@
 
 use std::process::{Child, Stdio};
 
+use rustix::process::{Pid, Signal, kill_process};
+
 use crate::{
     harness::{
         admin, eventually,
@@ -44,7 +46,7 @@ fn each_match_is_stored_once_though_a_worker_is_killed_in_it() {
     succeed(
         tenhertz().args(["admin", "backup"]).arg(&backup).arg("--database").arg(site.database()),
     );
-    succeed(tenhertz().args(["admin", "copy"]).arg(&backup).args(["--database", &database]));
+    succeed(tenhertz().args(["admin", "copy"]).arg(&backup).arg(&database));
     site.server = Site::serve(&database, "0");
     let count = |rows: &str| -> usize {
         psql(&database, &format!("SELECT COUNT(*) FROM {rows}"))[0].parse().unwrap()
@@ -54,20 +56,30 @@ fn each_match_is_stored_once_though_a_worker_is_killed_in_it() {
     admin(&site.server, define).unwrap();
     admin(&site.server, "start heats").unwrap();
     let [doomed, _survivor] = [(); 2].map(|()| Worker::start(&database));
-    let in_play = "jobs WHERE state = 'open' AND attempts = 1 AND kind = 'stage' AND round = 1";
-    eventually("both workers to play", || (count(in_play) == 2).then_some(()));
+    // It is frozen for each look, so that it cannot finish its match between the look and its end.
+    let signal = |signal| kill_process(Pid::from_child(&doomed.0), signal).unwrap();
+    eventually("both workers to be in a match", || {
+        signal(Signal::STOP);
+        let are_playing = count("jobs WHERE state = 'open' AND attempts = 1") == 2;
+        if !are_playing {
+            signal(Signal::CONT);
+        }
+        are_playing.then_some(())
+    });
     drop(doomed);
 
     let standings = site.standings("heats");
     assert!(standings.len() == 4 && standings.iter().all(|line| line["played"] == 3));
-    assert_eq!(count("jobs WHERE kind = 'stage' AND attempts = 2"), 1);
+    let played_again = || count("jobs WHERE state = 'done' AND attempts = 2");
+    eventually("its match to be played again", || (played_again() == 1).then_some(()));
     assert_eq!(count("matches WHERE stage IS NOT NULL"), 6);
     for mismatches in [
         "jobs FULL JOIN matches ON number = id WHERE (state = 'done') IS DISTINCT FROM (number IS NOT NULL)",
         "jobs WHERE state = 'done' AND (SELECT COUNT(*) FROM job_seats WHERE job = id)
             <> (SELECT COUNT(*) FROM results WHERE number = jobs.id)",
         "versions WHERE (SELECT SUM(games) FROM hosted_standings WHERE version = versions.id)
-            <> (SELECT COUNT(*) FROM results WHERE version = versions.id)",
+            <> (SELECT COUNT(*) FROM results JOIN jobs ON jobs.id = results.number
+                WHERE version = versions.id AND kind = 'ladder')",
     ] {
         assert_eq!(count(mismatches), 0, "{mismatches}");
     }

@@ -33,6 +33,8 @@ pub(crate) enum JobKind {
 pub(crate) struct Setting {
     pub game: String,
     pub season: String,
+    /// The one that its result is stored under.
+    pub variant: String,
     /// With every default filled in.
     pub options: Value,
     /// The id of the map and tables, which [`Store::keep_world`] has been given.
@@ -77,15 +79,17 @@ impl NewJob {
         stage_round: Option<(i64, u32)>,
         challenger: Option<i64>,
     ) -> Result<i64> {
-        let Setting { game, season, options, world, keeps_replay } = &self.setting;
+        let Setting { game, season, variant, options, world, keeps_replay } = &self.setting;
         let (stage, round) = stage_round.unzip();
-        let into = "jobs (kind, priority, game, season, options, world, keeps_replay, seed, stage,
-            round, challenger, queued_ms, state)";
+        let into =
+            "jobs (kind, priority, game, season, variant, options, world, keeps_replay, seed,
+            stage, round, challenger, queued_ms, state)";
         let job = row![
             word(self.kind),
             self.priority(),
             game,
             season,
+            variant,
             options.to_string(),
             world.as_ref(),
             *keeps_replay,
@@ -236,6 +240,7 @@ fn read_job(row: &AnyRow, seats: Vec<(JobSeat, Identity)>) -> Result<Job> {
     let setting = Setting {
         game: row.try_get("game")?,
         season: row.try_get("season")?,
+        variant: row.try_get("variant")?,
         options: serde_json::from_str(row.try_get("options")?).unwrap_or_default(),
         world: row.try_get("world")?,
         keeps_replay: row.try_get::<i64, _>("keeps_replay")? != 0,

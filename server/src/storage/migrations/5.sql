@@ -43,6 +43,7 @@ CREATE TABLE jobs (
     priority BIGINT NOT NULL, -- the lowest is played first, and then the oldest
     game TEXT NOT NULL,
     season TEXT NOT NULL,
+    variant TEXT NOT NULL, -- which only the server can tell, since its `--round` is the standard one
     options TEXT NOT NULL,
     world TEXT REFERENCES worlds (id), -- null for a game that has none
     keeps_replay BIGINT NOT NULL,

@@ -23,8 +23,8 @@ async fn in_use(database: &Database) -> Store {
         INSERT INTO versions (player, game, number, language, runtime, bytes, submitted_ms, state)
             VALUES (1, 'chess', 1, 'python', 'ab', 2, 0, 'accepted');
         INSERT INTO sources (version, zip) VALUES (1, x'00ff');
-        INSERT INTO jobs (id, kind, priority, game, season, options, keeps_replay, seed, queued_ms,
-            state) VALUES (7, 'ladder', 4, 'chess', 'default', '{}', 1, -1, 0, 'open');
+        INSERT INTO jobs (id, kind, priority, game, season, variant, options, keeps_replay, seed,
+            queued_ms, state) VALUES (7, 'ladder', 4, 'chess', 'default', 'v', '{}', 1, -1, 0, 'open');
         INSERT INTO job_seats (job, seat, version) VALUES (7, 0, 1);
         INSERT INTO reports (number, seat, player, json) VALUES (1, 0, 1, '{}');
         INSERT INTO hosted_standings (game, season, variant, player, version)
