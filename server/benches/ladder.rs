@@ -55,29 +55,35 @@ async fn main() -> Result<()> {
         verdict(*longest < FIRST_RATING_MAX)
     );
 
-    let (mut last, mut changed) = (Vec::new(), Instant::now());
+    let (mut last, mut changed, mut in_order_since) = (Vec::new(), Instant::now(), None);
     let waiting = r#"tenhertz_hosted_matches_waiting{game="rogue"}"#;
     while changed.elapsed() < QUIET || server.metric(waiting).await? > 0.0 {
         thread::sleep(Duration::from_secs(1));
         let now = entries(&server).await?;
         if now != last {
+            in_order_since = is_in_order(&now).then(|| in_order_since.unwrap_or(began.elapsed()));
             (last, changed) = (now, Instant::now());
         }
     }
-    let mut order = Vec::new();
     for entry in &last {
         let number = |field: &str| entry[field].as_f64().unwrap_or_default();
         let name = entry["name"].as_str().unwrap_or_default();
         let [rating, deviation, games] = ["rating", "deviation", "rated_games"].map(number);
         println!("{name:16} {rating:6.1}, deviation {deviation:.2}, {games} matches");
-        order.extend(name.strip_prefix("wastes").map(str::parse::<u32>).transpose()?);
     }
     println!(
-        "the ladder rested after {:.0?}, with the ten in their true order: {}",
+        "the ladder rested after {:.0?}, with the ten in their true order since {in_order_since:.0?}: {}",
         changed - began,
-        verdict(order.len() == WASTED.len() && order.is_sorted())
+        verdict(in_order_since.is_some())
     );
     Ok(())
+}
+
+fn is_in_order(entries: &[Value]) -> bool {
+    let wasted =
+        |entry: &Value| entry["name"].as_str()?.strip_prefix("wastes")?.parse::<u32>().ok();
+    let order = Vec::from_iter(entries.iter().filter_map(wasted));
+    order.len() == WASTED.len() && order.is_sorted()
 }
 
 /// The `starter`, which now does nothing on `percent` of its ticks, chosen at random.

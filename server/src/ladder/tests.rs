@@ -10,7 +10,6 @@ use super::{play::*, *};
 use crate::{
     base::{Identity, Timing, now_ms},
     bots::sandbox::{Failure, Report},
-    config::Config,
     storage::{
         tests::{Database, member, on_both_databases},
         *,
@@ -36,10 +35,13 @@ struct Site {
 }
 
 impl Site {
-    async fn new(database: &Database, game: &'static str, flags: &[&str]) -> Self {
-        let (store, config) = (database.open().await, Config::from_flags(flags.to_vec()).unwrap());
-        let games = config.games().unwrap();
-        let ladder = Ladder::new(store.clone(), &games, "default", true, &config.limits, [7; 32]);
+    /// Its accounts may hand in five versions an hour, and have 1 MiB for them.
+    async fn new(database: &Database, game: &'static str) -> Self {
+        let store = database.open().await;
+        let games = Games::bundled(&Default::default(), Duration::from_secs(60)).unwrap();
+        let limits =
+            Limits { max_uploads_per_hour: 5, max_source_megabytes: 1, ..Limits::standard() };
+        let ladder = Ladder::new(store.clone(), &games, "default", true, &limits, [7; 32]);
         Self { store, ladder: ladder.unwrap(), game }
     }
 
@@ -73,7 +75,7 @@ impl Site {
         score: impl FnMut(&JobSeat) -> i64,
         failure: Option<&str>,
     ) -> bool {
-        let (terms, plan) = (terms(job), &self.ladder.game(self.game).unwrap().plan);
+        let terms = terms(job);
         let scores = Vec::from_iter(job.seats.iter().map(|(seat, _)| seat).map(score));
         let seat = |(index, (_, who)): (usize, &(_, Identity))| {
             let rank = 1 + scores.iter().filter(|other| **other > scores[index]).count() as u32;
@@ -89,7 +91,7 @@ impl Site {
         let record = MatchRecord {
             number: job.id.cast_unsigned(),
             game: self.game.into(),
-            variant: plan.variant.clone(),
+            variant: "as the worker sees it".into(),
             seats: job.seats.iter().enumerate().map(seat).collect(),
             terms,
             rules_version: 1,
@@ -127,7 +129,7 @@ fn by_id(seat: &JobSeat) -> i64 {
 }
 
 async fn ten_versions_are_put_in_order_and_then_it_rests(database: &Database) {
-    let site = Site::new(database, "rogue", &[]).await;
+    let site = Site::new(database, "rogue").await;
     // Of two neighbours in strength, the better wins two rounds in three.
     let strengths = [30, 90, 10, 60, 100, 20, 80, 40, 70, 50];
     for strength in strengths {
@@ -143,7 +145,8 @@ async fn ten_versions_are_put_in_order_and_then_it_rests(database: &Database) {
     active.sort_by(|a, b| (a.mean - 3.0 * a.deviation).total_cmp(&(b.mean - 3.0 * b.deviation)));
     let order = Vec::from_iter(active.iter().map(|version| strengths[version.id as usize - 1]));
     assert!(order.is_sorted() && order.len() == 10, "{active:#?}");
-    assert!((50..400).contains(&matches), "{matches} matches");
+    // It would take at least 625 for each to reach the most matches that a version plays.
+    assert!((50..600).contains(&matches), "{matches} matches");
     assert!(!site.ladder.fill_queue().await.unwrap());
     let board = Board::new(&site.ladder.games[0].rules.info(), "default", None);
     assert_eq!(site.store.leaderboard(board, Window::first(1)).await.unwrap(), []);
@@ -152,7 +155,7 @@ async fn ten_versions_are_put_in_order_and_then_it_rests(database: &Database) {
 async fn a_version_starts_from_its_predecessor_and_void_gives_the_same_ratings(
     database: &Database,
 ) {
-    let site = Site::new(database, "tictactoe", &[]).await;
+    let site = Site::new(database, "tictactoe").await;
     let ada = member(&site.store, "ada").await;
     site.accepted(&ada).await;
     for _ in 0..8 {
@@ -178,7 +181,7 @@ async fn a_version_starts_from_its_predecessor_and_void_gives_the_same_ratings(
 }
 
 async fn a_failed_trial_leaves_the_last_good_version_active(database: &Database) {
-    let site = Site::new(database, "tictactoe", &[]).await;
+    let site = Site::new(database, "tictactoe").await;
     let (ada, bob) = (member(&site.store, "ada").await, member(&site.store, "bob").await);
     let (account, first) = (ada.account.unwrap(), site.accepted(&ada).await);
     let faulty = site.upload(&ada).await.unwrap();
@@ -201,7 +204,7 @@ async fn a_failed_trial_leaves_the_last_good_version_active(database: &Database)
 }
 
 async fn a_version_that_keeps_failing_is_benched(database: &Database) {
-    let site = Site::new(database, "tictactoe", &[]).await;
+    let site = Site::new(database, "tictactoe").await;
     let ada = member(&site.store, "ada").await;
     let (version, crash) = (site.accepted(&ada).await, Some("KeyError"));
     for failure in [crash, crash, None, crash, crash, crash] {
@@ -213,7 +216,7 @@ async fn a_version_that_keeps_failing_is_benched(database: &Database) {
 }
 
 async fn a_job_is_stored_once_however_many_play_it(database: &Database) {
-    let site = Site::new(database, "tictactoe", &[]).await;
+    let site = Site::new(database, "tictactoe").await;
     site.accepted(&member(&site.store, "ada").await).await;
     site.ladder.fill_queue().await.unwrap();
     let lapsed = site.store.claim_job(Duration::ZERO).await.unwrap().unwrap();
@@ -231,12 +234,14 @@ async fn a_job_is_stored_once_however_many_play_it(database: &Database) {
 }
 
 async fn uploads_and_challenges_are_limited(database: &Database) {
-    let flags = ["--max-uploads-per-hour", "2", "--max-source-megabytes", "1"];
-    let site = Site::new(database, "tictactoe", &flags).await;
+    let site = Site::new(database, "tictactoe").await;
     let (ada, bob) = (member(&site.store, "ada").await, member(&site.store, "bob").await);
-    let version = [site.accepted(&ada).await, site.accepted(&ada).await][1];
+    let mut version = 0;
+    for _ in 0..5 {
+        version = site.accepted(&ada).await;
+    }
     let refusal = site.upload(&ada).await.unwrap_err();
-    assert!(refusal.starts_with("an account may hand in 2 versions an hour; try again in"));
+    assert!(refusal.starts_with("an account may hand in 5 versions an hour; try again in"));
 
     site.accepted(&bob).await;
     database.run("UPDATE versions SET bytes = 1048575").await;
@@ -254,7 +259,7 @@ async fn uploads_and_challenges_are_limited(database: &Database) {
 }
 
 async fn forgetting_erases_source_and_reports(database: &Database) {
-    let site = Site::new(database, "tictactoe", &[]).await;
+    let site = Site::new(database, "tictactoe").await;
     let ada = member(&site.store, "ada").await;
     let version = site.accepted(&ada).await;
     let in_play = site.next().await.unwrap();

@@ -27,7 +27,7 @@ fn timing_is_in_the_api_on_the_page_and_in_the_export() {
     assert!(page.contains(">10</td>") && page.contains(&format!(">{ping:.1}</td>")), "{page}");
     let export = server.as_admin("GET", "export", "").text();
     let world = result["world"].as_str().unwrap();
-    assert!(export.contains(&format!(",no_opponent,{world},10,0,0,0,{ping:?},,,\n")), "{export}");
+    assert!(export.contains(&format!(",no_opponent,{world},10,0,0,0,{ping:?},,,,\n")), "{export}");
     let checked = String::from_utf8(tenhertz().arg("check").output().unwrap().stdout).unwrap();
     assert!(checked.contains(world), "{checked}");
 }

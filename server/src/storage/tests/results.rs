@@ -24,7 +24,7 @@ async fn a_match_reads_back_as_it_was_recorded(database: &Database) {
     let expected = json!({
         "game": "chess", "variant": "classic", "season": "default", "rules_version": 3,
         "room": "r1", "world": null, "options": {"size": 8}, "ticks": 10,
-        "stage": null, "round": null, "void_reason": null,
+        "stage": null, "round": null, "void_reason": null, "seed": null,
         "started_ms": 1_700_000_000_000_u64, "ended_ms": 1_700_000_001_000 + number,
     });
     assert_eq!(json!(found), expected);
