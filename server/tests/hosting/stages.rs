@@ -67,7 +67,7 @@ tenhertz.run(Fussy())
     fs::write(folder.join("bot.py"), code).unwrap();
     succeed(&mut submit(&folder));
     let define = r#"stage test --game tictactoe --rounds 1 --against random --hosted --options '{"size":4}'"#;
-    admin(&site.server, define).unwrap();
+    assert!(admin(&site.server, define).unwrap().contains("accounts that have handed in a bot"));
     admin(&site.server, "start test").unwrap();
     assert_eq!(site.standings("test")[0]["points"], 0.0);
 

@@ -124,6 +124,9 @@ fn define(client: &Client, mut definition: Definition) -> anyhow::Result<String>
     let Report { stage, game, rounds, standings, .. } = &report;
     let names: Vec<_> = standings.iter().map(|entrant| entrant.name.as_str()).collect();
     let entrants = match (names.len(), definition.top) {
+        (0, _) if definition.hosted => {
+            "the accounts that have handed in a bot when it starts".into()
+        }
         (0, _) => "the accounts that are connected when it starts".into(),
         (count, Some(top)) if count > top as usize => {
             format!("{count} entrants, because of a tie for place {top}: {}", names.join(", "))
