@@ -30,7 +30,7 @@ struct Flags {
     #[arg(long, default_value_t = 3)]
     rounds: u64,
     /// How long to measure the live world for; 0 leaves that out
-    #[arg(long, default_value_t = 30)]
+    #[arg(long, default_value_t = 120)]
     seconds: u64,
 }
 
@@ -109,7 +109,7 @@ async fn measure_live_world(authors: &Authors, period: Duration) -> Result<()> {
         let ids = children(server.id()).into_iter().chain([server.id().to_string()]);
         ids.map(|id| Cpu::of(&id).map(|cpu| cpu.own + cpu.children)).sum()
     };
-    let before = cpu()?;
+    let (before, stolen_before) = (cpu()?, stolen_seconds()?);
     let report = world.measure(period).await;
     let busy = (cpu()? - before) / report.seconds / 2.0;
     println!(
@@ -120,7 +120,18 @@ async fn measure_live_world(authors: &Authors, period: Duration) -> Result<()> {
         busy * 100.0,
         verdict(report.ticks_per_second >= TICKS_A_SECOND_MIN && busy >= BUSY_SHARE_MIN)
     );
+    let stolen = stolen_seconds()? - stolen_before;
+    println!(
+        "meanwhile, the host of this virtual machine kept its cores waiting for {stolen:.1} s"
+    );
     Ok(())
+}
+
+/// The column `steal` of proc_stat(5), for all the cores together.
+fn stolen_seconds() -> Result<f64> {
+    let stat = fs::read_to_string("/proc/stat")?;
+    let ticks: f64 = stat.split_whitespace().nth(8).context("it has no steal time")?.parse()?;
+    Ok(ticks / rustix::param::clock_ticks_per_second() as f64)
 }
 
 /// One whole round of rogue between `count` copies of `bot`.

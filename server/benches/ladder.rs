@@ -29,6 +29,9 @@ struct Flags {
     /// The length of a round
     #[arg(long, default_value = "300s")]
     round: String,
+    /// Stop after this long, even if the ladder has not come to rest
+    #[arg(long, default_value_t = 120)]
+    minutes: u64,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -58,6 +61,10 @@ async fn main() -> Result<()> {
     let (mut last, mut changed, mut in_order_since) = (Vec::new(), Instant::now(), None);
     let waiting = r#"tenhertz_hosted_matches_waiting{game="rogue"}"#;
     while changed.elapsed() < QUIET || server.metric(waiting).await? > 0.0 {
+        if began.elapsed().as_secs() / 60 >= flags.minutes {
+            println!("the ladder is still playing");
+            break;
+        }
         thread::sleep(Duration::from_secs(1));
         let now = entries(&server).await?;
         if now != last {
@@ -72,7 +79,7 @@ async fn main() -> Result<()> {
         println!("{name:16} {rating:6.1}, deviation {deviation:.2}, {games} matches");
     }
     println!(
-        "the ladder rested after {:.0?}, with the ten in their true order since {in_order_since:.0?}: {}",
+        "its last result came after {:.0?}, with the ten in their true order since {in_order_since:.0?}: {}",
         changed - began,
         verdict(in_order_since.is_some())
     );
