@@ -141,8 +141,11 @@ def container(spec):
     assert IMAGE["User"] == f"{security['runAsUser']}:{security['runAsGroup']}"
     assert own["securityContext"]["readOnlyRootFilesystem"]
     assert "command" not in own
+    (ROOT / "proc").mkdir(exist_ok=True)
     with ExitStack() as stack:
         stack.enter_context(mounted(ROOT, ROOT, "ro"))
+        # A container engine always mounts this. A worker finds its own program there.
+        stack.enter_context(mounted("/proc", ROOT / "proc", "ro"))
         for mount in own["volumeMounts"]:
             volume = tempfile.mkdtemp(dir=WORK)
             os.chown(volume, 0, security["fsGroup"])
