@@ -15,48 +15,56 @@ const CATALOG: &[Entry] = &[
         game: "rogue",
         name: "random",
         summary: "takes any legal action",
+        house: true,
         make: |seed| Box::new(Pilot::new(rogue::Random::new(seed)).quick()),
     },
     Entry {
         game: "rogue",
         name: "simple",
         summary: "strolls, loots, and attacks the nearest monster that looks weak",
+        house: true,
         make: |seed| Box::new(Pilot::answering(rogue::Simple::new(seed)).quick()),
     },
     Entry {
         game: "rogue",
         name: "advanced",
         summary: "prices every fight and item, and goes for the most points per tick",
+        house: true,
         make: |_| Box::new(Pilot::new(rogue::Advanced::default()).quick()),
     },
     Entry {
         game: "tictactoe",
         name: "random",
         summary: "marks any free cell",
+        house: true,
         make: |seed| tictactoe::Strategy::Random.bot(seed),
     },
     Entry {
         game: "tictactoe",
         name: "heuristic",
         summary: "wins or blocks when it can, and opens in a corner or the centre",
+        house: true,
         make: |seed| tictactoe::Strategy::Heuristic.bot(seed),
     },
     Entry {
         game: "tictactoe",
         name: "perfect",
         summary: "never loses on 3x3, and searches ahead on larger boards",
+        house: true,
         make: |seed| tictactoe::Strategy::Perfect.bot(seed),
     },
     Entry {
         game: "minesweeper",
         name: "random",
         summary: "opens any closed cell",
+        house: true,
         make: minesweeper::random,
     },
     Entry {
         game: "minesweeper",
         name: "solver",
         summary: "opens what is provably safe, and guesses by exact probability",
+        house: true,
         make: minesweeper::solver,
     },
 ];
@@ -71,6 +79,9 @@ pub struct Entry {
     pub name: &'static str,
     /// How it plays, in one line.
     pub summary: &'static str,
+    /// Whether a server may seat it without being asked for it. Such a bot is cheap to run, plays
+    /// every variant of its game, and in rogue attacks no player.
+    pub house: bool,
     /// Makes it for one match, from a seed.
     make: fn(u64) -> Box<dyn Bot>,
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{
     BadOptions, Frame, Game, Info, Input, MapDocument, Opening, Outcome, Placing, Plain, Plan,
-    Rules, Tick, Turn, write_json,
+    Rules, Seat, Stat, Tick, Turn, write_json,
 };
 use crate::mismatch;
 
@@ -67,6 +67,10 @@ pub trait AnyRules: Plain + Sync {
     fn in_world(&self, world: &Value) -> Result<Arc<dyn AnyRules>, BadOptions>;
     /// See [`Rules::map`].
     fn map(&self) -> Option<&MapDocument>;
+    /// See [`Rules::find_map`].
+    fn find_map(&self, id: &str) -> Option<MapDocument> {
+        self.map().filter(|map| map.id == id).cloned()
+    }
     /// [`Rules::schemas`], and those of `options` and `action`.
     fn schemas(&self, generator: &mut SchemaGenerator) -> Vec<(&'static str, Schema)>;
 }
@@ -90,6 +94,10 @@ pub trait AnyGame: Plain {
     fn is_over(&self) -> bool;
     /// See [`Game::placings`].
     fn placings(&self) -> Vec<Placing>;
+    /// See [`Game::stats`].
+    fn stats(&self, _seat: Seat) -> Vec<Stat> {
+        Vec::new()
+    }
     /// See [`Game::frame`].
     fn frame(&mut self) -> Box<dyn Frame>;
 }
@@ -118,9 +126,9 @@ impl<R: Rules> AnyRules for R {
     }
 
     fn plan(&self, options: &Value) -> Result<Plan, BadOptions> {
-        let Plan { options, variant, ranked, seating, length } =
+        let Plan { options, variant, ranked, seating, min_seats, length } =
             Rules::plan(self, parse_options::<R>(options)?)?;
-        Ok(Plan { options: to_value(options), variant, ranked, seating, length })
+        Ok(Plan { options: to_value(options), variant, ranked, seating, min_seats, length })
     }
 
     fn start(&self, options: &Value, opening: &Opening) -> Result<Box<dyn AnyGame>, BadOptions> {
@@ -147,6 +155,10 @@ impl<R: Rules> AnyRules for R {
 
     fn map(&self) -> Option<&MapDocument> {
         Rules::map(self)
+    }
+
+    fn find_map(&self, id: &str) -> Option<MapDocument> {
+        Rules::find_map(self, id)
     }
 
     fn schemas(&self, generator: &mut SchemaGenerator) -> Vec<(&'static str, Schema)> {
@@ -192,6 +204,10 @@ impl<G: Game> AnyGame for Erased<G> {
 
     fn placings(&self) -> Vec<Placing> {
         self.game.placings()
+    }
+
+    fn stats(&self, seat: Seat) -> Vec<Stat> {
+        self.game.stats(seat)
     }
 
     fn frame(&mut self) -> Box<dyn Frame> {

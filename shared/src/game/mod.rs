@@ -8,7 +8,10 @@ mod erased;
 mod frame;
 mod input;
 
-use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::{
+    ops::RangeInclusive,
+    panic::{RefUnwindSafe, UnwindSafe},
+};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -117,6 +120,9 @@ pub struct Plan<Options = serde_json::Value> {
     pub ranked: bool,
     /// How the match is filled.
     pub seating: Seating,
+    /// With [`Seating::Fixed`], the fewest players that a match may have, if not all its seats
+    /// need be filled.
+    pub min_seats: Option<usize>,
     /// The ticks that a whole match lasts, if that is fixed.
     pub length: Option<Tick>,
 }
@@ -124,7 +130,15 @@ pub struct Plan<Options = serde_json::Value> {
 impl<Options> Plan<Options> {
     /// A plan for a game that is written outside this crate.
     pub fn new(options: Options, variant: &str, ranked: bool, seating: Seating) -> Self {
-        Self { options, variant: variant.into(), ranked, seating, length: None }
+        Self { options, variant: variant.into(), ranked, seating, min_seats: None, length: None }
+    }
+
+    /// How many players a match may start with. `None` for a world.
+    pub fn seats(&self) -> Option<RangeInclusive<usize>> {
+        match self.seating {
+            Seating::Fixed(seats) => Some(self.min_seats.unwrap_or(seats)..=seats),
+            Seating::Open { .. } => None,
+        }
     }
 }
 
@@ -165,7 +179,24 @@ impl Placing {
     }
 }
 
-/// A document that stays fixed for all matches, such as terrain, served at `/api/maps/{id}`.
+/// One figure of how a seat has played, such as the damage that it dealt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stat {
+    /// In `snake_case`.
+    pub name: &'static str,
+    /// The total for the match so far.
+    pub value: i64,
+}
+
+impl Stat {
+    /// The figure called `name`.
+    pub const fn new(name: &'static str, value: i64) -> Self {
+        Self { name, value }
+    }
+}
+
+/// A document that never changes, such as terrain, served at `/api/maps/{id}`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MapDocument {
@@ -199,9 +230,15 @@ pub trait Rules: Plain + Sync + Sized {
     /// Makes the same rules again from a replay's world.
     fn from_world(world: Self::World) -> Result<Self, BadOptions>;
 
-    /// The document that `setup.map` points to.
+    /// The document that `setup.map` points to in a match without options.
     fn map(&self) -> Option<&MapDocument> {
         None
+    }
+
+    /// The document `id`, which the `setup.map` of any match may point to. Any server of a cluster
+    /// may be asked, so a map that is generated for one match must follow from its id.
+    fn find_map(&self, id: &str) -> Option<MapDocument> {
+        self.map().filter(|map| map.id == id).cloned()
     }
 
     /// The schema of each part that the game writes, by name: `setup`, `view`, `watch_view`, and
@@ -239,6 +276,11 @@ pub trait Game: Plain {
 
     /// Every seat ever given out, best first, as things stand.
     fn placings(&self) -> Vec<Placing>;
+
+    /// How `seat` has played so far. Every seat of a match has the same figures in the same order.
+    fn stats(&self, _seat: Seat) -> Vec<Stat> {
+        Vec::new()
+    }
 
     /// Pictures the match. Its deltas lead from the frame that the previous call returned.
     fn frame(&mut self) -> Self::Frame;

@@ -65,6 +65,7 @@ impl Rules for Minesweeper {
             ranked: Self::INFO.variants.contains(&variant.as_str()),
             variant,
             seating: Seating::Fixed(1),
+            min_seats: None,
             length: None,
         })
     }

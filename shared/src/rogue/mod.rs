@@ -2,7 +2,8 @@
 //!
 //! A [`World`] is parsed from a map and two tables. [`Rogue`] starts a [`Round`] in it, and each
 //! step of that is pictured by a [`RogueFrame`], which writes [`View`]s and [`Delta`]s.
-//! The game descends from Rogue Cloud. `docs/rogue.md` gives the rules in full.
+//! The game descends from Rogue Cloud. `docs/rogue.md` gives the classic rules in full, and
+//! `docs/shrines.md` those of the other [`RuleSet`].
 //!
 //! ```
 //! use tenhertz_shared::game::{Entrant, Game, Input, Opening, Rules, Seat};
@@ -21,9 +22,11 @@
 //! ```
 
 mod bands;
+mod chance;
 mod frame;
 mod geometry;
 mod round;
+mod rule_set;
 mod rules;
 mod state;
 mod wire;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use schemars::{Schema, SchemaGenerator};
 
 use super::{
-    Delta, Options, Round, Setup, TerrainDocument, View, WatchDelta, WatchView, World, WorldText,
-    refusal,
+    Delta, Options, Round, RuleSet, Setup, TerrainDocument, View, WatchDelta, WatchView, World,
+    WorldText, refusal,
+    world::{Arena, STARTS},
 };
 use crate::game::{BadOptions, Info, MapDocument, Opening, Plan, Rules, Seating, Tick};
 
@@ -15,6 +16,9 @@ pub const MAX_ROUND_TICKS: Tick = 864_000;
 
 /// The round of rules made from a replay's world. The replay's options give the true length.
 const USUAL_ROUND_TICKS: Tick = 3_000;
+
+/// The fewest players of a shrines match. The rules work with fewer, which is of use in training.
+const SHRINES_MIN_SEATS: usize = 4;
 
 /// The game, in one world.
 #[derive(Clone, Debug)]
@@ -36,6 +40,16 @@ impl Rogue {
         }
         Err(BadOptions(format!("round_ticks must be from 1 to {MAX_ROUND_TICKS}, not {ticks}")))
     }
+
+    fn check_has_posted_monsters(&self) -> Result<(), BadOptions> {
+        let mut kinds = self.world.monsters().iter().map(|(_, kind)| kind);
+        if kinds.any(|kind| kind.behaviour.keeps_post() && kind.weight > 0) {
+            return Ok(());
+        }
+        Err(BadOptions(
+            "shrines needs a guard or a sentry, and this world's monsters have none".into(),
+        ))
+    }
 }
 
 impl Rules for Rogue {
@@ -43,7 +57,7 @@ impl Rules for Rogue {
         name: "rogue",
         title: "Rogue",
         rules_version: 1,
-        variants: &["standard"],
+        variants: &["standard", "shrines"],
         solo: false,
         refusals: refusal::ALL,
     };
@@ -55,18 +69,30 @@ impl Rules for Rogue {
     fn plan(&self, options: Options) -> Result<Plan<Options>, BadOptions> {
         let ticks = self.round_ticks(&options)?;
         let ranked = ticks == self.round_ticks;
+        let (variant, prefix, seating, min_seats) = match options.rules {
+            RuleSet::Classic => ("standard", "", Seating::Open { rated_ticks: ticks / 5 }, None),
+            RuleSet::Shrines => {
+                self.check_has_posted_monsters()?;
+                ("shrines", "shrines-", Seating::Fixed(STARTS), Some(SHRINES_MIN_SEATS))
+            }
+        };
         Ok(Plan {
-            options: Options::lasting(ticks),
+            options: Options::lasting(ticks).with_rules(options.rules),
             // A longer round scores more, so its results must stay off the standard board.
-            variant: if ranked { Self::INFO.variants[0].into() } else { format!("{ticks}-ticks") },
+            variant: if ranked { variant.into() } else { format!("{prefix}{ticks}-ticks") },
             ranked,
-            seating: Seating::Open { rated_ticks: ticks / 5 },
+            seating,
+            min_seats,
             length: Some(ticks),
         })
     }
 
     fn start(&self, options: &Options, opening: &Opening) -> Result<Round, BadOptions> {
-        Ok(Round::new(Arc::clone(&self.world), self.round_ticks(options)?, opening))
+        let players = opening.entrants.len();
+        if options.rules == RuleSet::Shrines && players > STARTS {
+            return Err(BadOptions(format!("shrines has at most {STARTS} players, not {players}")));
+        }
+        Ok(Round::new(&self.world, options.rules, self.round_ticks(options)?, opening))
     }
 
     fn world(&self) -> WorldText {
@@ -82,6 +108,11 @@ impl Rules for Rogue {
 
     fn map(&self) -> Option<&MapDocument> {
         Some(self.world.document())
+    }
+
+    fn find_map(&self, id: &str) -> Option<MapDocument> {
+        let classic = Some(self.world.document()).filter(|map| map.id == id);
+        classic.cloned().or_else(|| Arena::with_id(id).map(|arena| arena.document()))
     }
 
     fn schemas(generator: &mut SchemaGenerator) -> Vec<(&'static str, Schema)> {

@@ -38,6 +38,10 @@ pub struct Body {
     pub weapon: ItemKindId,
     /// Whether it cannot be attacked.
     pub protected: bool,
+    /// The points that it carries and has not banked.
+    pub load: i64,
+    /// The ticks for which it has been banking.
+    pub banking: u32,
 }
 
 impl Body {

@@ -59,6 +59,7 @@ impl Rules for TicTacToe {
             ranked: Self::INFO.variants.contains(&variant.as_str()),
             variant,
             seating: Seating::Fixed(players),
+            min_seats: None,
             length: None,
         })
     }

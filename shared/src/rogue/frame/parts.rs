@@ -31,11 +31,13 @@ impl Snapshot {
         if old.is_none_or(|old| old.weapon != new.weapon) {
             json::value(out, "weapon", self.world.item(new.weapon).0);
         }
-        // A whole creature leaves these two out at their defaults.
+        // A whole creature leaves these out at their defaults.
         json::changed(out, "defence", Some(old.map_or(0, |old| old.defence)), new.defence);
         if old.is_some_and(|old| old.protected) != new.protected {
             json::value(out, "protected", &new.protected);
         }
+        json::changed(out, "load", Some(old.map_or(0, |old| old.load)), new.load);
+        json::changed(out, "banking", Some(old.map_or(0, |old| old.banking)), new.banking);
         if let (None, Species::Player(seat)) = (old, new.species) {
             json::value(out, "name", &self.names[seat.index()]);
         }

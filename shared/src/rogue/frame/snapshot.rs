@@ -6,8 +6,8 @@ use super::Layer;
 use crate::{
     game::Tick,
     rogue::{
-        Body, Carried, Creature, Event, GroundItem, ItemKindId, Kit, PLAYER_KIND, PlayerState,
-        Slot, Species, Window, World, state::Deed,
+        Body, Carried, Creature, Event, GroundItem, ItemKindId, Kit, PLAYER_KIND, Pile,
+        PlayerState, Slot, Species, Window, World, state::Deed,
     },
 };
 
@@ -25,6 +25,8 @@ pub(in crate::rogue) struct Snapshot {
     /// By seat.
     pub(in crate::rogue) names: Arc<Vec<Arc<str>>>,
     pub(in crate::rogue) deeds: Vec<Deed>,
+    /// Only a map that is all in view has any, so they are never cropped.
+    pub(in crate::rogue) piles: Vec<Pile>,
 }
 
 impl Snapshot {
@@ -47,7 +49,7 @@ impl Snapshot {
     }
 
     pub(super) fn name_creature(&self, body: &Body) -> Creature {
-        let &Body { id, pos, species, hp, max_hp, level, defence, weapon, protected } = body;
+        let &Body { id, pos, species, hp, max_hp, level, defence, weapon, protected, .. } = body;
         let name = match species {
             Species::Player(seat) => Some(self.names[seat.index()].to_string()),
             Species::Monster(_) => None,
@@ -64,6 +66,8 @@ impl Snapshot {
             weapon,
             defence,
             protected,
+            load: body.load,
+            banking: body.banking,
             name,
         }
     }
@@ -72,9 +76,9 @@ impl Snapshot {
         &'a self,
         event: &Event<ItemKindId>,
     ) -> Event<Name> {
-        let &Event { what, x, y, by, target, damage, kind } = event;
+        let &Event { what, x, y, by, target, damage, kind, points } = event;
         let kind = kind.map(|kind| self.world.item(kind).0.into());
-        Event { what, x, y, by, target, damage, kind }
+        Event { what, x, y, by, target, damage, kind, points }
     }
 
     pub(super) fn name_carried<'a, Name: From<&'a str>>(

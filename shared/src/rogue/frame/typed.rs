@@ -26,6 +26,7 @@ impl RogueFrame {
             creatures: others.map(|body| self.now.name_creature(body)).collect(),
             items: self.named_items(window),
             events: self.named_events(window),
+            piles: self.now.piles.clone(),
             you,
         })
     }
@@ -40,6 +41,7 @@ impl RogueFrame {
             creatures: self.creatures_in(world).map(|body| self.now.name_creature(body)).collect(),
             items: self.named_items(world),
             events: self.named_events(world),
+            piles: self.now.piles.clone(),
             standings: seats().map(|seat| self.standing(seat)).collect(),
             inventories: shown.map(|seat| self.inventory(seat)).collect(),
         }

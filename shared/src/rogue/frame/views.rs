@@ -100,6 +100,9 @@ impl RogueFrame {
             }
         });
         json::list(out, "events", |out| self.write_events(sight.window, out));
+        if !now.piles.is_empty() {
+            json::value(out, "piles", &now.piles);
+        }
     }
 
     fn write_changes(&self, before: &Snapshot, was: Window, sight: Sight, out: &mut Vec<u8>) {
@@ -124,6 +127,9 @@ impl RogueFrame {
             shift.write_gone(&before.items, items, out);
         });
         json::list_if_any(out, "events", |out| self.write_events(sight.window, out));
+        if now.piles != before.piles {
+            json::value(out, "piles", &now.piles);
+        }
     }
 
     fn whole_creature(&self, index: usize) -> &[u8] {

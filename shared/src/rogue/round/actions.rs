@@ -1,6 +1,6 @@
 //! Judges and plays a player's action. A refused action changes nothing.
 
-use super::{Round, combat::Fighter, ground::Origin, numbers::*};
+use super::{Round, combat::Fighter, ground::Origin, numbers::*, stats::Source};
 use crate::{
     game::{Refusal, Seat},
     rogue::{
@@ -53,7 +53,7 @@ impl Round {
         let carried = Carried { id, kind: item.kind };
         state.kit_mut().inventory.push(carried);
         if self.ground.take(id) == Some(Origin::Spot) {
-            self.respawns.loot.push_back((self.now + RESPAWN_TICKS, item.pos));
+            self.respawns.loot.push_back((self.now + self.rules.respawn_ticks, item.pos));
         }
         self.record_use(EventKind::PickUp, body, carried);
         Ok(())
@@ -69,8 +69,10 @@ impl Round {
     fn equip(&mut self, seat: Seat, body: &Body, id: Id) -> Played {
         let (index, item) = self.carried(seat, id)?;
         let (slot, rating, points) = match self.world.item(item.kind).1.class {
-            ItemClass::Weapon(weapon) => (Slot::Weapon, weapon.max_damage(), POINTS.weapon),
-            ItemClass::Armour(armour) => (armour.slot, armour.defence, POINTS.armour),
+            ItemClass::Weapon(weapon) => {
+                (Slot::Weapon, weapon.max_damage(), self.rules.points.weapon)
+            }
+            ItemClass::Armour(armour) => (armour.slot, armour.defence, self.rules.points.armour),
             ItemClass::Potion(_) => return Err(WRONG_ITEM),
         };
         let player = &mut self.players[seat.index()];
@@ -80,7 +82,7 @@ impl Round {
         player.refit(&self.world);
         let gain = (rating - player.best[slot as usize]).max(0);
         player.best[slot as usize] += gain;
-        player.earn(points * i64::from(gain));
+        self.earn(seat, Source::Gear, points * i64::from(gain));
         self.record_use(EventKind::Equip, body, item);
         Ok(())
     }
@@ -98,7 +100,7 @@ impl Round {
         }
         let last_tick = self.now + potion.ticks - 1;
         kit.effects.push(Dose { effect: potion.effect, magnitude: potion.magnitude, last_tick });
-        player.earn(POINTS.drink);
+        self.earn(seat, Source::Potions, self.rules.points.drink);
         self.record_use(EventKind::Drink, body, item);
         Ok(())
     }

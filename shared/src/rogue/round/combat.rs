@@ -1,6 +1,6 @@
 //! One attack, from reach to the killing blow. Players and monsters fight by the same rules.
 
-use super::{Round, actions::require, numbers::*};
+use super::{Round, actions::require, numbers::*, stats::Source};
 use crate::{
     game::{Refusal, Seat},
     rogue::{Body, EffectKind, EventKind, Id, Pos, Weapon, refusal},
@@ -50,6 +50,7 @@ impl Round {
         let damage = self.roll(&by, &target).map(|raw| self.after_wards(defender, raw));
         let hp = (target.hp - damage.unwrap_or(0)).max(0);
         self.body_mut(defender).hp = hp;
+        self.count_damage(attacker, defender, target.hp - hp);
         let what = if damage.is_some() { EventKind::Hit } else { EventKind::Miss };
         self.record_blow(what, &by, &target, damage);
         match (attacker, defender) {
@@ -68,6 +69,21 @@ impl Round {
                 Fighter::Player(seat) => self.bury(seat),
                 Fighter::Monster(index) => self.fell(index),
             }
+        }
+    }
+
+    fn count_damage(&mut self, attacker: Fighter, defender: Fighter, damage: i32) {
+        if let Fighter::Player(seat) = defender {
+            self.players[seat.index()].stats.damage_taken += i64::from(damage);
+        }
+        let (Fighter::Player(seat), 1..) = (attacker, damage) else { return };
+        self.players[seat.index()].stats.damage_dealt += i64::from(damage);
+        match defender {
+            Fighter::Player(_) => self.body_mut(defender).banking = 0,
+            Fighter::Monster(index) if self.rules.splits_points => {
+                *self.monsters[index].damage_by.entry(seat).or_default() += damage;
+            }
+            Fighter::Monster(_) => {}
         }
     }
 
@@ -94,24 +110,36 @@ impl Round {
     }
 
     fn reward(&mut self, killer: Seat, victim: Fighter) {
-        let points = match victim {
-            Fighter::Monster(_) => POINTS.monster_level * i64::from(self.body(victim).level),
-            Fighter::Player(victim) => {
-                // Guests, house bots and one's own bots cost nothing to get, so they would be farmed.
-                let account = self.players[victim.index()].account;
-                let killer = &mut self.players[killer.index()];
-                let fair = account.is_some() && account != killer.account;
-                if fair && !killer.victims.contains(&victim) {
-                    killer.victims.push(victim);
-                    POINTS.player
-                } else {
-                    0
-                }
+        self.players[killer.index()].state.kills += 1;
+        match victim {
+            Fighter::Monster(index) => self.reward_for_monster(killer, index),
+            Fighter::Player(victim) => self.reward_for_player(killer, victim),
+        }
+    }
+
+    fn reward_for_monster(&mut self, killer: Seat, index: usize) {
+        let monster = &mut self.monsters[index];
+        let points = self.rules.points.monster_level * i64::from(monster.body.level);
+        if !self.rules.splits_points {
+            return self.earn(killer, Source::Monsters, points);
+        }
+        let max_hp = i64::from(monster.body.max_hp);
+        for (seat, damage) in std::mem::take(&mut monster.damage_by) {
+            if self.players[seat.index()].state.body.is_alive() {
+                self.earn(seat, Source::Monsters, points * i64::from(damage) / max_hp);
             }
-        };
-        let killer = &mut self.players[killer.index()];
-        killer.state.kills += 1;
-        killer.earn(points);
+        }
+    }
+
+    fn reward_for_player(&mut self, seat: Seat, victim: Seat) {
+        // Guests, house bots and one's own bots cost nothing to get, so they would be farmed.
+        let account = self.players[victim.index()].account;
+        let killer = &mut self.players[seat.index()];
+        killer.stats.players_killed += 1;
+        if account.is_some() && account != killer.account && !killer.victims.contains(&victim) {
+            killer.victims.push(victim);
+            self.earn(seat, Source::Players, self.rules.points.player);
+        }
     }
 
     fn record_blow(&mut self, what: EventKind, by: &Body, target: &Body, damage: Option<i32>) {

@@ -3,32 +3,39 @@
 //! Each phase has a file. None allocates in the usual tick, and none depends on hash order.
 
 mod actions;
-mod chance;
 mod combat;
 mod ground;
+mod loads;
 mod monsters;
 mod numbers;
 mod players;
 mod route;
 mod spawn;
+mod stats;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use self::{chance::Chance, ground::Ground, monsters::Monster, numbers::*, players::Player};
+use self::{ground::Ground, monsters::Monster, numbers::*, players::Player};
 use super::{
-    Action, Body, Event, EventKind, Id, Presence, RogueFrame, Setup, UNARMED, World,
+    Action, Body, Event, EventKind, Id, Pile, Pos, Presence, RogueFrame, RuleSet, Setup, UNARMED,
+    World,
     bands::Bands,
+    chance::Chance,
     frame::{Layer, Snapshot},
+    rule_set::RoundRules,
     state::Deed,
+    world::Arena,
 };
-use crate::game::{Game, Input, Opening, Outcome, Placing, Seat, Tick, Turn};
+use crate::game::{Game, Input, Opening, Outcome, Placing, Seat, Stat, Tick, Turn};
 
 /// One round of rogue.
 #[derive(Clone, Debug)]
 pub struct Round {
     world: Arc<World>,
+    rule_set: RuleSet,
+    rules: RoundRules,
     chance: Chance,
     /// The room's tick when the round began. Every other tick here counts from it.
     opened: Tick,
@@ -44,6 +51,9 @@ pub struct Round {
     /// In id order.
     monsters: Vec<Monster>,
     ground: Ground,
+    piles: Vec<Pile>,
+    /// By seat, on a map that gives each player a start of its own.
+    starts: Vec<Pos>,
     respawns: spawn::Respawns,
     deeds: Vec<Deed>,
     /// This tick's actions. Kept between steps for its capacity.
@@ -52,10 +62,23 @@ pub struct Round {
 }
 
 impl Round {
-    pub(super) fn new(world: Arc<World>, length: Tick, opening: &Opening) -> Self {
+    pub(super) fn new(
+        world: &Arc<World>,
+        rule_set: RuleSet,
+        length: Tick,
+        opening: &Opening,
+    ) -> Self {
+        let mut chance = Chance::new(opening.seed);
+        let world = match rule_set {
+            RuleSet::Classic => Arc::clone(world),
+            RuleSet::Shrines => Arc::new(Arena::new(chance.public_seed()).into_world(world)),
+        };
         let mut round = Self {
+            starts: spawn::deal_starts(&world.places.starts, opening.entrants.len(), &mut chance),
             world,
-            chance: Chance::new(opening.seed),
+            rule_set,
+            rules: rule_set.rules(),
+            chance,
             opened: opening.tick,
             now: 0,
             length,
@@ -65,6 +88,7 @@ impl Round {
             player_index: Bands::default(),
             monsters: Vec::new(),
             ground: Ground::default(),
+            piles: Vec::new(),
             respawns: spawn::Respawns::default(),
             deeds: Vec::new(),
             queue: Vec::new(),
@@ -77,6 +101,10 @@ impl Round {
         round
     }
 
+    fn seats(&self) -> impl Iterator<Item = Seat> + use<> {
+        (0..self.players.len()).map(Seat::at)
+    }
+
     fn next_id(&mut self) -> Id {
         self.last_id.0 += 1;
         self.last_id
@@ -85,8 +113,8 @@ impl Round {
     /// Records that `doer` did `what` where it stands, and returns the event for its details.
     fn record(&mut self, what: EventKind, doer: &Body) -> &mut Event<super::ItemKindId> {
         let (by, from) = (doer.id, doer.pos);
-        let event =
-            Event { what, x: from.x, y: from.y, by, target: None, damage: None, kind: None };
+        let (target, damage, kind, points) = (None, None, None, None);
+        let event = Event { what, x: from.x, y: from.y, by, target, damage, kind, points };
         let index = self.deeds.len();
         self.deeds.push(Deed { event, from });
         &mut self.deeds[index].event
@@ -122,16 +150,30 @@ impl Game for Round {
     fn setup(&self) -> serde_json::Value {
         let world = &self.world;
         let setup = Setup {
+            rules: self.rule_set,
             width: world.terrain().width(),
             height: world.terrain().height(),
             map: format!("/api/maps/{}", world.document().id),
             town: world.town_centre(),
             round_ticks: self.length,
-            revive_ticks: REVIVE_TICKS,
+            revive_ticks: self.rules.revive_ticks,
             protection_ticks: PROTECTION_TICKS,
             inventory_limit: INVENTORY_LIMIT,
             leash: LEASH,
-            points: POINTS,
+            respawn_ticks: self.rules.respawn_ticks,
+            corpse_ticks: CORPSE_TICKS,
+            litter_ticks: LITTER_TICKS,
+            linger_ticks: LINGER_TICKS,
+            stroll_ticks: STROLL_TICKS,
+            calm_ticks: CALM_TICKS,
+            max_effects: MAX_EFFECTS,
+            pick_up_range: PICK_UP_RANGE,
+            player_hp: PLAYER_HP,
+            safe_distance: SAFE_DISTANCE,
+            guard_beat: GUARD_BEAT,
+            spawn_clearance: SPAWN_CLEARANCE,
+            bank_ticks: self.rules.bank_ticks,
+            points: self.rules.points,
             unarmed: UNARMED.into(),
             monsters: world.monsters().iter().cloned().collect(),
             items: world.items().iter().cloned().collect(),
@@ -154,6 +196,8 @@ impl Game for Round {
         let positions = self.players.iter().map(|player| player.state.body.pos);
         self.player_index.rebuild(self.world.terrain(), positions);
         self.move_monsters();
+        self.take_piles();
+        self.bank_loads();
         self.tend_players();
         self.restock();
     }
@@ -187,6 +231,10 @@ impl Game for Round {
         order.iter().map(placing).collect()
     }
 
+    fn stats(&self, seat: Seat) -> Vec<Stat> {
+        self.stats_of(seat)
+    }
+
     fn frame(&mut self) -> RogueFrame {
         let snapshot = Arc::new(Snapshot {
             world: Arc::clone(&self.world),
@@ -197,6 +245,7 @@ impl Game for Round {
             players: self.players.iter().map(|player| player.state.clone()).collect(),
             names: Arc::clone(&self.names),
             deeds: self.deeds.clone(),
+            piles: self.piles.clone(),
         });
         let before = self.last_snapshot.replace(Arc::clone(&snapshot));
         RogueFrame::new(snapshot, before)

@@ -1,6 +1,8 @@
 //! What monsters do. The five behaviours differ in how they idle, whom they notice and how they
 //! take being attacked; chasing, fleeing and going home are the same for all.
 
+use std::collections::BTreeMap;
+
 use super::{Round, combat::Fighter, numbers::*, route::Route};
 use crate::{
     game::{Seat, Tick},
@@ -37,6 +39,8 @@ pub(super) struct Monster {
     pub(super) busy_until: Tick,
     strolls_at: Tick,
     calm_until: Tick,
+    /// The hit points that each player has taken since it last healed, where points are split.
+    pub(super) damage_by: BTreeMap<Seat, i32>,
 }
 
 impl Monster {
@@ -52,11 +56,17 @@ impl Monster {
             busy_until: 0,
             strolls_at,
             calm_until: 0,
+            damage_by: BTreeMap::new(),
         }
     }
 
     pub(super) fn has_post(&self) -> bool {
-        keeps_post(self.nature.behaviour)
+        self.nature.behaviour.keeps_post()
+    }
+
+    fn heal(&mut self) {
+        self.body.hp = self.body.max_hp;
+        self.damage_by.clear();
     }
 
     fn turn_to(&mut self, mood: Mood) {
@@ -66,10 +76,6 @@ impl Monster {
     fn step_to(&mut self, pos: Pos, now: Tick) {
         (self.body.pos, self.busy_until) = (pos, now + self.nature.step_ticks);
     }
-}
-
-pub(super) fn keeps_post(behaviour: Behaviour) -> bool {
-    matches!(behaviour, Behaviour::Guard | Behaviour::Sentry)
 }
 
 impl Round {
@@ -177,7 +183,7 @@ impl Round {
             None if monster.body.hp < monster.body.max_hp => monster.turn_to(Mood::Fleeing(seat)),
             _ => {
                 // Healing here stops a player from wearing it down from just beyond the leash.
-                monster.body.hp = monster.body.max_hp;
+                monster.heal();
                 monster.calm_until = self.now + CALM_TICKS;
                 monster.turn_to(Mood::Homing);
             }
@@ -204,7 +210,7 @@ impl Round {
         let monster = &mut self.monsters[index];
         let (pos, home) = (monster.body.pos, monster.home);
         if pos == home {
-            monster.body.hp = monster.body.max_hp;
+            monster.heal();
             return monster.turn_to(Mood::Idle);
         }
         let next = monster.route.advance(self.world.terrain(), home, pos, home);

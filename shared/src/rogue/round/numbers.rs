@@ -1,9 +1,8 @@
-//! The numbers of the game that no table sets. A change to any raises `rules_version`.
+//! The numbers of the game that no table or rule set sets. A change to any raises `rules_version`.
 
-use crate::{game::Tick, rogue::Points};
+use crate::game::Tick;
 
 pub(super) const PLAYER_HP: i32 = 250;
-pub(super) const REVIVE_TICKS: Tick = 100;
 pub(super) const PROTECTION_TICKS: Tick = 30;
 /// A player who leaves stays in the world until this long after it was last attacked.
 pub(super) const LINGER_TICKS: Tick = 50;
@@ -12,9 +11,6 @@ pub(super) const INVENTORY_LIMIT: usize = 100;
 /// One more potion ends the oldest.
 pub(super) const MAX_EFFECTS: usize = 4;
 pub(super) const PICK_UP_RANGE: i32 = 1;
-
-pub(super) const POINTS: Points =
-    Points { tick: 1, monster_level: 100, player: 500, drink: 10, weapon: 10, armour: 20 };
 
 /// How far from its home a monster goes, in a chase or in flight.
 pub(super) const LEASH: i32 = 16;
@@ -28,8 +24,6 @@ pub(super) const STROLL_TICKS: Tick = 6;
 pub(super) const CALM_TICKS: Tick = 20;
 
 pub(super) const CORPSE_TICKS: Tick = 30;
-/// From the taking of a spot's item, or the death of a post's monster, to the next.
-pub(super) const RESPAWN_TICKS: Tick = 300;
 /// How long a dropped item lies.
 pub(super) const LITTER_TICKS: Tick = 600;
 /// No roaming monster appears this close to a player, nor, without a town, the other way round.

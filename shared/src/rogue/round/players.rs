@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Round, ground::Origin, numbers::*};
+use super::{
+    Round,
+    ground::Origin,
+    numbers::*,
+    stats::{PlayerStats, Source},
+};
 use crate::{
     game::{Entrant, Seat, Tick},
     rogue::{
@@ -25,18 +30,13 @@ pub(super) struct Player {
     pub(super) best: [i32; Slot::ALL.len()],
     /// The seats whose killing has scored.
     pub(super) victims: Vec<Seat>,
+    pub(super) stats: PlayerStats,
 }
 
 impl Player {
     /// Whether it is there to be attacked.
     pub(super) fn is_exposed(&self) -> bool {
         self.in_world && self.state.body.is_alive() && !self.state.body.protected
-    }
-
-    pub(super) fn earn(&mut self, points: i64) {
-        if self.state.presence == Presence::Playing {
-            self.state.score += points;
-        }
     }
 
     /// Brings its body's weapon and defence into line with its equipment.
@@ -74,7 +74,7 @@ impl Round {
         assert_eq!(seat.index(), self.players.len(), "seats are given out in order");
         let body = Body {
             id: self.next_id(),
-            pos: self.starting_place(),
+            pos: self.starting_place(seat),
             species: Species::Player(seat),
             hp: PLAYER_HP,
             max_hp: PLAYER_HP,
@@ -82,6 +82,8 @@ impl Round {
             defence: 0,
             weapon: self.world.weapon_named(UNARMED),
             protected: true,
+            load: 0,
+            banking: 0,
         };
         let mut best = [0; Slot::ALL.len()];
         best[Slot::Weapon as usize] = self.world.weapon(body.weapon).max_damage();
@@ -96,6 +98,7 @@ impl Round {
             revives_at: 0,
             best,
             victims: Vec::new(),
+            stats: PlayerStats::default(),
         });
     }
 
@@ -116,27 +119,29 @@ impl Round {
     /// The end of a tick for each player: potions, points, protection, revival and departure.
     pub(super) fn tend_players(&mut self) {
         let now = self.now;
-        for index in 0..self.players.len() {
-            let player = &mut self.players[index];
+        for seat in self.seats() {
+            let player = &mut self.players[seat.index()];
             if player.state.presence == Presence::Left && now >= player.engaged_until {
                 player.in_world = false;
+                self.drop_load(seat);
             }
+            let player = &mut self.players[seat.index()];
             if player.state.body.is_alive() {
                 player.digest(now);
-                player.earn(POINTS.tick);
                 player.state.body.protected &= now < player.protected_until;
+                self.earn(seat, Source::Survival, self.rules.points.tick);
             } else {
                 player.state.revive_in = player.revives_at.saturating_sub(now);
                 if player.state.revive_in == 0 {
-                    self.revive(index);
+                    self.revive(seat);
                 }
             }
         }
     }
 
-    fn revive(&mut self, index: usize) {
-        let pos = self.starting_place();
-        let player = &mut self.players[index];
+    fn revive(&mut self, seat: Seat) {
+        let pos = self.starting_place(seat);
+        let player = &mut self.players[seat.index()];
         player.protected_until = self.now + PROTECTION_TICKS;
         let body = Body { pos, hp: PLAYER_HP, protected: true, ..player.state.body };
         player.state.body = body;
@@ -145,13 +150,17 @@ impl Round {
         }
     }
 
-    /// Each thing that the dead player holds falls to the ground with even chance.
+    /// The dead player's load falls to the ground. So may each item that it holds, with even chance.
     pub(super) fn bury(&mut self, seat: Seat) {
+        self.drop_load(seat);
         let player = &mut self.players[seat.index()];
         player.state.deaths += 1;
-        player.revives_at = self.now + REVIVE_TICKS;
+        player.revives_at = self.now + self.rules.revive_ticks;
         let kit = player.state.kit_mut();
         kit.effects.clear();
+        if !self.rules.drops_items {
+            return;
+        }
         let mut fallen = Vec::new();
         for slot in &mut kit.equipment {
             fallen.extend(slot.take_if(|_| self.chance.one_in(2)));

@@ -2,15 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::{
-    Round,
-    ground::Origin,
-    monsters::{Monster, keeps_post},
-    numbers::*,
-};
+use super::{Round, ground::Origin, monsters::Monster, numbers::*};
 use crate::{
-    game::Tick,
-    rogue::{Body, Dir, GroundItem, ItemKindId, MonsterKindId, Pos, Species, Window},
+    game::{Seat, Tick},
+    rogue::{
+        Body, Dir, GroundItem, ItemKindId, MonsterKindId, Pos, Species, Window, chance::Chance,
+        world::Stock,
+    },
 };
 
 /// How many places are tried for a player in a world without a town.
@@ -45,7 +43,7 @@ impl Round {
         let monster = &mut self.monsters[index];
         monster.busy_until = self.now + CORPSE_TICKS;
         if monster.has_post() {
-            self.respawns.posts.push_back((self.now + RESPAWN_TICKS, monster.home));
+            self.respawns.posts.push_back((self.now + self.rules.respawn_ticks, monster.home));
         }
     }
 
@@ -80,8 +78,11 @@ impl Round {
         })
     }
 
-    /// Where a player starts or revives: in town, or failing that away from other creatures.
-    pub(super) fn starting_place(&mut self) -> Pos {
+    /// Where a player starts or revives: at its own start, in town, or away from other creatures.
+    pub(super) fn starting_place(&mut self, seat: Seat) -> Pos {
+        if let Some(&start) = self.starts.get(seat.index()) {
+            return start;
+        }
         let places = &self.world.places;
         if !places.town.is_empty() {
             return self.chance.pick(&places.town);
@@ -106,18 +107,25 @@ impl Round {
         let danger = self.danger_at(pos);
         let kinds =
             self.world.items().iter().map(|(_, kind)| (kind.weight, kind.danger.map(i32::from)));
-        if let Some(index) = draw(&mut self.chance, kinds, danger) {
-            let item = GroundItem { id: self.next_id(), pos, kind: ItemKindId(index as u16) };
+        let kind = match self.world.places.stock.get(&pos) {
+            Some(&Stock::Item(kind)) => Some(kind),
+            _ => self.chance.by_danger(kinds, danger).map(|index| ItemKindId(index as u16)),
+        };
+        if let Some(kind) = kind {
+            let item = GroundItem { id: self.next_id(), pos, kind };
             self.ground.put(item, Origin::Spot);
         }
     }
 
     fn spawn_monster(&mut self, pos: Pos, at_post: bool) {
+        if let Some(&Stock::Monster(kind, level)) = self.world.places.stock.get(&pos) {
+            return self.add_monster(kind, level, pos);
+        }
         let danger = self.danger_at(pos);
         let kinds = self.world.monsters().iter().map(|(_, kind)| {
-            (if keeps_post(kind.behaviour) == at_post { kind.weight } else { 0 }, kind.levels)
+            (if kind.behaviour.keeps_post() == at_post { kind.weight } else { 0 }, kind.levels)
         });
-        let Some(index) = draw(&mut self.chance, kinds, danger) else { return };
+        let Some(index) = self.chance.by_danger(kinds, danger) else { return };
         let kind = MonsterKindId(index as u16);
         let [lowest, highest] = self.world.monster(kind).1.levels;
         let level = match danger {
@@ -132,22 +140,33 @@ impl Round {
         let (_, kind) = self.world.monster(kind);
         let hp = kind.hp + kind.hp_per_level * level;
         let (defence, weapon) = (kind.defence, self.world.weapon_named(&kind.weapon));
-        let body =
-            Body { id, pos, species, hp, max_hp: hp, level, defence, weapon, protected: false };
+        let body = Body {
+            id,
+            pos,
+            species,
+            hp,
+            max_hp: hp,
+            level,
+            defence,
+            weapon,
+            protected: false,
+            load: 0,
+            banking: 0,
+        };
         // Strolls are staggered, so that every tick's delta is about the same size.
         let strolls_at = self.now + 1 + self.chance.below(STROLL_TICKS as usize) as Tick;
         self.monsters.push(Monster::new(body, kind, self.chance.pick(&Dir::ALL), strolls_at));
     }
 }
 
-/// Draws by weight among the kinds whose range holds `danger`, or among all if none does.
-fn draw(
-    chance: &mut super::Chance,
-    kinds: impl Iterator<Item = (u32, [i32; 2])> + Clone,
-    danger: Option<i32>,
-) -> Option<usize> {
-    let fitting = kinds.clone().map(|(weight, [low, high])| {
-        if danger.is_none_or(|danger| (low..=high).contains(&danger)) { weight } else { 0 }
-    });
-    chance.weighted(fitting).or_else(|| chance.weighted(kinds.map(|(weight, _)| weight)))
+/// Gives each of `players` one of `starts`, which form a ring, spread as evenly as they can be.
+pub(super) fn deal_starts(starts: &[Pos], players: usize, chance: &mut Chance) -> Vec<Pos> {
+    if starts.is_empty() {
+        return Vec::new();
+    }
+    let first = chance.below(starts.len());
+    let start = |index| starts[(first + index * starts.len() / players) % starts.len()];
+    let mut dealt: Vec<_> = (0..players).map(start).collect();
+    chance.shuffle(&mut dealt);
+    dealt
 }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::is_default;
 use crate::{game::Tick, rogue::Dir};
 
 /// Names one creature or item. No two share an id within a round.
@@ -72,12 +73,33 @@ pub struct Options {
     /// The length of a round. Any but the server's own makes the round unrated.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub round_ticks: Option<Tick>,
+    /// The rules to play by.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rules: RuleSet,
+}
+
+/// The rules that a round of rogue is played by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RuleSet {
+    /// Any number play in one large world, and the killing blow scores at once.
+    #[default]
+    Classic,
+    /// Four to eight play on a small map, and carry their points until they bank them at a shrine.
+    Shrines,
 }
 
 impl Options {
     /// Rounds of `round_ticks` ticks.
     pub fn lasting(round_ticks: Tick) -> Self {
-        Self { round_ticks: Some(round_ticks) }
+        Self { round_ticks: Some(round_ticks), ..Self::default() }
+    }
+
+    /// The same options under other `rules`.
+    #[must_use]
+    pub fn with_rules(self, rules: RuleSet) -> Self {
+        Self { rules, ..self }
     }
 }
 

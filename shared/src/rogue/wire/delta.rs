@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Carried, Creature, Effect, Equipment, Event, Id, Item, View, You};
+use super::{Carried, Creature, Effect, Equipment, Event, Id, Item, Pile, View, You};
 use crate::game::Tick;
 
 /// The changes to a [`View`]. An absent key means no change, or no events.
@@ -24,6 +24,8 @@ pub struct Delta {
     pub gone: Vec<Id>,
     /// This tick's events. They replace the last tick's.
     pub events: Vec<Event>,
+    /// All the piles, if any changed.
+    pub piles: Option<Vec<Pile>>,
 }
 
 /// A delta that does not fit the view it was applied to. Reconnect to get a whole view.
@@ -66,7 +68,7 @@ patch! {
         pub id: Id,
     }
     x: i32, y: i32, kind: String, hp: i32, max_hp: i32, level: i32, weapon: String,
-    defence: i32, protected: bool, name: String,
+    defence: i32, protected: bool, load: i64, banking: u32, name: String,
 }
 
 patch! {
@@ -74,8 +76,9 @@ patch! {
     YouPatch for You {}
     x in creature: i32, y in creature: i32, hp in creature: i32, max_hp in creature: i32,
     level in creature: i32, weapon in creature: String, defence in creature: i32,
-    protected in creature: bool, score: i64, deaths: u32, revive_in: Tick,
-    inventory: Vec<Carried>, equipment: Equipment, effects: Vec<Effect>,
+    protected in creature: bool, load in creature: i64, banking in creature: u32, score: i64,
+    deaths: u32, revive_in: Tick, inventory: Vec<Carried>, equipment: Equipment,
+    effects: Vec<Effect>,
 }
 
 impl View {
@@ -86,6 +89,9 @@ impl View {
             you.merge(&mut self.you);
         }
         self.events = delta.events;
+        if let Some(piles) = delta.piles {
+            self.piles = piles;
+        }
         merge_items(&mut self.items, delta.items, &delta.gone);
         merge_creatures(&mut self.creatures, delta.creatures, &delta.gone)
     }

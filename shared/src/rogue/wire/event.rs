@@ -27,6 +27,12 @@ pub enum EventKind {
     Equip,
     /// `by` drank the item `target`, a `kind`.
     Drink,
+    /// `by` banked `points` at a shrine, and was healed.
+    Bank,
+    /// `by` dropped its load of `points`, in dying or in leaving.
+    DropLoad,
+    /// `by` took `points` from a pile.
+    TakeLoad,
     /// An event from a newer server. Ignore it.
     #[serde(other)]
     #[schemars(skip)]
@@ -56,6 +62,9 @@ pub struct Event<Kind = String> {
     /// The item's kind.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<Kind>,
+    /// The points that were banked, dropped or taken.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<i64>,
 }
 
 impl<Kind> Event<Kind> {

@@ -8,7 +8,7 @@ mod terrain;
 mod view;
 mod watch;
 
-pub use action::{Action, Id, Options, refusal};
+pub use action::{Action, Id, Options, RuleSet, refusal};
 pub use delta::{BadDelta, CreaturePatch, Delta, YouPatch};
 pub use event::{Event, EventKind};
 pub use setup::{
@@ -16,7 +16,7 @@ pub use setup::{
     PLAYER_KIND, Points, Potion, Setup, Slot, Weapon, hit_chance,
 };
 pub use terrain::{Terrain, TerrainDocument, TerrainKind, Tile};
-pub use view::{Carried, Creature, Effect, Equipment, Item, View, You};
+pub use view::{Carried, Creature, Effect, Equipment, Item, Pile, View, You};
 pub use watch::{Inventory, Presence, Standing, StandingPatch, WatchDelta, WatchView};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{RuleSet, is_default};
 use crate::{game::Tick, rogue::Pos};
 
 /// The `kind`, and the sprite, of every player.
@@ -33,6 +34,9 @@ pub const ITEM_SPRITES: &[&str] = &[
 #[schemars(rename = "RogueSetup")]
 #[non_exhaustive]
 pub struct Setup {
+    /// The rules that the round is played by. Absent for `classic`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rules: RuleSet,
     /// The world's width in tiles.
     pub width: i32,
     /// The world's height in tiles.
@@ -51,6 +55,46 @@ pub struct Setup {
     pub inventory_limit: usize,
     /// How far a monster chases from where the chase began.
     pub leash: i32,
+    /// From the taking of a loot tile's item, or the death of a post's monster, to the next.
+    #[serde(default = "or_tick::<300>")]
+    pub respawn_ticks: Tick,
+    /// How long a monster's corpse lies.
+    #[serde(default = "or_tick::<30>")]
+    pub corpse_ticks: Tick,
+    /// How long a dropped item lies.
+    #[serde(default = "or_tick::<600>")]
+    pub litter_ticks: Tick,
+    /// A player who leaves stays in the world until this long after it was last attacked.
+    #[serde(default = "or_tick::<50>")]
+    pub linger_ticks: Tick,
+    /// The ticks that a step takes for a monster that roams or paces.
+    #[serde(default = "or_tick::<6>")]
+    pub stroll_ticks: Tick,
+    /// How long a monster notices no one after it has given up a chase or a flight.
+    #[serde(default = "or_tick::<20>")]
+    pub calm_ticks: Tick,
+    /// The most potions that work at once. One more ends the oldest.
+    #[serde(default = "or_usize::<4>")]
+    pub max_effects: usize,
+    /// How far off an item can be picked up.
+    #[serde(default = "or_i32::<1>")]
+    pub pick_up_range: i32,
+    /// A player's hit points when unhurt.
+    #[serde(default = "or_i32::<250>")]
+    pub player_hp: i32,
+    /// A fleeing monster stops once its attacker is further off than this.
+    #[serde(default = "or_i32::<10>")]
+    pub safe_distance: i32,
+    /// How far from its post a guard paces.
+    #[serde(default = "or_i32::<2>")]
+    pub guard_beat: i32,
+    /// No roaming monster appears closer than this to a player.
+    #[serde(default = "or_i32::<12>")]
+    pub spawn_clearance: i32,
+    /// The ticks in a row for which a player must stand on a shrine to bank its load. Absent where
+    /// points need no banking.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bank_ticks: Option<Tick>,
     /// What scores.
     pub points: Points,
     /// The weapon of a player who has equipped none: a key of `items`.
@@ -59,6 +103,20 @@ pub struct Setup {
     pub monsters: BTreeMap<String, MonsterKind>,
     /// Each kind of item, by name. Monsters' own weapons are here too.
     pub items: BTreeMap<String, ItemKind>,
+}
+
+// An older server leaves some numbers out of `setup`. These give the ones that it plays by.
+
+fn or_tick<const VALUE: Tick>() -> Tick {
+    VALUE
+}
+
+fn or_usize<const VALUE: usize>() -> usize {
+    VALUE
+}
+
+fn or_i32<const VALUE: i32>() -> i32 {
+    VALUE
 }
 
 impl Setup {
@@ -129,6 +187,13 @@ pub enum Behaviour {
     Grazer,
     /// Stands until attacked, then runs away.
     Timid,
+}
+
+impl Behaviour {
+    /// Whether such a monster appears at a post. The others appear anywhere in the wilds.
+    pub const fn keeps_post(self) -> bool {
+        matches!(self, Self::Guard | Self::Sentry)
+    }
 }
 
 /// A kind of item.

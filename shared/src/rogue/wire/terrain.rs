@@ -68,13 +68,16 @@ pub struct Tile {
     /// Whether a guard or a sentry is posted here.
     #[serde(default, skip_serializing_if = "is_default")]
     pub post: bool,
+    /// Whether players bank their loads here.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shrine: bool,
 }
 
 impl Tile {
     /// A tile of `terrain` where nothing spawns.
     pub const fn of(terrain: TerrainKind) -> Self {
         let (walkable, solid) = (terrain.is_walkable(), terrain.is_solid());
-        Self { terrain, walkable, solid, town: false, loot: false, post: false }
+        Self { terrain, walkable, solid, town: false, loot: false, post: false, shrine: false }
     }
 }
 
@@ -94,6 +97,9 @@ pub struct TerrainDocument {
     /// and the quality of loot follow it. It is empty in a world without a town.
     #[serde(default)]
     pub danger: Vec<String>,
+    /// Whether every player sees the whole map, and not just a window of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub all_in_view: bool,
 }
 
 /// A [`TerrainDocument`] as a grid. Everything off the map is rock.
@@ -105,6 +111,7 @@ pub struct Terrain {
     /// A copy of each tile's flag, dense enough to stay in the cache during a path search.
     walkable: Vec<bool>,
     danger: Vec<u8>,
+    all_in_view: bool,
 }
 
 const OUTSIDE: Tile = Tile::of(TerrainKind::Rock);
@@ -126,6 +133,7 @@ impl Terrain {
             walkable: tiles.iter().map(|tile| tile.walkable).collect(),
             tiles,
             danger: cells(&document.danger).into_iter().map(digit).collect(),
+            all_in_view: document.all_in_view,
         }
     }
 
@@ -149,6 +157,11 @@ impl Terrain {
     pub fn positions(&self) -> impl Iterator<Item = Pos> + use<> {
         let width = self.width;
         (0..self.height).flat_map(move |y| (0..width).map(move |x| Pos::new(x, y)))
+    }
+
+    /// The positions of the tiles that have a `flag`, such as `|tile| tile.post`, row by row.
+    pub fn marked(&self, flag: impl Fn(Tile) -> bool) -> Vec<Pos> {
+        self.positions().filter(|&pos| flag(self.tile(pos))).collect()
     }
 
     /// The tile at `pos`.
@@ -181,6 +194,6 @@ impl Terrain {
 
     /// What a player at `pos` sees.
     pub fn window(&self, pos: Pos) -> Window {
-        Window::around(pos, self.width, self.height)
+        if self.all_in_view { self.whole() } else { Window::around(pos, self.width, self.height) }
     }
 }

@@ -21,6 +21,9 @@ pub struct View {
     pub items: Vec<Item>,
     /// What happened in the window on this tick, in order.
     pub events: Vec<Event>,
+    /// The loads that lie on the ground, oldest first. Absent when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub piles: Vec<Pile>,
 }
 
 impl View {
@@ -63,6 +66,12 @@ pub struct Creature {
     /// Whether it has just arrived or revived, and cannot be attacked. Absent when false.
     #[serde(default, skip_serializing_if = "is_default")]
     pub protected: bool,
+    /// The points that a player carries and has not banked. Absent when 0.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub load: i64,
+    /// The ticks for which a player has been banking. Absent when 0.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub banking: u32,
     /// A player's name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: Option<String>,
@@ -129,6 +138,25 @@ pub struct Item {
 }
 
 impl Item {
+    /// Its tile.
+    pub fn pos(&self) -> Pos {
+        Pos::new(self.x, self.y)
+    }
+}
+
+/// Points that a player dropped. Whoever stands on the tile takes them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Pile {
+    /// From the west edge.
+    pub x: i32,
+    /// From the north edge.
+    pub y: i32,
+    /// How many.
+    pub points: i64,
+}
+
+impl Pile {
     /// Its tile.
     pub fn pos(&self) -> Pos {
         Pos::new(self.x, self.y)

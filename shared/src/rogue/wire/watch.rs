@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BadDelta, Carried, Creature, CreaturePatch, Effect, Equipment, Event, Id, Item,
+    BadDelta, Carried, Creature, CreaturePatch, Effect, Equipment, Event, Id, Item, Pile,
     delta::{merge_creatures, merge_items, patch, upsert},
 };
 use crate::game::{Seat, Tick};
@@ -22,6 +22,9 @@ pub struct WatchView {
     pub items: Vec<Item>,
     /// All that happened on this tick.
     pub events: Vec<Event>,
+    /// The loads that lie on the ground, oldest first. Absent when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub piles: Vec<Pile>,
     /// Every seat, in seat order. Sort by `score` for a ranking.
     pub standings: Vec<Standing>,
     /// What each seat holds, in seat order. Only the admin gets these.
@@ -94,6 +97,8 @@ pub struct WatchDelta {
     pub gone: Vec<Id>,
     /// This tick's events. They replace the last tick's.
     pub events: Vec<Event>,
+    /// All the piles, if any changed.
+    pub piles: Option<Vec<Pile>>,
     /// New seats, whole, and the changed fields of the others.
     pub standings: Vec<StandingPatch>,
     /// The entries that changed, whole.
@@ -114,6 +119,9 @@ impl WatchView {
     pub fn apply(&mut self, delta: WatchDelta) -> Result<(), BadDelta> {
         self.ticks_left = delta.ticks_left.unwrap_or(self.ticks_left);
         self.events = delta.events;
+        if let Some(piles) = delta.piles {
+            self.piles = piles;
+        }
         for patch in delta.standings {
             let seat = patch.seat;
             if seat.index() == self.standings.len() && patch.name.is_some() {

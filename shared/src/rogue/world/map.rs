@@ -78,7 +78,7 @@ pub(super) fn parse(text: &str) -> Result<Map, Faults> {
         height: rows.len() as i32,
         rows: rows.iter().map(|row| row.text.to_owned()).collect(),
         legend,
-        danger: Vec::new(),
+        ..TerrainDocument::default()
     };
     report.finish(Map { document, starts: rows.iter().map(|row| row.at(0)).collect() })
 }

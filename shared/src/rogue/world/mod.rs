@@ -1,7 +1,9 @@
 //! A world: a map and the kinds of monster and item in it, checked and ready to play in.
 //!
-//! It is made from text, never from files, and is fixed once made. All rounds share one.
+//! It is made from text, never from files, and is fixed once made. All classic rounds share one.
+//! A shrines round has its own, with the same tables and a generated map.
 
+mod arena;
 mod fault;
 mod json;
 mod map;
@@ -12,8 +14,10 @@ pub(super) mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use arena::{Arena, STARTS};
 pub use fault::{Fault, Faults, Part};
 pub use map::MAX_SIDE;
+pub(super) use survey::Stock;
 
 use super::{ItemKind, MonsterKind, Pos, Terrain, TerrainDocument, Weapon};
 use crate::game::MapDocument;

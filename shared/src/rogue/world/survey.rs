@@ -1,10 +1,13 @@
 //! Walks a map: proves that every spawn reaches every item, and measures danger from the town.
 
+use std::collections::BTreeMap;
+
 use super::{
+    ItemKindId, MonsterKindId,
     fault::{Faults, Part, Report},
     map::Map,
 };
-use crate::rogue::{Dir, Pos, Terrain, Tile};
+use crate::rogue::{Dir, Pos, Terrain};
 
 /// The danger of the furthest wilds.
 pub(super) const MAX_DANGER: u8 = 9;
@@ -18,20 +21,29 @@ const UNSEEN: u32 = u32::MAX;
 #[derive(Debug)]
 pub(in crate::rogue) struct Places {
     pub(in crate::rogue) town: Vec<Pos>,
-    /// Every tile outside the town that can be reached.
+    /// Where monsters roam: on a map that was read, every tile outside town that can be reached.
     pub(in crate::rogue) wilds: Vec<Pos>,
     pub(in crate::rogue) loot: Vec<Pos>,
     pub(in crate::rogue) posts: Vec<Pos>,
+    /// The tiles that players are each given one of, to start and revive on, if the map has such.
+    pub(in crate::rogue) starts: Vec<Pos>,
+    /// The loot tiles and posts at which the same thing always appears.
+    pub(in crate::rogue) stock: BTreeMap<Pos, Stock>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::rogue) enum Stock {
+    Item(ItemKindId),
+    /// With its level.
+    Monster(MonsterKindId, i32),
 }
 
 /// Returns the places of `map`, and the `danger` rows of its document.
 pub(super) fn survey(map: &Map) -> Result<(Places, Vec<String>), Faults> {
     let mut report = Report::new(Part::Map);
     let terrain = Terrain::new(&map.document);
-    let marked = |flag: fn(Tile) -> bool| -> Vec<Pos> {
-        terrain.positions().filter(|&pos| flag(terrain.tile(pos))).collect()
-    };
-    let (town, loot, posts) = (marked(|t| t.town), marked(|t| t.loot), marked(|t| t.post));
+    let (town, loot, posts) =
+        (terrain.marked(|t| t.town), terrain.marked(|t| t.loot), terrain.marked(|t| t.post));
     let Some(&start) = terrain.mainland().first() else {
         return Err(report.fatal(map.place_of(Pos::new(0, 0)), "no tile can be walked on"));
     };
@@ -56,7 +68,8 @@ pub(super) fn survey(map: &Map) -> Result<(Places, Vec<String>), Faults> {
         }
     }
     let danger = danger_rows(&terrain, &town);
-    report.finish((Places { town, wilds, loot, posts }, danger))
+    let (starts, stock) = Default::default();
+    report.finish((Places { town, wilds, loot, posts, starts, stock }, danger))
 }
 
 impl Terrain {
@@ -68,7 +81,7 @@ impl Terrain {
     }
 }
 
-fn danger_rows(terrain: &Terrain, town: &[Pos]) -> Vec<String> {
+pub(super) fn danger_rows(terrain: &Terrain, town: &[Pos]) -> Vec<String> {
     if town.is_empty() {
         return Vec::new();
     }

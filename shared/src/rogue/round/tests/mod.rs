@@ -16,9 +16,13 @@ use crate::{
     game::{Entrant, Refusal},
     rogue::{
         Dir, GroundItem, MonsterKindId, PlayerState, Pos, refusal,
+        rule_set::CLASSIC,
         world::tests::{LEGEND, default_world, with_our_tables},
     },
 };
+
+const REVIVE_TICKS: Tick = CLASSIC.revive_ticks;
+const RESPAWN_TICKS: Tick = CLASSIC.respawn_ticks;
 
 const ADA: Seat = Seat(0);
 const BOB: Seat = Seat(1);
@@ -33,7 +37,7 @@ impl Stage {
     fn new(rows: &str, places: &[(i32, i32)]) -> Self {
         let entrant = |index| Entrant::new(format!("p{index}"), Some(index as i64));
         let opening = Opening::new(1, 0, (0..places.len()).map(entrant).collect());
-        let mut round = Round::new(stage_world(rows), 100_000, &opening);
+        let mut round = Round::new(&stage_world(rows), RuleSet::Classic, 100_000, &opening);
         round.monsters.clear();
         for (player, &(x, y)) in round.players.iter_mut().zip(places) {
             (player.state.body.pos, player.state.body.protected) = (Pos::new(x, y), false);

@@ -21,7 +21,7 @@ struct Mob {
 impl Mob {
     fn new(world: &Arc<World>, seed: u64, players: usize) -> Self {
         let opening = Opening::new(seed, 0, (0..players).map(entrant).collect());
-        let mut round = Round::new(Arc::clone(world), 3_000, &opening);
+        let mut round = Round::new(world, RuleSet::Classic, 3_000, &opening);
         Self { frame: round.frame(), round, chance: Chance::new(!seed) }
     }
 

@@ -5,7 +5,7 @@ use crate::rogue::{Behaviour, Species};
 
 fn round_in(world: &Arc<World>, seed: u64, players: usize) -> Round {
     let entrants = vec![Entrant::new("someone", None); players];
-    Round::new(Arc::clone(world), 3_000, &Opening::new(seed, 0, entrants))
+    Round::new(world, RuleSet::Classic, 3_000, &Opening::new(seed, 0, entrants))
 }
 
 #[test]
