@@ -1,6 +1,11 @@
 //! One match of one guest, from loading it to the cause of its end.
 
-use std::{collections::VecDeque, io, thread};
+use std::{
+    collections::VecDeque,
+    io,
+    sync::{Arc, OnceLock},
+    thread,
+};
 
 use wasmtime::{
     Store, Trap,
@@ -33,6 +38,9 @@ pub struct Setup {
     /// How much of its output is kept.
     pub output_bytes: usize,
 }
+
+/// A place for [`Setup::map`] that can be filled later, while the guest runs.
+pub type MapSlot = Arc<OnceLock<(String, String)>>;
 
 /// A submitted file.
 #[derive(ComponentType, Lower)]
@@ -98,7 +106,21 @@ impl Compiled {
         exchange: impl FnMut(Decision) -> Option<Inbox> + Send + 'static,
         on_exit: impl FnOnce(io::Result<Exit>) + Send + 'static,
     ) -> io::Result<()> {
-        let Setup { files, seed, map, fuel, fuel_per_second, output_bytes } = setup;
+        self.run_with_map(setup, MapSlot::default(), exchange, on_exit)
+    }
+
+    /// The same, for a match whose map is not known until it starts.
+    pub fn run_with_map(
+        &self,
+        setup: Setup,
+        map: MapSlot,
+        exchange: impl FnMut(Decision) -> Option<Inbox> + Send + 'static,
+        on_exit: impl FnOnce(io::Result<Exit>) + Send + 'static,
+    ) -> io::Result<()> {
+        let Setup { files, seed, map: known, fuel, fuel_per_second, output_bytes } = setup;
+        if let Some(known) = known {
+            _ = map.set(known);
+        }
         let host = Host {
             exchange: Box::new(exchange),
             seed,

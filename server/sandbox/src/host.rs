@@ -4,7 +4,7 @@ use std::mem;
 
 use wasmtime::{Engine, Result, StoreContextMut, Trap, component::Linker};
 
-use crate::{Decision, Failure, Inbox, memory::MemoryLimiter, output::Output};
+use crate::{Decision, Failure, Inbox, MapSlot, memory::MemoryLimiter, output::Output};
 
 pub(crate) const INTERFACE: &str = "tenhertz:bot/host";
 
@@ -22,7 +22,7 @@ pub(crate) type Exchange = Box<dyn FnMut(Decision) -> Option<Inbox> + Send>;
 pub(crate) struct Host {
     pub exchange: Exchange,
     pub seed: u64,
-    pub map: Option<(String, String)>,
+    pub map: MapSlot,
     pub fuel_per_second: u64,
     /// What the present decision is about. While the guest loads, it has no messages.
     pub inbox: Inbox,
@@ -113,7 +113,7 @@ fn fetch(mut store: Context, path: &str) -> Result<Result<String, String>> {
             Failure::new(format!("too many fetches: the limit is {FETCHES} a match")).into()
         );
     }
-    Ok(match &host.map {
+    Ok(match host.map.get() {
         Some((map_path, document)) if path == map_path => Ok(document.clone()),
         _ => Err("a hosted bot can fetch only the path in `setup.map`".into()),
     })

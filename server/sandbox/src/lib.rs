@@ -14,7 +14,7 @@ mod output;
 mod wrap;
 
 pub use engine::{Compiled, Engine, Error};
-pub use guest::{Decision, Exit, Failure, File, Inbox, Setup};
+pub use guest::{Decision, Exit, Failure, File, Inbox, MapSlot, Setup};
 
 /// The worlds that a bot or an interpreter is built for.
 pub const WIT: &str = include_str!("../wit/bot.wit");

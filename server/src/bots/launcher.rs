@@ -41,7 +41,7 @@ impl Launcher {
                 Self::Process(Box::new(BotProcess::new(command.clone(), games, game).await?))
             }
             BotKind::Sandbox(program) => {
-                Self::Sandboxed(Box::new(SandboxedBot::new(program.clone(), games, game, sandbox)))
+                Self::Sandboxed(Box::new(SandboxedBot::new(program.clone(), games, sandbox)))
             }
         })
     }

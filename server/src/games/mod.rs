@@ -18,7 +18,7 @@ use crate::engine::TICK;
 #[derive(Clone)]
 pub struct Games {
     rules: Arc<[Arc<dyn AnyRules>]>,
-    /// Each map's JSON by its id, for all the bundled bots to share.
+    /// The JSON of each game's fixed map by its id, for all the bundled bots to share.
     maps: Arc<HashMap<String, Arc<str>>>,
 }
 
@@ -59,9 +59,16 @@ impl Games {
         self.iter().map(|rules| rules.info().name.into()).collect()
     }
 
-    /// The document at `/api/maps/{id}`.
+    /// The document at `/api/maps/{id}`. A map of a single match is made again from its id, so
+    /// nothing is kept for it, and any server can give it.
     pub fn map(&self, id: &str) -> Option<Arc<str>> {
-        self.maps.get(id).cloned()
+        let generate = || Some(self.iter().find_map(|rules| rules.find_map(id))?.json.into());
+        self.maps.get(id).cloned().or_else(generate)
+    }
+
+    /// The same, given the path in `setup.map`.
+    pub(crate) fn map_at(&self, path: &str) -> Option<Arc<str>> {
+        self.map(path.strip_prefix("/api/maps/")?)
     }
 }
 

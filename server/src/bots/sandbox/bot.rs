@@ -5,6 +5,7 @@
 use std::{mem, sync::Arc, time::Duration};
 
 use anyhow::anyhow;
+use serde_json::Value;
 use tenhertz_shared::{
     game::Tick,
     wire::{ErrorMessage, ServerMessage},
@@ -38,8 +39,7 @@ pub(crate) struct SandboxedBot {
     program: Arc<Program>,
     /// Of its runtime, or of its own `.wasm`.
     hash: String,
-    /// The path and the text of the game's map.
-    map: Option<(String, String)>,
+    games: Games,
     max_nesting: usize,
     run: Run,
 }
@@ -52,6 +52,8 @@ struct Run {
     wants_deltas: bool,
     neutraliser: Neutraliser,
     inbox: Vec<String>,
+    /// The path and the text of the map that `start` names, until they go with that message.
+    map: Option<(String, String)>,
     bank: Bank,
     /// Of its last decision.
     tick: Tick,
@@ -69,6 +71,7 @@ impl Run {
             wants_deltas: false,
             neutraliser: Neutraliser::default(),
             inbox: Vec::new(),
+            map: None,
             bank: Bank::full(0),
             tick: 0,
             time_left: REAL_TIME,
@@ -80,13 +83,12 @@ impl Run {
 }
 
 impl SandboxedBot {
-    pub fn new(program: Arc<Program>, games: &Games, game: &str, sandbox: &Sandbox) -> Self {
-        let map = games.get(game).and_then(|rules| rules.map());
+    pub fn new(program: Arc<Program>, games: &Games, sandbox: &Sandbox) -> Self {
         Self {
             sandbox: sandbox.clone(),
             hash: program.hash(),
             program,
-            map: map.map(|map| (format!("/api/maps/{}", map.id), map.json.clone())),
+            games: games.clone(),
             max_nesting: Limits::standard().max_nesting,
             run: Run::new(),
         }
@@ -119,8 +121,8 @@ impl SandboxedBot {
         let (files, data): (_, Vec<_>) =
             files.map(|(path, data)| ((path.clone(), data.len()), data.as_slice())).unzip();
         let guest = *self.run.guest.insert(self.sandbox.new_guest_id().await);
-        let (hash, seed, map) = (self.hash.clone(), self.run.seed, self.map.clone());
-        let step = self.call(&Request::Start { guest, hash, files, seed, map }, &data).await?;
+        let (hash, seed) = (self.hash.clone(), self.run.seed);
+        let step = self.call(&Request::Start { guest, hash, files, seed }, &data).await?;
         (self.run.report.start_fuel, self.run.bank) = (step.fuel, Bank::full(step.fuel));
         step.failure.map_or(Ok(()), |failure| Err(self.fail(failure)))
     }
@@ -135,6 +137,9 @@ impl SandboxedBot {
     }
 
     pub fn send(&mut self, json: Vec<u8>) {
+        if let Some(path) = map_path(&json) {
+            self.run.map = self.games.map_at(&path).map(|map| (path, map.to_string()));
+        }
         self.run.inbox.push(self.run.neutraliser.apply(json));
     }
 
@@ -198,7 +203,8 @@ impl SandboxedBot {
         let guest = run.guest.expect("a bot that has failed is not asked again");
         run.time_left += REAL_TIME_PER_TICK * (now - mem::replace(&mut run.tick, now)) as u32;
         let (messages, clock) = (mem::take(&mut run.inbox), run.bank.advance(now));
-        self.call(&Request::Decide { guest, messages, clock, is_last }, &[]).await
+        let map = run.map.take();
+        self.call(&Request::Decide { guest, messages, map, clock, is_last }, &[]).await
     }
 
     async fn call(&mut self, request: &Request, files: &[&[u8]]) -> Result<Step, Fault> {
@@ -234,6 +240,15 @@ struct Step {
     fuel: u64,
     sent: Vec<(u64, String)>,
     failure: Option<Failure>,
+}
+
+/// The `setup.map` of a message, if that is a `start` and has one.
+fn map_path(json: &[u8]) -> Option<String> {
+    if !json.starts_with(br#"{"type":"start","#) {
+        return None;
+    }
+    let start: Value = serde_json::from_slice(json).ok()?;
+    start["setup"]["map"].as_str().map(String::from)
 }
 
 /// A fault that voids the match.

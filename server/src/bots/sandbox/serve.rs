@@ -13,7 +13,7 @@ use std::{
 
 use anyhow::Context;
 use parking_lot::Mutex;
-use tenhertz_sandbox::{Compiled, Decision, Exit, File, Inbox, Setup};
+use tenhertz_sandbox::{Compiled, Decision, Exit, File, Inbox, MapSlot, Setup};
 
 use super::{
     Failure, Settings,
@@ -28,7 +28,7 @@ struct Server {
     compiler: Compiler,
     /// By hash.
     compiled: Mutex<HashMap<String, Compiled>>,
-    guests: Mutex<HashMap<u64, mpsc::Sender<Inbox>>>,
+    guests: Mutex<HashMap<u64, (mpsc::Sender<Inbox>, MapSlot)>>,
 }
 
 /// Answers the requests on standard input until it closes.
@@ -68,22 +68,27 @@ impl Server {
                 let (server, wasm) = (self.clone(), read(bytes)?);
                 thread::Builder::new().spawn(move || server.compile(hash, wasm, is_runtime))?;
             }
-            Request::Start { guest, hash, files, seed, map } => {
+            Request::Start { guest, hash, files, seed } => {
                 let files = files.into_iter().map(|(path, n)| Ok(File { path, data: read(n)? }));
                 let setup = Setup {
                     files: files.collect::<io::Result<_>>()?,
                     seed,
-                    map,
+                    map: None,
                     fuel: LOADING_FUEL,
                     fuel_per_second: FUEL_PER_SECOND,
                     output_bytes: self.settings.output_bytes,
                 };
                 self.start(guest, &hash, setup)?;
             }
-            Request::Decide { guest, messages, clock, is_last } => {
+            Request::Decide { guest, messages, map, clock, is_last } => {
                 let inbox =
                     Inbox { messages: messages.into(), fuel: DECISION_FUEL, clock, is_last };
-                let sent = self.guests.lock().get(&guest).and_then(|it| it.send(inbox).ok());
+                let sent = self.guests.lock().get(&guest).and_then(|(sender, slot)| {
+                    if let Some(map) = map {
+                        _ = slot.set(map);
+                    }
+                    sender.send(inbox).ok()
+                });
                 sent.context("its process was started again")?;
             }
         }
@@ -108,8 +113,8 @@ impl Server {
     fn start(self: &Arc<Self>, guest: u64, hash: &str, setup: Setup) -> anyhow::Result<()> {
         let compiled = self.compiled.lock().get(hash).cloned();
         let compiled = compiled.context("its process was started again")?;
-        let (sender, inboxes) = mpsc::channel();
-        self.guests.lock().insert(guest, sender);
+        let ((sender, inboxes), map) = (mpsc::channel(), MapSlot::default());
+        self.guests.lock().insert(guest, (sender, map.clone()));
         let exchange = move |Decision { fuel, sent, wants_deltas }| {
             reply(&Reply::Decided { fuel, sent, wants_deltas });
             inboxes.recv().ok()
@@ -119,7 +124,7 @@ impl Server {
             server.guests.lock().remove(&guest);
             reply(&exit.map_or_else(|error| Reply::Broken(error.to_string()), exited));
         };
-        compiled.run(setup, exchange, on_exit).context("cannot start a thread")
+        compiled.run_with_map(setup, map, exchange, on_exit).context("cannot start a thread")
     }
 }
 

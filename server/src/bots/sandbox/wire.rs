@@ -18,11 +18,16 @@ pub(super) enum Request {
         /// The path and the length of each.
         files: Vec<(String, usize)>,
         seed: u64,
-        /// Its path and its text.
-        map: Option<(String, String)>,
     },
     /// Lets a guest make one decision.
-    Decide { guest: u64, messages: Vec<String>, clock: u64, is_last: bool },
+    Decide {
+        guest: u64,
+        messages: Vec<String>,
+        /// The path and the text of the map, if one of the messages is `start`.
+        map: Option<(String, String)>,
+        clock: u64,
+        is_last: bool,
+    },
 }
 
 #[derive(Serialize, Deserialize)]

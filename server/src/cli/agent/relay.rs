@@ -183,7 +183,7 @@ impl<'a> Observer<'a> {
 /// `/api/maps/{id}`, fetched from the server.
 pub(super) async fn map(id: String, agent: Arc<Agent>) -> Response {
     let unknown = || HttpError::not_found("the server has no such map").into_response();
-    if !id.chars().all(|c| c.is_ascii_alphanumeric()) {
+    if !id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
         return unknown();
     }
     let fetch = move || agent.server.fetch(&format!("/api/maps/{id}"));
