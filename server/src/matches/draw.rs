@@ -1,11 +1,14 @@
 //! Divides the entrants of a round into groups, so that over the rounds pairs meet, seats rotate
 //! and byes fall as evenly as they can. Entrants are numbered from 0.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::HashMap,
+    ops::{Range, RangeInclusive},
+};
 
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
-use tenhertz_shared::game::Seating;
+use tenhertz_shared::game::Plan;
 
 /// A draw is tried from several starting orders, as many as cost about this many exchanges.
 const EXCHANGES_TRIED: usize = 50_000;
@@ -16,14 +19,18 @@ pub(crate) enum GroupSize {
     /// Those who are left over get a bye, which is a round without a match.
     Exactly(usize),
     AtMost(usize),
+    /// From the first number to the second, with byes only if no such groups hold everyone. If too
+    /// few come for one group, two or more still make a group, which a stage fills with bundled bots.
+    Between(usize, usize),
 }
 
 impl GroupSize {
-    /// For a game with this seating, where a world is to hold no more than `most`.
-    pub fn of(seating: Seating, most: usize) -> Self {
-        match seating {
-            Seating::Fixed(seats) => Self::Exactly(seats),
-            Seating::Open { .. } => Self::AtMost(most),
+    /// For matches of `plan` that hold no more than `most`, as far as the plan leaves a choice.
+    pub fn of(plan: &Plan, most: usize) -> Self {
+        match plan.seats().map(RangeInclusive::into_inner) {
+            Some((least, limit)) if least == limit => Self::Exactly(least),
+            Some((least, limit)) => Self::Between(least, most.clamp(least, limit)),
+            None => Self::AtMost(most),
         }
     }
 
@@ -31,16 +38,20 @@ impl GroupSize {
     pub fn least(self) -> usize {
         match self {
             Self::Exactly(size) => size,
-            Self::AtMost(_) => 2,
+            Self::AtMost(_) | Self::Between(..) => 2,
         }
     }
 
     /// Where each group is in a list of `entrants`. Those after the last get a bye.
     fn ranges(self, entrants: usize) -> Vec<Range<usize>> {
-        let (groups, seated) = match self {
-            Self::AtMost(most @ 3..) if entrants >= 2 => (entrants.div_ceil(most), entrants),
-            _ => (entrants / self.least(), entrants - entrants % self.least()),
+        let (least, most) = match self {
+            Self::Between(least, most) if entrants >= least => (least, most),
+            Self::Exactly(most) | Self::AtMost(most) | Self::Between(_, most) => {
+                (self.least(), most)
+            }
         };
+        let groups = entrants.div_ceil(most).min(entrants / least);
+        let seated = entrants.min(groups * most);
         (0..groups).map(|group| group * seated / groups..(group + 1) * seated / groups).collect()
     }
 }
@@ -185,7 +196,8 @@ mod tests {
     fn sizes() -> impl Strategy<Value = GroupSize> {
         prop_oneof![
             (1..4_usize).prop_map(GroupSize::Exactly),
-            (2..9_usize).prop_map(GroupSize::AtMost)
+            (2..9_usize).prop_map(GroupSize::AtMost),
+            Just(GroupSize::Between(4, 8)),
         ]
     }
 
@@ -206,12 +218,22 @@ mod tests {
                 prop_assert_eq!(placed, present);
                 prop_assert!(draw.byes.len() < size.least());
                 let [smallest, largest] = spread(draw.groups.iter().map(|group| group.len() as u32));
-                let (GroupSize::Exactly(most) | GroupSize::AtMost(most)) = size;
+                let (GroupSize::Exactly(most) | GroupSize::AtMost(most) | GroupSize::Between(_, most)) = size;
                 prop_assert!(largest.saturating_sub(smallest) <= 1);
                 prop_assert!(smallest as usize >= size.least() && largest as usize <= most);
                 history.add(&draw);
             }
         }
+    }
+
+    #[test]
+    fn a_group_is_short_only_if_too_few_came_for_one() {
+        let sizes = |entrants, most| {
+            Vec::from_iter(GroupSize::Between(4, most).ranges(entrants).iter().map(Range::len))
+        };
+        assert_eq!([sizes(1, 8), sizes(3, 8), sizes(8, 8)], [vec![], vec![3], vec![8]]);
+        assert_eq!([sizes(9, 8), sizes(17, 8)], [vec![4, 5], vec![5, 6, 6]]);
+        assert_eq!([sizes(7, 5), sizes(11, 5)], [vec![5], vec![5, 5]], "the rest get byes");
     }
 
     #[test]

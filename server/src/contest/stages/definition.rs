@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tenhertz_shared::{game::Seating, wire::Join};
+use tenhertz_shared::{
+    game::{Plan, Seating},
+    wire::Join,
+};
 use tracing::info;
 
 use super::Stages;
@@ -140,8 +143,8 @@ impl Stages {
 
     pub(super) fn check_entrants(&self, stage: &Stage, all: &[Entrant]) -> Result<(), HttpError> {
         let count = all.iter().filter(|entrant| entrant.void_reason.is_none()).count();
-        let seating = request(stage, &self.services.games)?.plan.seating;
-        let (least, bots) = (group_size(stage, seating).least(), count * opponents(stage));
+        let plan = request(stage, &self.services.games)?.plan;
+        let (least, bots) = (group_size(stage, &plan).least(), count * opponents(stage));
         let most = MOST_ENTRANTS.min(MOST_RESULTS / stage.rounds as usize);
         let Stage { name, rounds, .. } = stage;
         Err(bad(if count < least {
@@ -226,10 +229,10 @@ pub(super) fn request(stage: &Stage, games: &Games) -> Result<JoinRequest, HttpE
 }
 
 /// How many entrants play in one match.
-pub(super) fn group_size(stage: &Stage, seating: Seating) -> GroupSize {
+pub(super) fn group_size(stage: &Stage, plan: &Plan) -> GroupSize {
     match stage.against {
         Some(_) => GroupSize::Exactly(1),
-        None => GroupSize::of(seating, stage.seats as usize),
+        None => GroupSize::of(plan, stage.seats as usize),
     }
 }
 

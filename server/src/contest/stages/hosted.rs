@@ -1,7 +1,7 @@
 //! One round of a hosted stage. Its matches are jobs, and the worker that stores the last of them
 //! counts the round.
 
-use tenhertz_shared::game::Seating;
+use tenhertz_shared::game::Plan;
 use tracing::info;
 
 use super::{
@@ -13,11 +13,7 @@ use crate::storage::{Entrant, JobKind, JobSeat, NewJob, Stage, StoreError};
 
 impl Stages {
     /// Queues the round after those that `stage` has played, unless that is done already.
-    pub(super) async fn queue_round(
-        &self,
-        stage: &Stage,
-        seating: Seating,
-    ) -> Result<(), StoreError> {
+    pub(super) async fn queue_round(&self, stage: &Stage, plan: &Plan) -> Result<(), StoreError> {
         if self.store.is_round_queued(stage).await? {
             return Ok(());
         }
@@ -27,7 +23,7 @@ impl Stages {
         let results = self.results(stage).await?;
         let versions = Vec::from_iter(results.entrants.iter().map(version_of));
         let is_present = |entrant: usize| versions[entrant].is_some();
-        let draw = draw_round(stage, &results, group_size(stage, seating), is_present).await;
+        let draw = draw_round(stage, &results, group_size(stage, plan), is_present).await;
 
         let round = stage.played + 1;
         let seed = self.house.seed_of(&format!("{} {round}", stage.name));

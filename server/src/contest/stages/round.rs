@@ -35,7 +35,7 @@ impl Stages {
         lobby: &Lobby,
         give_up: &CancellationToken,
     ) -> Result<(), StoreError> {
-        let size = group_size(stage, lobby.plan.seating);
+        let size = group_size(stage, &lobby.plan);
         let gathered = give_up.run_until_cancelled(self.gather(stage, lobby, size)).await;
         let Some((results, present)) = gathered.transpose()? else { return Ok(()) };
         if present.is_empty() || !self.store.set_next_round(stage, None).await? {

@@ -52,7 +52,7 @@ impl Stages {
                 self.start_on_time(&stage).await?;
             } else if let Some(lobby) = self.lobby(&stage).await? {
                 match stage.hosted {
-                    true => self.queue_round(&stage, lobby.plan.seating).await?,
+                    true => self.queue_round(&stage, &lobby.plan).await?,
                     false => running.push((stage, lobby)),
                 }
             }
