@@ -3,13 +3,13 @@
 use schemars::{Schema, SchemaGenerator};
 
 use super::{
-    ALREADY_OPEN, Action, Cell, Event, FLAGGED, FirstClick, GAME_OVER, Grid, Layout, NOT_FLAGGED,
-    OFF_BOARD, Options, Picture, Setup, State, View, WatchView,
+    ALREADY_OPEN, Action, Cell, Content, Event, FLAGGED, FirstClick, GAME_OVER, Grid, Layout,
+    NOT_FLAGGED, OFF_BOARD, Options, Picture, Setup, State, View, WatchView,
 };
 use crate::{
     game::{
         BadOptions, Game, Info, Input, Opening, Outcome, Placing, Plan, Refusal, Rules, Seat,
-        Seating, Tick, Turn,
+        Seating, Stat, Tick, Turn,
     },
     options,
 };
@@ -78,6 +78,7 @@ impl Rules for Minesweeper {
             turn_ticks,
             deadline: opening.tick.saturating_add(turn_ticks),
             ever_flagged: vec![false; layout.rows() * layout.cols()],
+            clicks: 0,
             forfeit: false,
         })
     }
@@ -104,6 +105,8 @@ pub struct Match {
     turn_ticks: Tick,
     deadline: Tick,
     ever_flagged: Vec<bool>,
+    /// The cells that the player has opened by naming them, a mine included.
+    clicks: i64,
     forfeit: bool,
 }
 
@@ -131,7 +134,7 @@ impl Match {
             }
         };
         let apply = |&cell: &Cell| match action {
-            Action::Open { .. } => self.grid.open(cell, &mut report).map(drop),
+            Action::Open { .. } => self.grid.open(cell, &mut report).map(|_| self.clicks += 1),
             Action::Flag { .. } => self.grid.set_flag(cell, true, &mut report),
             Action::Unflag { .. } => self.grid.set_flag(cell, false, &mut report),
         };
@@ -176,6 +179,22 @@ impl Game for Match {
     fn placings(&self) -> Vec<Placing> {
         let (score, won) = (self.grid.opened() as i64, self.grid.state() == State::Won);
         vec![Placing { seat: PLAYER, rank: 1, score, won, forfeit: self.forfeit }]
+    }
+
+    fn stats(&self, _: Seat) -> Vec<Stat> {
+        let mines_hit = i64::from(self.grid.exploded().is_some());
+        let safe_clicks = self.clicks - mines_hit;
+        let flagged = |on_mine: bool| {
+            let squares = self.grid.iter().zip(&self.ever_flagged).filter(|(_, flagged)| **flagged);
+            squares.filter(|((_, it), _)| (it.content == Content::Mine) == on_mine).count() as i64
+        };
+        vec![
+            Stat::new("points_from_clicks", safe_clicks),
+            Stat::new("points_from_regions", self.grid.opened() as i64 - safe_clicks),
+            Stat::new("mines_hit", mines_hit),
+            Stat::new("mines_flagged", flagged(true)),
+            Stat::new("safe_cells_flagged", flagged(false)),
+        ]
     }
 
     fn frame(&mut self) -> Picture {

@@ -190,3 +190,25 @@ fn cells_open_in_order_up_to_a_mine_which_only_the_admin_saw() {
     assert_eq!(end.board.concat().matches('*').count(), 10);
     assert!(!game.placings()[0].forfeit);
 }
+
+#[test]
+fn stats_split_the_score_and_judge_the_flags() {
+    let mut game = start(3);
+    act(&mut game, 1, "open", &[(4, 4)]).unwrap();
+    let grid = game.frame().0;
+    let mines = Vec::from_iter(mines(&grid));
+    let is_hidden =
+        |square: Square| square.cover == Cover::Closed && square.content != Content::Mine;
+    let safe = Vec::from_iter(grid.iter().filter(|(_, it)| is_hidden(*it)).map(|(cell, _)| cell));
+    act(&mut game, 2, "flag", &[mines[0], mines[1], safe[0]]).unwrap();
+    act(&mut game, 3, "open", &[(4, 4), safe[1], mines[2]]).unwrap();
+    let stats = Vec::from_iter(game.stats(Seat(0)).iter().map(|it| (it.name, it.value)));
+    let expected = [
+        ("points_from_clicks", 2),
+        ("points_from_regions", game.placings()[0].score - 2),
+        ("mines_hit", 1),
+        ("mines_flagged", 2),
+        ("safe_cells_flagged", 1),
+    ];
+    assert_eq!(stats, expected);
+}

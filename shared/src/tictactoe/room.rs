@@ -11,7 +11,7 @@ use super::{
 use crate::{
     game::{
         BadOptions, Game, Info, Input, Opening, Outcome, Placing, Plan, Refusal, Rules, Seat,
-        Seating, Tick, Turn,
+        Seating, Stat, Tick, Turn,
     },
     options,
 };
@@ -69,7 +69,8 @@ impl Rules for TicTacToe {
         let board = Board::new(setup.size, setup.players)?
             .with_random_starter(&mut ChaCha8Rng::seed_from_u64(opening.seed));
         let deadline = opening.tick.saturating_add(setup.turn_ticks);
-        Ok(Match { setup, board, deadline, last: None, forfeits: Vec::new() })
+        let (starter, misses) = (board.to_move(), Default::default());
+        Ok(Match { setup, board, deadline, last: None, forfeits: Vec::new(), starter, misses })
     }
 
     fn world(&self) {}
@@ -96,6 +97,28 @@ pub struct Match {
     last: Option<Cell>,
     /// Earliest first.
     forfeits: Vec<Seat>,
+    starter: Option<Seat>,
+    /// By seat.
+    misses: [Misses; MARKS.len()],
+}
+
+/// The moves of one seat that overlooked a line with one cell to go.
+#[derive(Clone, Copy, Debug, Default)]
+struct Misses {
+    wins: i64,
+    blocks: i64,
+}
+
+impl Misses {
+    /// Counts the move of `seat` that marked `cell` on the board `before`, and left `next` to move.
+    fn count(&mut self, before: Board, seat: Seat, cell: Cell, next: Seat) {
+        let could_win = |who| before.free_cells().any(|free| before.would_win(who, free));
+        if could_win(seat) {
+            self.wins += 1;
+        } else if could_win(next) && !before.would_win(next, cell) {
+            self.blocks += 1;
+        }
+    }
 }
 
 impl Match {
@@ -104,7 +127,10 @@ impl Match {
         if self.board.to_move().is_some_and(|to_move| to_move != seat || mover != Some(seat)) {
             return Err(NOT_YOUR_TURN);
         }
-        self.board.play(cell)?;
+        let before = self.board;
+        if let Status::ToMove(next) = self.board.play(cell)? {
+            self.misses[seat.index()].count(before, seat, cell, next);
+        }
         self.last = Some(cell);
         Ok(())
     }
@@ -168,6 +194,19 @@ impl Game for Match {
         let mut placings: Vec<_> = self.board.seats().map(|seat| self.placing(seat)).collect();
         placings.sort_by_key(|placing| placing.rank);
         placings
+    }
+
+    fn stats(&self, seat: Seat) -> Vec<Stat> {
+        let size = self.board.size();
+        let cells = (0..size).flat_map(|row| (0..size).map(move |col| (row, col)));
+        let marks = cells.filter(|&cell| self.board.owner(cell) == Some(seat)).count();
+        let misses = self.misses.get(seat.index()).copied().unwrap_or_default();
+        vec![
+            Stat::new("moved_first", i64::from(self.starter == Some(seat))),
+            Stat::new("marks", marks as i64),
+            Stat::new("wins_missed", misses.wins),
+            Stat::new("blocks_missed", misses.blocks),
+        ]
     }
 
     fn frame(&mut self) -> Picture {

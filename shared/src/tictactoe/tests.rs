@@ -145,3 +145,23 @@ fn two_play_on_around_the_marks_of_a_third_who_left() {
     }
     assert_eq!(ranks(&game), [(seats[1], 1, false), (seats[2], 2, false), (seats[0], 3, true)]);
 }
+
+#[test]
+fn stats_count_the_wins_and_blocks_that_were_missed() {
+    let (mut game, seats) = start(2, 1);
+    // The second player never blocks the top row, and the first takes it only at its second chance.
+    let cells = [(0, 0), (1, 0), (0, 1), (2, 1), (1, 2), (2, 0), (0, 2)];
+    for (turn, (row, col)) in cells.into_iter().enumerate() {
+        assert_eq!(
+            step(&mut game, 101 + turn as Tick, &[mark(seats[turn % 2], row, col)]),
+            [Ok(())]
+        );
+    }
+    let stats = |seat| Vec::from_iter(game.stats(seat).iter().map(|it| (it.name, it.value)));
+    let named = |values: [i64; 4]| {
+        Vec::from_iter(
+            ["moved_first", "marks", "wins_missed", "blocks_missed"].into_iter().zip(values),
+        )
+    };
+    assert_eq!([stats(seats[0]), stats(seats[1])], [named([1, 4, 1, 0]), named([0, 3, 0, 2])]);
+}
