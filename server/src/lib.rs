@@ -30,7 +30,10 @@ pub use cli::main;
 /// What this package's own tests and benchmarks reach into. It may change in any release.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::{app::Server, config::Config, games::Games, net::Socket, storage::Store};
+    pub use crate::{
+        app::Server, base::sequential::PairedTest, config::Config, games::Games, net::Socket,
+        storage::Store,
+    };
 
     pub mod parsers {
         pub use crate::{

@@ -1,6 +1,7 @@
 //! `tenhertz match`.
 
 use std::{
+    fs::File,
     io::{self, Write},
     num::NonZeroUsize,
     path::{Path, PathBuf},
@@ -10,9 +11,10 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use futures::future::select;
-use tenhertz_shared::wire::Join;
+use tenhertz_sdk::bots;
+use tenhertz_shared::{game::Plan, wire::Join};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -23,11 +25,12 @@ use crate::{
     },
     config::Config,
     games::{Games, worlds},
-    matches::{self, Schedule, Terminal, Tournament},
+    matches::{
+        self, BOTS_MAX, Contender, PLAYER_ROWS_MAX, Schedule, Terminal, TooFewBots, Tournament,
+    },
     protocol::parse,
 };
 
-const BOTS_MAX: usize = 100;
 /// What a shell reports for a command that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
 /// With --logs, how much of a bot's output is kept for each game.
@@ -38,11 +41,15 @@ pub(super) struct Args {
     /// The game to play, such as rogue, tictactoe or minesweeper
     game: String,
 
-    /// A bundled bot's name, a command line in quotes, such as "python3 bot.py", or sandbox:PATH to play a submission as a server would
+    /// A bundled bot's name, a command line in quotes, such as "python3 bot.py", or sandbox:PATH to play a submission as a server would; "advanced*20" is 20 copies
     #[arg(value_name = "BOT", required = true)]
     bots: Vec<String>,
 
-    /// Games in all; in a solo game, boards for each bot [default: 20 of rogue, 100 of others]
+    /// Test two versions, NEW and OLD: each plays the same games against these bots, until one is clearly better. In a solo game, name none
+    #[arg(long, value_name = "BOT", num_args = 0.., conflicts_with = "seats")]
+    field: Option<Vec<String>>,
+
+    /// Games in all; in a solo game, boards for each bot; with --field, the most for each version [default: 20 of rogue, 100 of others, 1000 with --field]
     #[arg(long, value_name = "N", value_parser = flags::count(1, 100_000_000))]
     games: Option<usize>,
 
@@ -62,9 +69,17 @@ pub(super) struct Args {
     #[arg(long, value_name = "TICKS", default_value_t = 0, value_parser = flags::count(0, 100))]
     lag: usize,
 
-    /// Print the results as one JSON object
+    /// Also print what each bot did in a game: points by source, idle ticks, refusals and more
+    #[arg(long)]
+    stats: bool,
+
+    /// Print the results as one JSON object, with a row for each game
     #[arg(long)]
     json: bool,
+
+    /// Write each game's results to this file, a line for each player
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
 
     /// Save a replay of each game in this folder
     #[arg(long, value_name = "DIR")]
@@ -121,15 +136,24 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let jobs = if args.debug { 1 } else { args.jobs.unwrap_or(cores) };
     let jobs = tournament.jobs_within_file_limit(jobs)?;
+    // A file that cannot be written is found before the games are played.
+    let cannot_write = |path: &Path| format!("cannot write {}", path.display());
+    let create = |path| File::create(path).map(|it| (path, it)).with_context(|| cannot_write(path));
+    let csv = args.csv.as_deref().map(create).transpose()?;
     let terminal = Terminal::new(&tournament, args.debug);
     let (results, outcome) = tournament.run(jobs, &terminal, &on_signal()?);
     terminal.finish();
 
+    let written = csv
+        .map_or(Ok(()), |(path, file)| results.write_csv(file).with_context(|| cannot_write(path)));
     if outcome.is_ok() || results.games > 0 {
-        let text = if args.json { serde_json::to_string(&results)? } else { results.to_string() };
+        let text = match args.json {
+            true => serde_json::to_string(&results)?,
+            false => results.text(args.stats).to_string(),
+        };
         writeln!(io::stdout(), "{}", text.trim_end())?;
     }
-    outcome?;
+    outcome.and(written)?;
     ensure!(
         results.interrupted || !results.no_bot_started(),
         "no bot started, so nothing was played"
@@ -141,7 +165,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn arrange(args: &Args) -> anyhow::Result<Tournament> {
-    ensure!(args.bots.len() <= BOTS_MAX, "at most {BOTS_MAX} bots can play");
+    if args.field.is_some() && args.bots.len() != 2 {
+        bail!("before --field, name two versions: tenhertz match GAME NEW OLD --field BOT...");
+    }
     let loaded = args.world.load();
     super::check::print_warnings(&loaded);
     let games = Games::in_world(loaded.world?, Config::from_flags([])?.round);
@@ -158,17 +184,21 @@ fn arrange(args: &Args) -> anyhow::Result<Tournament> {
     };
     let mut runtimes = Vec::new();
     let load = |path: &Path| load_program(path, &args.runtime, &mut runtimes);
-    let contenders = matches::resolve(&args.game, &args.bots, options, load)?;
-    // A short seed is easy to type again.
-    let seed = args.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)?;
-    let mut schedule = Schedule::new(request.plan.seating, contenders.len(), args.games, seed)?;
-    if let Some(seats) = args.seats {
-        schedule = schedule.in_groups(seats)?;
+    let names = Vec::from_iter(args.bots.iter().chain(args.field.iter().flatten()).cloned());
+    let contenders = matches::resolve(&args.game, &names, options, load)?;
+    if let Some(Contender { name, .. }) = contenders.iter().find(|it| it.has_unclear_count()) {
+        note(format!(
+            "in {name:?}, the `*` is part of an argument; for copies, put a space before it"
+        ));
     }
+    let schedule = schedule(args, &request.plan, &contenders)?;
     if schedule.is_round_robin() && !schedule.games.is_multiple_of(schedule.cycle()) {
-        let cycle = schedule.cycle();
-        let _ =
-            writeln!(io::stderr(), "note: all meet equally only in a multiple of {cycle} games");
+        note(format!("all meet equally only in a multiple of {} games", schedule.cycle()));
+    }
+    let wants_rows = args.json || args.csv.is_some();
+    let rows = if wants_rows { PLAYER_ROWS_MAX / schedule.seats_per_game() } else { 0 };
+    if wants_rows && rows < schedule.games {
+        note(format!("only the first {rows} games get rows; the totals count every game"));
     }
     for folder in args.replays.iter().chain(&args.logs) {
         std::fs::create_dir_all(folder)
@@ -184,7 +214,33 @@ fn arrange(args: &Args) -> anyhow::Result<Tournament> {
         replays: args.replays.clone(),
         logs: args.logs.clone(),
         sandbox: sandbox_settings(args),
+        rows,
     })
+}
+
+fn schedule(args: &Args, plan: &Plan, contenders: &[Contender]) -> anyhow::Result<Schedule> {
+    // A short seed is easy to type again.
+    let seed = args.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)?;
+    let schedule = if args.field.is_some() {
+        let copies = [0, 1].map(|bot| contenders.iter().filter(|it| it.bot == bot).count());
+        Schedule::paired(plan, copies, contenders.len(), args.games, seed)
+    } else {
+        Schedule::new(plan, contenders.len(), args.seats, args.games, seed)
+    };
+    schedule.map_err(|error| {
+        let suits = |bot: &&bots::Entry| bot.game == args.game && bot.house;
+        match (error.downcast_ref(), bots::catalog().iter().rfind(suits).map(|bot| bot.name)) {
+            (Some(TooFewBots { missing: 1, .. }), Some(bot)) => anyhow!("{error}: add {bot}"),
+            (Some(TooFewBots { missing, .. }), Some(bot)) => {
+                anyhow!("{error}: add \"{bot}*{missing}\" for {missing} copies of a bundled bot")
+            }
+            _ => error,
+        }
+    })
+}
+
+fn note(text: String) {
+    let _ = writeln!(io::stderr(), "note: {text}");
 }
 
 fn sandbox_settings(args: &Args) -> sandbox::Settings {

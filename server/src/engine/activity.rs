@@ -57,6 +57,7 @@ impl ActivityCounter {
             round_trip_ms: round_trip.ms(),
         };
         let moves_needed = round_ticks.map_or(1, |ticks| ticks.div_ceil(TICKS_PER_MOVE));
-        Activity { timing, played: self.moves >= moves_needed }
+        let idle_ticks = self.asked.saturating_sub(self.moves);
+        Activity { timing, played: self.moves >= moves_needed, idle_ticks }
     }
 }

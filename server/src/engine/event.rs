@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use tenhertz_shared::{
-    game::{AnyAction, AnyRules, Frame, Input, Opening, Placing, Plan, Seat, Seating, Tick, Turn},
+    game::{
+        AnyAction, AnyRules, Frame, Input, Opening, Placing, Plan, Seat, Seating, Stat, Tick, Turn,
+    },
     wire::{ActResult, ErrorMessage, Standing, Waiting},
 };
 
@@ -128,6 +130,8 @@ pub struct Finished {
     pub players: Vec<PlayerId>,
     /// By seat.
     pub(crate) activity: Vec<Activity>,
+    /// The game's own figures, by seat.
+    pub(crate) stats: Vec<Vec<Stat>>,
     /// Whether it was ended well before its time.
     pub cut_short: bool,
 }
@@ -138,6 +142,8 @@ pub(crate) struct Activity {
     pub timing: Timing,
     /// Whether it made enough moves to count as an opponent.
     pub played: bool,
+    /// The ticks that wanted an action, and got a pass, a refused action or none.
+    pub idle_ticks: u64,
 }
 
 impl Finished {

@@ -238,6 +238,7 @@ impl Match {
             placings: self.game.placings(),
             players: told.map(|seat| seat.member.id).collect(),
             activity: self.seats.iter().map(activity).collect(),
+            stats: (0..self.seats.len()).map(|index| self.game.stats(Seat::at(index))).collect(),
             cut_short: !self.game.is_over() && !is_nearly_whole,
         }
     }

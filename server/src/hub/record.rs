@@ -12,7 +12,7 @@ pub(crate) fn match_record(finished: &Finished, started_ms: u64) -> MatchRecord 
     let (info, roster) = (&finished.last.info, &finished.last.roster);
     let seats = finished.placings.iter().map(|&placing| {
         let who = (*roster[placing.seat.index()].who).clone();
-        let Activity { timing, played } = finished.activity[placing.seat.index()];
+        let Activity { timing, played, .. } = finished.activity[placing.seat.index()];
         let unrated = finished.unrated(placing.seat);
         SeatRecord { who, placing, unrated, played, timing, version: None }
     });

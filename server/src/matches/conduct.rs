@@ -11,7 +11,7 @@ pub(crate) struct Conduct {
     /// Whether it ever joined.
     #[serde(skip)]
     pub started: bool,
-    actions: u64,
+    pub actions: u64,
     /// By reason.
     refused: BTreeMap<String, Refused>,
 }
@@ -43,6 +43,15 @@ impl Conduct {
         for (reason, Refused { count, message }) in &other.refused {
             self.add_refused(reason, *count, message);
         }
+    }
+
+    /// Each reason for which an action of it was refused.
+    pub fn reasons(&self) -> impl Iterator<Item = &str> {
+        self.refused.keys().map(String::as_str)
+    }
+
+    pub fn refused_as(&self, reason: &str) -> u64 {
+        self.refused.get(reason).map_or(0, |refused| refused.count)
     }
 
     fn add_refused(&mut self, reason: &str, count: u64, message: &str) {

@@ -2,21 +2,26 @@
 
 use std::{path::Path, sync::Arc};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use tenhertz_sdk::bots;
 
-use super::command_line;
+use super::{command_line, copies};
 use crate::{
     base::Identity,
     bots::{BotCommand, BotKind, ProcessOptions, sandbox::Program},
 };
 
+/// Every copy counts.
+pub(crate) const BOTS_MAX: usize = 100;
 const LABEL_CHARS_MAX: usize = 20;
-const SANDBOX_PREFIX: &str = "sandbox:";
+pub(super) const SANDBOX_PREFIX: &str = "sandbox:";
 
+/// One player of a tournament.
 pub(crate) struct Contender {
     /// As it was given.
     pub name: String,
+    /// Which of the given names it comes from. Copies share this, and are pooled in the results.
+    pub bot: usize,
     /// Inside the games and replays, its name is short, plain, and unlike the others'.
     pub who: Identity,
     pub kind: BotKind,
@@ -25,18 +30,31 @@ pub(crate) struct Contender {
 }
 
 impl Contender {
-    /// How it is shown beside `all`. Bots whose names in the replays had to be numbered are told
-    /// apart by those names.
-    pub fn title(&self, all: &[Self]) -> String {
-        let (name, label) = (self.name.replace(char::is_control, " "), &self.who.name);
-        let has_namesake = all.iter().filter(|other| other.stem == self.stem).count() > 1;
-        match self.kind {
-            BotKind::Bundled(_) => label.clone(),
-            _ if has_namesake || *label != self.stem => {
-                format!("{name} ({label})")
+    /// The copies of each bot that was named.
+    pub fn by_bot(all: &[Self]) -> impl Iterator<Item = &[Self]> {
+        all.chunk_by(|one, next| one.bot == next.bot)
+    }
+
+    /// How each bot that was named is shown. Bots whose names in the replays had to be numbered
+    /// are told apart by those names.
+    pub fn titles(all: &[Self]) -> impl Iterator<Item = String> {
+        Self::by_bot(all).map(|copies| {
+            let Self { name, bot, who: Identity { name: label, .. }, kind, stem } = &copies[0];
+            let name = name.replace(char::is_control, " ");
+            let has_namesake = all.iter().any(|other| other.bot != *bot && other.stem == *stem);
+            match kind {
+                BotKind::Bundled(_) if copies.len() == 1 => label.clone(),
+                _ if has_namesake || label != stem => format!("{name} ({label})"),
+                _ => name,
             }
-            _ => name,
-        }
+        })
+    }
+
+    /// Whether its name ends in a `*N` that was left to its command as part of an argument.
+    pub fn has_unclear_count(&self) -> bool {
+        let BotKind::Command(command) = &self.kind else { return false };
+        copies::suffix(&self.name).is_some()
+            && command.argv.last().is_some_and(|word| copies::suffix(word).is_some())
     }
 }
 
@@ -51,10 +69,17 @@ pub(crate) fn resolve(
     let bundled = bots::catalog().iter().filter(|bot| bot.game == game).map(|bot| bot.name);
     let bundled: Vec<_> = bundled.collect();
     let mut contenders: Vec<Contender> = Vec::new();
-    for name in names {
+    for (bot, given) in names.iter().enumerate() {
+        let (name, copies) = copies::split(given, &bundled);
+        ensure!(copies > 0, "{given:?} asks for no copies; the number after `*` is at least 1");
+        ensure!(
+            copies <= BOTS_MAX - contenders.len(),
+            "at most {BOTS_MAX} bots can play, counting every copy"
+        );
         let path = name.strip_prefix(SANDBOX_PREFIX).map(Path::new);
         let program = path.map(&mut load).transpose().with_context(|| format!("{name:?}"))?;
-        let is_command = path.is_none() && !bundled.contains(&name.as_str());
+        let program = program.map(Arc::new);
+        let is_command = path.is_none() && !bundled.contains(&name);
         let argv = is_command.then(|| command_line::parse(name)).transpose();
         let argv = argv.with_context(|| {
             format!(
@@ -62,28 +87,32 @@ pub(crate) fn resolve(
                 bundled.join(", ")
             )
         })?;
-        let stem = path.or(argv.as_deref().map(main_file)).map_or_else(|| name.clone(), stem);
-        let numbered = (2..).map(|n| format!("{stem}-{n}"));
-        let mut labels = std::iter::once(stem.clone()).chain(numbered);
-        let label = labels.find(|label| contenders.iter().all(|other| other.who.name != *label));
-        let label = label.expect("the numbers do not run out");
-        // A kill scores as it does live: a bundled bot is the house's, and any other an account's.
-        let account = Identity::of_account(contenders.len() as i64 + 1, label.clone());
-        let (who, kind) = match (program, argv) {
-            (Some(program), _) => (account, BotKind::Sandbox(Arc::new(program))),
-            (_, Some(argv)) => {
-                (account, BotKind::Command(Arc::new(BotCommand::new(argv, label.clone(), options))))
-            }
-            _ => (Identity::of_house(name, &label), BotKind::Bundled(name.clone())),
-        };
-        contenders.push(Contender {
-            name: name.clone(),
-            who: Identity { name: label, ..who },
-            kind,
-            stem,
-        });
+        let stem = path.or(argv.as_deref().map(main_file)).map_or_else(|| name.into(), stem);
+        for _ in 0..copies {
+            let label = free_label(&stem, &contenders);
+            // A kill scores as it does live: a bundled bot is the house's, and any other an account's.
+            let account = Identity::of_account(contenders.len() as i64 + 1, label.clone());
+            let (who, kind) = match (program.clone(), argv.clone()) {
+                (Some(program), _) => (account, BotKind::Sandbox(program)),
+                (_, Some(argv)) => {
+                    let command = BotCommand::new(argv, label.clone(), options);
+                    (account, BotKind::Command(Arc::new(command)))
+                }
+                _ => (Identity::of_house(name, &label), BotKind::Bundled(name.into())),
+            };
+            let who = Identity { name: label, ..who };
+            contenders.push(Contender { name: given.clone(), bot, who, kind, stem: stem.clone() });
+        }
     }
     Ok(contenders)
+}
+
+/// `stem`, with a number if one of `others` has that name.
+fn free_label(stem: &str, others: &[Contender]) -> String {
+    let numbered = (2..).map(|n| format!("{stem}-{n}"));
+    let mut labels = std::iter::once(stem.to_owned()).chain(numbered);
+    let label = labels.find(|label| others.iter().all(|other| other.who.name != *label));
+    label.expect("the numbers do not run out")
 }
 
 /// The first argument that is a file, or else the program.

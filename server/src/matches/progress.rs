@@ -10,7 +10,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
-use super::{Tournament, runner::Incident};
+use super::{Contender, Tournament, runner::Incident};
 
 /// A bot that fails mostly fails in the same way, so only its first few forfeits are shown, and its
 /// first few different mistakes.
@@ -19,7 +19,7 @@ const INCIDENTS_SHOWN: usize = 3;
 /// Any thread may tell it of a game. The bar appears only on a terminal.
 pub(crate) struct Terminal {
     bar: ProgressBar,
-    /// By contender.
+    /// By bot, with all its copies.
     bots: Vec<Mutex<Shown>>,
     replay_renamed: Once,
 }
@@ -43,7 +43,7 @@ impl Terminal {
         };
         bar.set_style(style.expect("the template is valid"));
         bar.tick();
-        let titles = contenders.iter().map(|contender| contender.title(contenders));
+        let titles = Contender::titles(contenders);
         let bots =
             titles.map(|title| Shown { title, forfeits: 0, mistakes: BTreeSet::new() }.into());
         Self { bar, bots: bots.collect(), replay_renamed: Once::new() }
@@ -57,9 +57,8 @@ impl Terminal {
         self.bar.inc(1);
     }
 
-    pub(super) fn incident(&self, game: usize, contender: usize, incident: Incident) {
-        let (game, Shown { title, forfeits, mistakes }) =
-            (game + 1, &mut *self.bots[contender].lock());
+    pub(super) fn incident(&self, game: usize, bot: usize, incident: Incident) {
+        let (game, Shown { title, forfeits, mistakes }) = (game + 1, &mut *self.bots[bot].lock());
         match incident {
             Incident::Forfeit(fault) => {
                 *forfeits += 1;

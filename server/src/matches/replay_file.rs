@@ -10,16 +10,16 @@ use anyhow::Context;
 
 use crate::replay::EXTENSION;
 
-/// Saves `replay` in `folder` under `name`. If another game has that name, as it does when a bot
-/// has changed and the seed has not, returns the path that was used instead.
-pub(super) fn save(folder: &Path, name: &str, replay: &[u8]) -> anyhow::Result<Option<PathBuf>> {
+/// Saves `replay` in `folder` under `name`, and returns its path. With it comes whether another game
+/// had that name, as it does when a bot has changed and the seed has not.
+pub(super) fn save(folder: &Path, name: &str, replay: &[u8]) -> anyhow::Result<(PathBuf, bool)> {
     let mut path = folder.join(format!("{name}.{EXTENSION}"));
     let mut run = 1;
     while !claim(&path, replay).with_context(|| format!("cannot write {}", path.display()))? {
         run += 1;
         path = folder.join(format!("{name}.run{run}.{EXTENSION}"));
     }
-    Ok((run > 1).then_some(path))
+    Ok((path, run > 1))
 }
 
 /// Whether `path` now holds `replay`.

@@ -12,7 +12,7 @@ use anyhow::{bail, ensure};
 use futures::future::join_all;
 use tenhertz_shared::game::{AnyRules, Plan, Seat, Tick};
 
-use super::{conduct::Conduct, seated::SeatedBot};
+use super::{conduct::Conduct, seated::SeatedBot, stats::Stats};
 use crate::{
     base::{Identity, Terms, now_ms},
     bots::{Fault, Launcher, Stopwatch, sandbox::Report},
@@ -45,6 +45,8 @@ pub(crate) struct MatchOutcome {
     pub replay: Option<Vec<u8>>,
     /// By seat.
     pub conduct: Vec<Conduct>,
+    /// By seat.
+    pub stats: Vec<Stats>,
     /// By seat. Only a sandboxed bot has one.
     pub reports: Vec<Option<Report>>,
 }
@@ -227,6 +229,12 @@ impl<'a> OfflineMatch<'a> {
         }
         let reports = self.seats.iter_mut().map(|seat| seat.launcher.take_report()).collect();
         let conduct = self.seats.into_iter().map(|seat| seat.conduct).collect();
-        Ok(MatchOutcome { record, replay: self.replay, conduct, reports })
+        Ok(MatchOutcome {
+            record,
+            replay: self.replay,
+            conduct,
+            stats: Stats::of(finished),
+            reports,
+        })
     }
 }

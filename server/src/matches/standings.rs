@@ -8,6 +8,9 @@ use crate::{base::statistics::Sample, storage::RankBy};
 /// equal entrants have equal sums.
 const POINT: i64 = 2 * 232_792_560;
 
+/// A score of 1, so that the mean score of several copies is a whole number of units too.
+const SCORE: i64 = 1024;
+
 /// How one seat finished.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Finish {
@@ -37,8 +40,16 @@ impl Totals {
             0 => POINT * i64::from(won),
             count => POINT * halves.sum::<i64>() / (2 * count),
         });
-        self.scores.add(score);
+        self.scores.add(score.saturating_mul(SCORE));
         self.played += 1;
+    }
+
+    /// Counts as one round the mean of what several copies of a bot got in it. They affect each
+    /// other, so counting each as a round would make the intervals too narrow.
+    pub fn add_mean_of(&mut self, copies: &Self) {
+        self.points.add(copies.points.mean().round() as i64);
+        self.scores.add(copies.scores.mean().round() as i64);
+        *if copies.played > 0 { &mut self.played } else { &mut self.absent } += 1;
     }
 
     pub fn add_absence(&mut self) {
@@ -63,8 +74,11 @@ impl Totals {
         Summary {
             points,
             interval: [low.clamp(0.0, points), high.clamp(points, 1.0)],
-            mean_score: self.scores.mean(),
-            mean_score_interval: self.scores.interval(),
+            mean_score: self.scores.mean() / SCORE as f64,
+            mean_score_interval: self
+                .scores
+                .interval()
+                .map(|ends| ends.map(|end| end / SCORE as f64)),
             played: self.played,
             absent: self.absent,
         }

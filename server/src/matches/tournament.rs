@@ -15,16 +15,18 @@ use std::{
 use anyhow::{Context, anyhow, ensure};
 use futures::future::join_all;
 use parking_lot::Mutex;
-use tenhertz_shared::game::{AnyRules, Plan, Seat, Tick};
+use tenhertz_shared::game::{AnyRules, Placing, Plan, Seat, Tick};
 use tokio_util::sync::CancellationToken;
 
 use super::{
     Contender, Schedule,
     progress::Terminal,
     replay_file,
-    results::{Results, Tally},
+    results::Results,
+    rows::{GameRow, PlayerRow},
     runner::{Incident, MatchOutcome, MatchSpec, run_match},
     schedule::Fixture,
+    tally::Tally,
 };
 use crate::{
     base::{Admission, Terms},
@@ -53,28 +55,47 @@ pub(crate) struct Tournament {
     /// The folder to save the output of each sandboxed bot in.
     pub logs: Option<PathBuf>,
     pub sandbox: sandbox::Settings,
+    /// How many games, from the first, keep their rows in the results.
+    pub rows: usize,
 }
+
+/// A launcher for each contender. In a paired test the field has a set for each version, so that a
+/// bot which keeps state is in the same state for both.
+type Launchers = BTreeMap<(Option<usize>, usize), Launcher>;
+
+/// The matches of one game, with what came of them.
+type Played = Vec<(Fixture, MatchOutcome)>;
 
 /// What the threads of a running tournament share.
 struct Shared<'a> {
     next_batch: AtomicUsize,
     tally: Mutex<Tally>,
+    /// The games of a paired test that finished before an earlier one. It takes them in order, so
+    /// that it stops at the same game on any number of threads.
+    waiting: Mutex<BTreeMap<usize, Played>>,
     progress: &'a Terminal,
     stop: CancellationToken,
 }
 
 impl Tournament {
-    /// Plays on `jobs` threads until all games are over, `stop` is cancelled, or the runner fails.
-    /// The results of the games that finished come back in every case. Every process that it
-    /// started has ended by then.
+    /// Plays on `jobs` threads until all games are over, a paired test is sure, `stop` is cancelled,
+    /// or the runner fails. The results of the games that finished come back in every case. Every
+    /// process that it started has ended by then.
     pub fn run(
         &self,
         jobs: usize,
         progress: &Terminal,
         stop: &CancellationToken,
     ) -> (Results, anyhow::Result<()>) {
-        let tally = Mutex::new(Tally::new(self.contenders.len(), self.schedule.is_solo()));
-        let shared = Shared { next_batch: 0.into(), tally, progress, stop: stop.child_token() };
+        let bots = Contender::by_bot(&self.contenders).count();
+        let (solo, paired) = (self.schedule.is_solo(), self.schedule.is_paired());
+        let shared = Shared {
+            next_batch: 0.into(),
+            tally: Mutex::new(Tally::new(bots, solo, paired, self.rows)),
+            waiting: Mutex::default(),
+            progress,
+            stop: stop.child_token(),
+        };
         let outcome = thread::scope(|scope| {
             let work = || {
                 // An error or a panic here stops the other threads.
@@ -102,7 +123,8 @@ impl Tournament {
     /// bots would seem never to connect.
     pub fn jobs_within_file_limit(&self, jobs: usize) -> anyhow::Result<usize> {
         let has_sandbox = self.contenders.iter().any(|it| matches!(it.kind, BotKind::Sandbox(_)));
-        let for_each_job = FILES_PER_BOT * (self.commands() as u64 + u64::from(has_sandbox) + 1);
+        let processes = self.commands() as u64 * if self.schedule.is_paired() { 2 } else { 1 };
+        let for_each_job = FILES_PER_BOT * (processes + u64::from(has_sandbox) + 1);
         let wanted = FILES_SPARE + for_each_job * jobs as u64;
         let limit = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted).min(wanted);
         let (possible, least) =
@@ -119,6 +141,7 @@ impl Tournament {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let sandbox = Sandbox::new(self.sandbox.clone());
         while !shared.stop.is_cancelled()
+            && !shared.tally.lock().is_decided()
             && let index = shared.next_batch.fetch_add(1, Ordering::Relaxed)
             && let Some(batch) = self.schedule.batch(index, self.commands() > 0)
         {
@@ -138,33 +161,27 @@ impl Tournament {
     async fn play_batch(
         &self,
         batch: Range<usize>,
-        launchers: &mut BTreeMap<usize, Launcher>,
+        launchers: &mut Launchers,
         sandbox: &Sandbox,
         shared: &Shared<'_>,
     ) -> anyhow::Result<()> {
-        for game in batch {
-            let (mut entries, mut all_reports, mut saved) = (Vec::new(), Vec::new(), Ok(()));
+        for game in batch.take_while(|_| !shared.tally.lock().is_decided()) {
+            let mut played = Vec::new();
             for fixture in self.schedule.fixtures(game) {
-                let played = self.play(&fixture, launchers, sandbox, shared.progress).await;
-                let MatchOutcome { record, replay, conduct, reports } =
-                    played.with_context(|| format!("game {}", game + 1))?;
-                saved = saved.and_then(|()| self.save(&fixture, replay, shared.progress));
-                for (&(who, _), report) in fixture.seats.iter().zip(reports) {
-                    let Some(report) = report else { continue };
-                    saved = saved.and_then(|()| self.save_log(game, who, &report));
-                    all_reports.push((who, report));
-                }
-                let seats = record.seats.iter().map(|seat| {
-                    let (placing, index) = (seat.placing, seat.placing.seat.index());
-                    (fixture.seats[index].0, placing, conduct[index].clone())
-                });
-                entries.push(seats.collect());
+                let outcome = self.play(&fixture, launchers, sandbox, shared.progress).await;
+                played.push((fixture, outcome.with_context(|| format!("game {}", game + 1))?));
             }
-            // A game counts even if its replay could not be saved.
-            shared.tally.lock().add(&entries);
-            all_reports.iter().for_each(|(who, report)| shared.tally.lock().add_fuel(*who, report));
-            shared.progress.finished_game();
-            saved?;
+            if !self.schedule.is_paired() {
+                self.count(game, played, shared)?;
+                continue;
+            }
+            let mut waiting = shared.waiting.lock();
+            waiting.insert(game, played);
+            while let Some(next) = { shared.tally.lock().next_wanted() }
+                && let Some(played) = waiting.remove(&next)
+            {
+                self.count(next, played, shared)?;
+            }
         }
         Ok(())
     }
@@ -172,47 +189,86 @@ impl Tournament {
     async fn play(
         &self,
         fixture: &Fixture,
-        launchers: &mut BTreeMap<usize, Launcher>,
+        launchers: &mut Launchers,
         sandbox: &Sandbox,
         progress: &Terminal,
     ) -> anyhow::Result<MatchOutcome> {
-        for &(who, _) in &fixture.seats {
-            if let Entry::Vacant(entry) = launchers.entry(who) {
+        let keys = fixture.seats.iter().map(|&(who, _)| (fixture.version, who));
+        for key @ (_, who) in keys.clone() {
+            if let Entry::Vacant(entry) = launchers.entry(key) {
                 let (kind, game) = (&self.contenders[who].kind, self.rules.info().name);
                 entry.insert(Launcher::new(kind, &self.games, game, sandbox).await?);
             }
         }
         let mut idle: BTreeMap<_, _> = launchers.iter_mut().collect();
-        let seated = fixture.seats.iter().filter_map(|(who, _)| idle.remove(who)).collect();
+        let seated = keys.filter_map(|key| idle.remove(&key)).collect();
         let on_incident = |seat: Seat, incident: Incident| {
-            progress.incident(fixture.game, fixture.seats[seat.index()].0, incident)
+            let bot = self.contenders[fixture.seats[seat.index()].0].bot;
+            progress.incident(fixture.game, bot, incident)
         };
         run_match(self.spec(fixture), seated, &on_incident).await
     }
 
+    /// Saves a game's files and adds it to the tally. It counts even if a file cannot be saved.
+    fn count(&self, game: usize, played: Played, shared: &Shared) -> anyhow::Result<()> {
+        let (mut players, mut saved) = (Vec::new(), Ok(()));
+        for (index, (fixture, outcome)) in played.into_iter().enumerate() {
+            let MatchOutcome { record, replay, conduct, stats, reports } = outcome;
+            let mut path = None;
+            saved = saved
+                .and_then(|()| self.save(&fixture, replay, shared.progress).map(|it| path = it));
+            for (&(who, _), report) in fixture.seats.iter().zip(reports) {
+                let Some(report) = report else { continue };
+                saved = saved.and_then(|()| self.save_log(&fixture, who, &report));
+                shared.tally.lock().add_fuel(self.contenders[who].bot, &report);
+            }
+            players.extend(record.seats.iter().map(|seat| {
+                let Placing { seat, rank, score, won, forfeit, .. } = seat.placing;
+                PlayerRow {
+                    bot: self.contenders[fixture.seats[seat.index()].0].bot,
+                    group: index + 1,
+                    seat,
+                    rank,
+                    score,
+                    won,
+                    forfeit,
+                    stats: stats[seat.index()].clone(),
+                    conduct: conduct[seat.index()].clone(),
+                    replay: path.as_ref().map(|path| path.display().to_string()),
+                }
+            }));
+        }
+        shared.tally.lock().add(GameRow { game: game + 1, players });
+        shared.progress.finished_game();
+        saved
+    }
+
+    /// Returns where the replay was saved, if it was.
     fn save(
         &self,
         fixture: &Fixture,
         replay: Option<Vec<u8>>,
         progress: &Terminal,
-    ) -> anyhow::Result<()> {
-        match (&self.replays, replay) {
-            (Some(folder), Some(replay)) => {
-                let other_path = replay_file::save(folder, &self.replay_name(fixture), &replay)?;
-                other_path.inspect(|path| progress.replay_renamed(path));
-            }
-            (Some(_), None) => progress.replay_lost(fixture.game),
-            (None, _) => {}
+    ) -> anyhow::Result<Option<PathBuf>> {
+        let Some(folder) = &self.replays else { return Ok(None) };
+        let Some(replay) = replay else {
+            progress.replay_lost(fixture.game);
+            return Ok(None);
+        };
+        let seated = fixture.seats.iter().map(|(who, _)| *who).take(3).collect();
+        let name = self.file_name(fixture, fixture.version.map_or(seated, |version| vec![version]));
+        let (path, is_renamed) = replay_file::save(folder, &name, &replay)?;
+        if is_renamed {
+            progress.replay_renamed(&path);
         }
-        Ok(())
+        Ok(Some(path))
     }
 
-    /// Such as `rogue-7-0012-mybot.log`. It replaces an earlier run's.
-    fn save_log(&self, game: usize, who: usize, report: &Report) -> anyhow::Result<()> {
+    /// It replaces an earlier run's.
+    fn save_log(&self, fixture: &Fixture, who: usize, report: &Report) -> anyhow::Result<()> {
         let Some(folder) = &self.logs else { return Ok(()) };
-        let (name, seed) = (self.rules.info().name, self.schedule.seed);
-        let bot = &self.contenders[who].who.name;
-        let path = folder.join(format!("{name}-{seed}-{:04}-{bot}.log", game + 1));
+        let bots = fixture.version.filter(|version| *version != who).into_iter().chain([who]);
+        let path = folder.join(self.file_name(fixture, bots.collect()) + ".log");
         fs::write(&path, &report.output).with_context(|| format!("cannot write {}", path.display()))
     }
 
@@ -231,11 +287,10 @@ impl Tournament {
         }
     }
 
-    /// Such as `rogue-7-0012-simple-advanced`: the game, the seed, its number and its first seats.
-    fn replay_name(&self, fixture: &Fixture) -> String {
+    /// Such as `rogue-7-0012-simple-advanced`: the game, the seed, its number and these contenders.
+    fn file_name(&self, fixture: &Fixture, contenders: Vec<usize>) -> String {
         let (game, seed) = (self.rules.info().name, self.schedule.seed);
-        let names = fixture.seats.iter().map(|(who, _)| self.contenders[*who].who.name.as_str());
-        let (number, names) = (fixture.game + 1, names.take(3).collect::<Vec<_>>().join("-"));
-        format!("{game}-{seed}-{number:04}-{names}")
+        let names = contenders.into_iter().map(|who| self.contenders[who].who.name.as_str());
+        format!("{game}-{seed}-{:04}-{}", fixture.game + 1, Vec::from_iter(names).join("-"))
     }
 }

@@ -1,9 +1,11 @@
 //! `tenhertz match`.
 
+mod paired;
 #[cfg(unix)]
 mod processes;
 #[cfg(unix)]
 mod puppets;
+mod reports;
 
 use std::{
     collections::BTreeMap,
@@ -32,6 +34,12 @@ fn results(output: &Output) -> Value {
 
 fn play(words: &[&str]) -> Value {
     results(&command(words).arg("--json").output().unwrap())
+}
+
+fn text(words: &[&str]) -> String {
+    let output = command(words).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
 }
 
 /// Each bot's wins, draws, losses and forfeits.
@@ -98,7 +106,7 @@ fn a_round_robin_says_which_differences_are_real() {
             ["wins", "draws", "losses"].map(|key| bot[key].as_u64().unwrap()).iter().sum();
         assert_eq!((games, bot["losses"] == 0), (40, bot["name"] == "perfect"));
     }
-    let text = String::from_utf8(command(&words).output().unwrap().stdout).unwrap();
+    let text = text(&words);
     assert_eq!(text.matches("the difference is real").count(), 2, "{text}");
     assert!(text.contains("perfect and perfect-2 finished level"), "{text}");
 }
@@ -172,7 +180,7 @@ fn a_tie_has_no_winner() {
     let seeds: Vec<_> = (1..50).map(|seed| seed.to_string()).collect();
     let is_tied = |seed| play(&words(seed))["comparisons"][0]["ahead"] == json!([1, 1]);
     let seed = seeds.iter().map(String::as_str).find(|seed| is_tied(seed)).unwrap();
-    let text = String::from_utf8(command(&words(seed)).output().unwrap().stdout).unwrap();
+    let text = text(&words(seed));
     assert!(text.ends_with("\nrandom and random-2 are tied at 1 to 1.\n"), "{text}");
 }
 
@@ -217,6 +225,20 @@ fn bad_arguments_say_what_to_change() {
         (&["tictactoe", "random", "random", "--options", "size=big"], r#"`size` is "big""#),
         (&["tictactoe", "random", "random", "--options", "size=4,size=5"], "twice"),
         (&["tictactoe", "random", "random", "--options", "size=4 players=3"], "use commas"),
+        (&["rogue", "simple*0"], "at least 1"),
+        (&["rogue", "simple*60", "random*41"], "at most 100 bots"),
+        (&["rogue", "simple*99999999999999999999"], "at most 100 bots"),
+        (
+            &["rogue", "simple", "--options", "rules=shrines"],
+            r#"at least 4 bots: add "advanced*3""#,
+        ),
+        (&["rogue", "simple*9", "--options", "rules=shrines", "--seats", "3"], "from 4 to 8"),
+        (&["tictactoe", "random*4", "--seats", "2"], "leave out --seats"),
+        (&["rogue", "simple", "--field", "random"], "name two versions"),
+        (&["rogue", "simple*2", "random", "--field"], "same number of copies"),
+        (&["tictactoe", "perfect", "random", "--field"], "give --field at least 1 bot"),
+        (&["minesweeper", "solver", "random", "--field", "random"], "nothing after --field"),
+        (&["minesweeper", "solver", "--csv", "no/such/folder.csv"], "cannot write no/such"),
     ] {
         let output = command(words).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
