@@ -10,7 +10,7 @@ import { tuneCollector } from "./collector.js";
 
 const ENGINE = "node_modules/@bytecodealliance/componentize-js/lib/starlingmonkey_embedding.wasm";
 
-const sdk = ["tenhertz.js", "prediction.js", "settings.js"].map((name) => [
+const sdk = ["tenhertz.js", "prediction.js", "settings.js", "shrines.js"].map((name) => [
   name,
   readFileSync(`starter/${name}`, "utf8"),
 ]);

@@ -17,8 +17,8 @@
 const STEPS = new Map(
   Object.entries({ east: [1, 0], west: [-1, 0], north: [0, -1], south: [0, 1] }),
 );
-/** A further potion ends the oldest. */
-const EFFECTS_MAX = 4;
+/** What a server plays by if its `setup` does not say. */
+const DEFAULTS = { max_effects: 4, pick_up_range: 1 };
 /** A monster that steps towards you from further away is not taken to be chasing you. */
 const CHASE_RANGE = 6;
 
@@ -37,7 +37,7 @@ export class Predictor {
 
   /** @param {{setup: any, map: any}} match */
   constructor({ setup, map }) {
-    this.setup = setup;
+    this.setup = { ...DEFAULTS, ...setup };
     this.map = map;
   }
 
@@ -72,7 +72,7 @@ export class Predictor {
     if (!actions.length || confirmed.you.hp <= 0) return confirmed;
     const [view, tracks] = structuredClone([confirmed, this.tracks]);
     for (const action of actions) {
-      if (action.do === "step") this.step(view.you, action.dir);
+      if (action.do === "step") this.step(view, action.dir);
       else if (action.do === "attack") this.attack(view, action.target, tracks);
       else if (action.do === "pick_up") this.pickUp(view, action.item);
       else this.useItem(view, action);
@@ -83,12 +83,17 @@ export class Predictor {
   }
 
   /**
-   * @param {Pos} you
+   * @param {{you: any, piles?: any[]}} view
    * @param {string} dir
    */
-  step(you, dir) {
+  step({ you, piles = [] }, dir) {
     const there = moved(you, STEPS.get(dir) ?? [0, 0]);
-    if (this.tile(there).walkable) Object.assign(you, there);
+    if (!this.tile(there).walkable) return;
+    Object.assign(you, there);
+    for (const pile of piles.filter((pile) => distance(you, pile) === 0)) {
+      you.load = (you.load ?? 0) + pile.points;
+      remove(piles, pile);
+    }
   }
 
   /**
@@ -114,7 +119,7 @@ export class Predictor {
    */
   pickUp({ you, items }, id) {
     const item = find(items, id);
-    if (!item || distance(you, item) > 1) return;
+    if (!item || distance(you, item) > this.setup.pick_up_range) return;
     if (you.inventory.length >= this.setup.inventory_limit) return;
     remove(items, item);
     you.inventory.push({ id, kind: item.kind });
@@ -139,7 +144,7 @@ export class Predictor {
       items.push({ ...item, x: you.x, y: you.y });
       items.sort((a, b) => a.id - b.id);
     } else if (action.do === "drink" && type === "potion") {
-      you.effects = [...you.effects, { effect, magnitude, ticks }].slice(-EFFECTS_MAX);
+      you.effects = [...you.effects, { effect, magnitude, ticks }].slice(-this.setup.max_effects);
     } else if (action.do === "equip" && type !== "potion") {
       const replaced = you.equipment[slot];
       you.equipment[slot] = item;

@@ -4,6 +4,7 @@
 // the wire: the server describes them at /api/schema. With lag, the view shows the actions that you
 // have sent as already played.
 
+import { Banker } from "./shrines.js";
 import { run } from "./tenhertz.js";
 
 /** @typedef {{x: number, y: number}} Pos */
@@ -26,6 +27,7 @@ run("rogue", ({ setup, map }) => {
   /** @type {number[]} */
   let route = [];
   const outOfReach = new Set();
+  const banker = new Banker({ setup, map });
 
   // A tile is a place in this text, since numbers are much quicker to search than objects.
   const terrain = map.rows.join("\n");
@@ -96,8 +98,6 @@ run("rogue", ({ setup, map }) => {
     const isUpgrade = (item) =>
       !isPotion(item) &&
       power(item) > power(you.equipment[setup.items[item.kind].slot ?? "weapon"]);
-    /** @param {Pos} thing */
-    const isBeside = (thing) => distance(you, thing) <= 1;
 
     // First look after yourself.
     const potion = you.inventory.find(isPotion);
@@ -109,19 +109,27 @@ run("rogue", ({ setup, map }) => {
     const junk = you.inventory.find((/** @type {any} */ item) => !isPotion(item));
     if (junk) return { do: "drop", item: junk.id };
 
+    // By the shrines rules, points count only once they are banked. In classic this does nothing.
+    const banking = banker.act(view);
+    if (banking) {
+      note.text = "banking";
+      return banking;
+    }
+
     // Then deal with what is beside you. A kill scores by the monster's level.
     /** @type {any[][]} */
     const [creatures, items] = [view.creatures, view.items];
     const monsters = creatures.filter((other) => other.kind !== "player" && other.hp > 0);
-    const foe = monsters.find(isBeside);
+    const foe = monsters.find((monster) => distance(you, monster) <= 1);
     if (foe) return { do: "attack", target: foe.id };
     const hasRoom = you.inventory.length < setup.inventory_limit;
     const loot = items.filter((item) => hasRoom && (isPotion(item) || isUpgrade(item)));
-    const find = loot.find(isBeside);
+    const find = loot.find((item) => distance(you, item) <= (setup.pick_up_range ?? 1));
     if (find) return { do: "pick_up", item: find.id };
 
-    // Then walk to the nearest loot or weak monster.
-    const goals = [...loot, ...monsters.filter((monster) => monster.hp * 4 < you.hp)];
+    // Then walk to the nearest loot, pile of dropped points or weak monster.
+    const weak = monsters.filter((monster) => monster.hp * 4 < you.hp);
+    const goals = [...loot, ...(view.piles ?? []), ...weak];
     note.text = `${goals.length} things worth a walk`;
     const step = stepTowards(you, goals);
     if (step) return step;

@@ -18,12 +18,15 @@ Advanced: extend `Strategy`, which gets the `World` on each tick and chooses eve
 
 from .actions import Action, attack, drink, drop, equip, pick_up, step, wait
 from .answers import Answers
+from .distances import DistanceField
+from .fights import FightEstimate
 from .geometry import DIRECTIONS, Direction, Pos
+from .memory import Post, Sighting
 from .route import Route
 from .setup import Armour, MonsterKind, Potion, Setup, Weapon
 from .strategy import Strategy
 from .terrain import Terrain
-from .view import Carried, Creature, Effect, Event, Item, View, You
+from .view import Carried, Creature, Effect, Event, Item, Pile, View, You
 from .world import World
 
 __all__ = [
@@ -34,14 +37,19 @@ __all__ = [
     "Carried",
     "Creature",
     "Direction",
+    "DistanceField",
     "Effect",
     "Event",
+    "FightEstimate",
     "Item",
     "MonsterKind",
+    "Pile",
     "Pos",
+    "Post",
     "Potion",
     "Route",
     "Setup",
+    "Sighting",
     "Strategy",
     "Terrain",
     "View",

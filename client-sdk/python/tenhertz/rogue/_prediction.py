@@ -15,8 +15,6 @@ from .setup import Armour, Potion, Setup
 from .terrain import Terrain
 from .view import View
 
-_EFFECTS_MAX = 4
-
 
 def predict(
     view: View, actions: Sequence[Any], tracks: dict[int, Track], setup: Setup, terrain: Terrain
@@ -31,7 +29,10 @@ def predict(
         prediction.move_monsters()
         prediction.apply_effects()
     you, creatures = prediction.you, list(prediction.creatures.values())
-    return View(view.json | {"you": you, "creatures": creatures, "items": prediction.items})
+    changed = {"you": you, "creatures": creatures, "items": prediction.items}
+    if "piles" in view.json:
+        changed["piles"] = prediction.piles
+    return View(view.json | changed)
 
 
 class _Prediction:
@@ -42,6 +43,7 @@ class _Prediction:
     ) -> None:
         self.you: dict[str, Any] = dict(view["you"])
         self.items: list[dict[str, Any]] = view["items"]
+        self.piles: list[dict[str, Any]] = view.get("piles", [])
         self.creatures: dict[int, dict[str, Any]] = {it["id"]: it for it in view["creatures"]}
         self._tracks, self._setup, self._terrain = dict(tracks), setup, terrain
 
@@ -51,6 +53,7 @@ class _Prediction:
             there = here.step(action["dir"])
             if self._terrain.is_walkable(there):
                 self.you.update(x=there.x, y=there.y)
+                self._take_piles(there)
         elif do == "attack" and (victim := _find(self.creatures.values(), action.get("target"))):
             self._attack(victim, here)
         elif do == "pick_up" and (item := _find(self.items, action.get("item"))):
@@ -93,9 +96,15 @@ class _Prediction:
     def _pick_up(self, item: dict[str, Any], here: Pos) -> None:
         carried = self.you["inventory"]
         has_room = len(carried) < self._setup.inventory_limit
-        if has_room and here.distance((item["x"], item["y"])) <= 1:
+        if has_room and here.distance((item["x"], item["y"])) <= self._setup.pick_up_range:
             self.items = [other for other in self.items if other is not item]
             self.you["inventory"] = [*carried, {"id": item["id"], "kind": item["kind"]}]
+
+    def _take_piles(self, here: Pos) -> None:
+        for pile in self.piles:
+            if (pile["x"], pile["y"]) == here:
+                self.you["load"] = self.you.get("load", 0) + pile["points"]
+                self.piles = [other for other in self.piles if other is not pile]
 
     def _equip(self, item: dict[str, Any]) -> None:
         you, kind = self.you, self._setup.items.get(item["kind"])
@@ -116,7 +125,7 @@ class _Prediction:
         if isinstance(potion, Potion):
             self._take_out(item)
             effect = {"effect": potion.effect, "magnitude": potion.magnitude, "ticks": potion.ticks}
-            self.you["effects"] = [*self.you["effects"], effect][-_EFFECTS_MAX:]
+            self.you["effects"] = [*self.you["effects"], effect][-self._setup.max_effects :]
 
     def _take_out(self, item: dict[str, Any]) -> None:
         self.you["inventory"] = [other for other in self.you["inventory"] if other is not item]

@@ -84,6 +84,35 @@ class Setup:
     unarmed: str
     monsters: dict[str, MonsterKind]
     items: dict[str, ItemKind]
+    rules: str = "classic"
+    """`classic` or `shrines`."""
+    bank_ticks: int = 0
+    """The ticks in a row that you must stand on a shrine. 0 in classic, which has none."""
+    # A server that does not send these plays by the defaults.
+    respawn_ticks: int = 300
+    """The ticks until a post's monster, or a loot tile's item, is replaced."""
+    corpse_ticks: int = 30
+    """The ticks for which a dead monster stays in view."""
+    litter_ticks: int = 600
+    """The ticks for which a dropped item lies."""
+    linger_ticks: int = 50
+    """A player who leaves stays in the world until this long after it was last attacked."""
+    stroll_ticks: int = 6
+    """The ticks that an idle monster's step takes."""
+    calm_ticks: int = 20
+    """After a chase, a monster notices nobody for this many ticks."""
+    max_effects: int = 4
+    """The most potions that work at once."""
+    pick_up_range: int = 1
+    """The greatest distance from which you can pick up an item."""
+    player_hp: int = 250
+    """A player's full health."""
+    safe_distance: int = 10
+    """A monster that runs away stops once its attacker is further off than this."""
+    guard_beat: int = 2
+    """The greatest distance from its post at which a guard paces."""
+    spawn_clearance: int = 12
+    """No roaming monster appears nearer than this to a player."""
 
     @classmethod
     def from_json(cls, setup: dict[str, Any]) -> Setup:

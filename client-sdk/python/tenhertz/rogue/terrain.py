@@ -21,6 +21,8 @@ class Terrain:
         self._rows: list[str] = document["rows"]
         self._legend: dict[str, dict[str, Any]] = document["legend"]
         self._danger: list[str] = document.get("danger", [])
+        self.all_in_view: bool = document.get("all_in_view", False)
+        """Whether every player sees the whole map."""
         self.width, self.height = len(self._rows[0]), len(self._rows)
         # A byte a tile, inside a border of rock, so that a search never checks the map's edges.
         self._stride = self.width + 2
@@ -32,12 +34,12 @@ class Terrain:
     @cached_property
     def loot_spots(self) -> list[Pos]:
         """The tiles on which items appear."""
-        symbols = {symbol for symbol, tile in self._legend.items() if tile.get("loot")}
-        rows = enumerate(self._rows)
-        return [Pos(x, y) for y, row in rows for x, symbol in enumerate(row) if symbol in symbols]
+        return self._marked("loot")
 
     def window(self, pos: Tile) -> tuple[range, range]:
-        """The columns and rows that a player at `pos` sees: 80 by 40, pushed inside the map."""
+        """The columns and rows that a player at `pos` sees: all, or 80 by 40 inside the map."""
+        if self.all_in_view:
+            return range(self.width), range(self.height)
         x = max(min(pos[0] - _VIEW_WIDTH // 2, self.width - _VIEW_WIDTH), 0)
         y = max(min(pos[1] - _VIEW_HEIGHT // 2, self.height - _VIEW_HEIGHT), 0)
         return range(x, x + _VIEW_WIDTH), range(y, y + _VIEW_HEIGHT)
@@ -83,7 +85,7 @@ class Terrain:
             return []
         stride, walkable = self._stride, self._walkable
         goal_x, goal_y = goal[0] + 1, goal[1] + 1
-        origin = nearest = (start[1] + 1) * stride + start[0] + 1
+        origin = nearest = self._index(start)
         least = abs(start[0] - goal[0]) + abs(start[1] - goal[1])
         came_from, costs = {origin: origin}, {origin: 0}
         # Among equal totals the tile nearer the goal goes first, which crosses open ground quickly.
@@ -107,6 +109,19 @@ class Terrain:
             path.append(Pos(nearest % stride - 1, nearest // stride - 1))
             nearest = came_from[nearest]
         return path[::-1]
+
+    def _marked(self, flag: str) -> list[Pos]:
+        """The tiles whose legend entry has `flag`, row by row."""
+        text, found = "".join(self._rows), []
+        for symbol, tile in self._legend.items():
+            at = -1
+            while tile.get(flag) and (at := text.find(symbol, at + 1)) >= 0:
+                found.append(at)
+        return [Pos(at % self.width, at // self.width) for at in sorted(found)]
+
+    def _index(self, pos: Tile) -> int:
+        """The place of `pos` in `_walkable`."""
+        return (pos[1] + 1) * self._stride + pos[0] + 1
 
     def _holds(self, pos: Tile) -> bool:
         return 0 <= pos[0] < self.width and 0 <= pos[1] < self.height

@@ -40,6 +40,10 @@ class Creature(_Placed):
     """Whether it has just arrived or revived, and cannot be attacked."""
     name: str | None = None
     """A player's name."""
+    load: int = 0
+    """In shrines, the points that a player carries and has not banked."""
+    banking: int = 0
+    """In shrines, the ticks in a row that a player has stood on a shrine."""
 
     @property
     def is_alive(self) -> bool:
@@ -61,6 +65,15 @@ class Item(_Placed):
     y: int
     kind: str
     """A key of `setup.items`."""
+
+
+@dataclass
+class Pile(_Placed):
+    """In shrines, the load that a player dropped when it died. Whoever stands on it takes it."""
+
+    x: int
+    y: int
+    points: int
 
 
 @dataclass
@@ -100,7 +113,8 @@ class Event(_Placed):
     """Something that the creature `by` did."""
 
     type: str
-    """`hit`, `miss`, `kill`, `revive`, `pick_up`, `drop`, `equip` or `drink`."""
+    """`hit`, `miss`, `kill`, `revive`, `pick_up`, `drop`, `equip` or `drink`. In shrines, also
+    `bank`, `drop_load` or `take_load`."""
     x: int
     y: int
     by: int
@@ -109,6 +123,8 @@ class Event(_Placed):
     damage: int | None = None
     kind: str | None = None
     """The item's kind."""
+    points: int | None = None
+    """The points that were banked, dropped or taken."""
 
 
 class View:
@@ -145,6 +161,11 @@ class View:
         return [read(Item, item) for item in self.json["items"]]
 
     @cached_property
+    def piles(self) -> list[Pile]:
+        """The dropped loads on the ground. Classic has none."""
+        return [read(Pile, pile) for pile in self.json.get("piles", ())]
+
+    @cached_property
     def events(self) -> list[Event]:
         """What happened in the window on this tick, in order."""
         return [read(Event, event) for event in self.json["events"]]
@@ -152,22 +173,25 @@ class View:
     def apply(self, delta: dict[str, Any]) -> View:
         """The view of `delta`'s own tick, given that this is the view of its base."""
         old, gone = self.json, set(delta.get("gone", ()))
-        return View(
-            {
-                "ticks_left": delta.get("ticks_left", old["ticks_left"]),
-                "you": _patched(old["you"], delta.get("you", {})),
-                "creatures": _merged(old["creatures"], delta.get("creatures", ()), gone),
-                "items": _merged(old["items"], delta.get("items", ()), gone),
-                "events": delta.get("events", []),
-            }
-        )
+        new = {
+            "ticks_left": delta.get("ticks_left", old["ticks_left"]),
+            "you": _patched(old["you"], delta.get("you", {})),
+            "creatures": _merged(old["creatures"], delta.get("creatures", ()), gone),
+            "items": _merged(old["items"], delta.get("items", ()), gone),
+            "events": delta.get("events", []),
+        }
+        if piles := delta.get("piles", old.get("piles")):
+            new["piles"] = piles
+        return View(new)
 
 
 def _patched(entity: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
     entity = entity | patch
-    for key in ("defence", "protected"):  # A whole view leaves these out when 0 or false.
-        if key in patch and not patch[key]:
-            del entity[key]
+    if not all(patch.values()):
+        # A whole view leaves these out when they are 0 or false.
+        for key in ("defence", "protected", "load", "banking"):
+            if key in patch and not patch[key]:
+                del entity[key]
     return entity
 
 

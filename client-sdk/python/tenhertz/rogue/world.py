@@ -9,7 +9,10 @@ from typing import Any
 from .._records import read
 from ._prediction import predict
 from ._tracking import Track, observe
+from .distances import DistanceField
+from .fights import FightEstimate, estimate
 from .geometry import Pos
+from .memory import MonsterMemory, Post, Sighting
 from .setup import Armour, Potion, Setup, Weapon
 from .terrain import Terrain, Tile
 from .view import Carried, Creature, Item, View, You
@@ -43,6 +46,9 @@ class World:
         """A walkable tile in each part of the map that you have not seen this round."""
         self._confirmed_items = self.known_items
         self._tracks: dict[int, Track] = {}
+        self._monsters = MonsterMemory(setup, terrain)
+        self._shrines = terrain._marked("shrine")
+        self._shrine_distances: DistanceField | None = None
         self._in_flight = 0
         # The `ticks_left` at the last decision, and at the last that came after a missed tick.
         self._decided_at, self._missed_at = 0, math.inf
@@ -65,8 +71,34 @@ class World:
         """The other living players in view."""
         return [other for other in self.view.creatures if other.is_alive and other.is_player]
 
+    def known_monsters(self) -> list[Sighting]:
+        """The living monsters in view, and those that you saw elsewhere, in id order.
+
+        A monster is forgotten when you see it dead, or see its last tile without it.
+        """
+        known = [Sighting(monster, 0) for monster in self.monsters()] + self._monsters.out_of_view()
+        return sorted(known, key=lambda sighting: sighting.creature.id)
+
+    def posts(self) -> list[Post]:
+        """Every post on the map, row by row, with what you know of its monster."""
+        return self._monsters.posts(self.view)
+
+    def estimate_fight(self, creature: Creature) -> FightEstimate:
+        """What it would take to kill `creature`, a monster or a player, and what you would gain."""
+        return estimate(self.you, creature, self.setup)
+
+    def shrines(self) -> list[Pos]:
+        """The tiles on which you can bank, row by row. Classic has none."""
+        return list(self._shrines)
+
+    def shrine_distances(self) -> DistanceField:
+        """The walk from any tile to the nearest shrine. It is worked out once a round."""
+        if self._shrine_distances is None:
+            self._shrine_distances = DistanceField(self.terrain, self._shrines)
+        return self._shrine_distances
+
     def nearest_unseen(self) -> Pos | None:
-        """The closest of `unseen`, as the crow flies."""
+        """The closest of `unseen`, as the crow flies. None once you have seen the whole map."""
         return min(self.unseen, key=self.distance, default=None)
 
     def weapon_of(self, creature: Creature) -> Weapon:
@@ -97,7 +129,7 @@ class World:
 
     def can_reach(self, item: Item) -> bool:
         """Whether `item` is close enough to pick up."""
-        return self.distance(item.pos) <= 1
+        return self.distance(item.pos) <= self.setup.pick_up_range
 
     def has_room(self) -> bool:
         """Whether the inventory has room for another item."""
@@ -135,6 +167,7 @@ class World:
         self._tracks = observe(self._tracks, view.json, self.setup)
         you, items = self.view.json["you"], self.view.json["items"]
         xs, ys = self.terrain.window((you["x"], you["y"]))
+        self._monsters.observe(view.json, (xs, ys))
         self.unseen = [pos for pos in self.unseen if not (pos.x in xs and pos.y in ys)]
         before = self._confirmed_items
         known = {key: item for key, item in before.items() if not (item.x in xs and item.y in ys)}
