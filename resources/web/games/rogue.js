@@ -28,7 +28,7 @@ const PANS = {
   ArrowRight: { x: 1, y: 0 },
 };
 
-/** @type {{path: string, terrain: Terrain} | undefined} Rounds follow one another on one map. */
+/** @type {{path: string, terrain: Terrain} | undefined} Classic rounds all use one map. */
 let lastMap;
 
 /** @type {Create} */
@@ -121,7 +121,7 @@ class Rogue {
   summary() {
     const world = this.#world;
     return {
-      title: "Rogue",
+      title: world.setup.rules === "shrines" ? "Shrines" : "Rogue",
       clock: clock(world.ticksLeft),
       urgent: world.ticksLeft < URGENT_TICKS,
       rows: world.ranking().map((standing) => this.#row(standing)),
@@ -270,7 +270,7 @@ class Rogue {
    * @returns {Row}
    */
   #row({ seat, id, name, rank, score, kills, deaths, presence = "playing" }) {
-    const hp = this.#world.creature(id)?.hp ?? 0;
+    const { hp = 0, load } = this.#world.creature(id) ?? {};
     const record = kills === undefined ? count(deaths, "death") : `${kills} K · ${deaths} D`;
     return {
       seat,
@@ -279,12 +279,13 @@ class Rogue {
       tile: this.#actors.creatureTile({ id, kind: "player", hp }),
       detail: presence === "playing" ? record : presence,
       value: number(score),
+      pending: load ? `+${number(load)}` : "",
       faded: presence !== "playing" || hp === 0,
     };
   }
 
   /** @param {Event} event */
-  #announce({ type, by, target, kind = "" }) {
+  #announce({ type, by, target, kind = "", points = 0 }) {
     const world = this.#world;
     const [doer, victim] = [world.creature(by), world.creature(target)];
     const [who, whom] = [world.nameOf(by), world.nameOf(target)];
@@ -293,6 +294,12 @@ class Rogue {
     // In a crowd, only deaths and the doings of the one being followed are few enough to read.
     if (!doer?.name || (world.standings.size > 12 && by !== this.#selected)) return;
     if (type === "kill") this.#host.announce(`${who} killed ${whom}`);
+    if (type === "bank" && points > 0)
+      this.#host.announce(`${who} banked ${count(points, "point")}`, "good");
+    if (type === "drop_load")
+      this.#host.announce(`${who} dropped ${count(points, "point")}`, "bad");
+    if (type === "take_load")
+      this.#host.announce(`${who} took a pile of ${count(points, "point")}`);
     if (type === "equip") this.#host.announce(`${who} equipped ${words(kind)}`, "good");
     if (type === "drink") this.#host.announce(`${who} drank ${words(kind)}`, "good");
     if (type === "pick_up" && by === world.you?.id)

@@ -32,6 +32,7 @@ import { el, setText } from "./dom.js";
  * @property {number} [tile] A position in the tile atlas.
  * @property {string} [detail]
  * @property {string} [value]
+ * @property {string} [pending] What may yet be added to the value. It is shown in place of the detail.
  * @property {boolean} [faded]
  */
 

@@ -80,12 +80,12 @@ export class Standings {
 }
 
 /** @param {Row} row */
-function standingsRow({ lead = "", tile, name, detail = "", value = "", faded }) {
+function standingsRow({ lead = "", tile, name, detail = "", value = "", pending, faded }) {
   return [
     el("span", `lead-in rank-${lead}`, lead),
     tile === undefined ? "" : icon(tile),
     el("span", faded ? "name muted" : "name", name),
-    el("small", "muted", detail),
+    pending ? el("span", "pending num", pending) : el("small", "muted", detail),
     el("b", "num", value),
   ];
 }

@@ -3,6 +3,7 @@
 /** @import { Tiles } from "../../lib/tiles.js" */
 /** @import { Creature, Event, Point } from "./types.js" */
 /** @import { World } from "./world.js" */
+import { number } from "../../lib/format.js";
 
 /** A creature that moves further than this at once has been moved, and did not walk. */
 const LEAP_TILES = 8;
@@ -103,10 +104,14 @@ export class Actors {
    * @param {Event} event
    * @param {number} now
    */
-  #stage({ type, x, y, by, target, damage = 0 }, now) {
+  #stage({ type, x, y, by, target, damage = 0, points = 0 }, now) {
     const [attacker, victim] = [this.#world.creature(by), this.#world.creature(target)];
     const effect = { x, y, born: now, drift: Math.random() - 0.5 };
     if (type === "drink") this.effects.push({ ...effect, text: "+", colour: "#7dffa8" });
+    if ((type === "bank" || type === "take_load") && points > 0) {
+      const colour = type === "bank" ? "#7ff5ff" : "#ffd84a";
+      this.effects.push({ ...effect, text: `+${number(points)}`, colour });
+    }
     if (type !== "hit" && type !== "miss") return;
     const reach = attacker ? Math.hypot(x - attacker.x, y - attacker.y) : 0;
     if (attacker && reach > 0) {

@@ -95,8 +95,21 @@ export class Inspector {
       ),
       bar,
       placing ? el("div", "placing", placing) : "",
+      this.#load(creature),
       el("small", "muted", facts.filter(Boolean).join("\n")),
     ];
+  }
+
+  /** @param {Creature} creature */
+  #load(creature) {
+    if (!creature.name || !this.#world.setup.bank_ticks) return "";
+    const share = this.#world.bankingShare(creature);
+    return el(
+      "div",
+      "load row spread",
+      el("span", "", `Carries ${count(creature.load ?? 0, "point")}`),
+      share ? el("progress", { value: share, ariaLabel: "Banking" }) : "",
+    );
   }
 
   /** @param {Item} item */

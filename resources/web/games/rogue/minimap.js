@@ -1,7 +1,8 @@
-// The whole world in a corner: where the players are, and where the camera is.
+// The whole world in a corner: where the players, shrines and piles are, and where the camera is.
 
 /** @import { Scene } from "./painter.js" */
 /** @import { Point } from "./types.js" */
+import { GOLD, SHRINE_LIGHT } from "./painter.js";
 import { canvasPen } from "./terrain.js";
 
 /** Its longer side, in canvas pixels. The stylesheet sets its size on screen. */
@@ -38,7 +39,7 @@ export class Minimap {
 
   /** @param {number | undefined} selected */
   draw(selected) {
-    const [pen, scale, { world, camera }] = [this.#pen, this.#scale, this.#scene];
+    const [pen, scale, { world, terrain, camera }] = [this.#pen, this.#scale, this.#scene];
     this.element.hidden = camera.showsAll();
     pen.drawImage(this.#ground.canvas, 0, 0);
     /** @type {(at: Point, radius: number, colour: string) => void} */
@@ -46,9 +47,17 @@ export class Minimap {
       pen.fillStyle = colour;
       pen.fillRect((x + 0.5) * scale - radius, (y + 0.5) * scale - radius, 2 * radius, 2 * radius);
     };
+    for (const shrine of terrain.shrines) dot(shrine, 6, "#0e1220");
+    for (const shrine of terrain.shrines) dot(shrine, 4.5, SHRINE_LIGHT);
+    for (const pile of world.piles) {
+      dot(pile, 4.5, "#0e1220");
+      dot(pile, 3.3, GOLD);
+    }
     const living = [...world.creatures.values()].filter(({ hp }) => hp > 0);
     for (const monster of living.filter(({ name }) => !name)) dot(monster, 1.5, "#c81e32");
     for (const player of living.filter(({ name }) => name)) {
+      // A load is a golden border, which is wider for a larger one.
+      if (player.load) dot(player, 5 + Math.min(5, Math.sqrt(player.load) / 15), GOLD);
       dot(player, 4, "#0e1220");
       dot(player, 2.8, player.id === selected ? "#ffc24b" : "#fff");
     }

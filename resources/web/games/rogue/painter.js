@@ -1,4 +1,4 @@
-// Draws one frame of the map: ground, items, creatures, names, effects and debug marks.
+// Draws one frame of the map: ground, shrines, items, creatures, names, loads, effects and debug marks.
 
 /** @import { Tiles } from "../../lib/tiles.js" */
 /** @import { Mark } from "../../lib/wire.js" */
@@ -8,6 +8,7 @@
 /** @import { Creature, Point } from "./types.js" */
 /** @import { World } from "./world.js" */
 import { markColour } from "../../lib/dom.js";
+import { number } from "../../lib/format.js";
 import { TILE } from "../../lib/tiles.js";
 import { age } from "./actors.js";
 
@@ -17,6 +18,8 @@ const SIGHT = { width: 80, height: 40 };
 const FAR_SCALE = 14;
 const ACCENT = "#ffc24b";
 const INK = "#0e1220";
+export const GOLD = "#ffd84a";
+export const SHRINE_LIGHT = "#7ff5ff";
 
 /** @typedef {{world: World, actors: Actors, terrain: Terrain, camera: Camera, tiles: Tiles}} Scene */
 
@@ -40,7 +43,7 @@ export class Painter {
    * @param {Mark[]} marks
    */
   draw(now, selected, marks) {
-    const [pen, { world, actors, terrain, camera }] = [this.#pen, this.#scene];
+    const [pen, { world, actors, terrain, camera, tiles }] = [this.#pen, this.#scene];
     this.#now = now;
     pen.clearRect(0, 0, camera.width, camera.height);
     terrain.draw(pen, camera);
@@ -55,15 +58,24 @@ export class Painter {
     const creatures = [...world.creatures.values()]
       .filter(inSight)
       .sort((a, b) => depth(a) - depth(b));
+    const [shrines, piles] = [terrain.shrines.filter(inSight), world.piles.filter(inSight)];
+    const glow = Math.max(camera.scale, FAR_SCALE) * 0.95;
+    for (const shrine of shrines) this.#oval(this.#centre(shrine), glow, glow, `${SHRINE_LIGHT}38`);
+    for (const shrine of shrines)
+      this.#sprite(tiles.find("shrine"), this.#centre(shrine), Math.max(camera.scale, FAR_SCALE));
+    for (const pile of piles)
+      this.#sprite(tiles.find("pile"), this.#centre(pile), Math.max(camera.scale, FAR_SCALE));
     for (const item of [...world.items.values()].filter(inSight)) {
       const centre = this.#centre(item);
       this.#oval(centre, camera.scale * 0.5, camera.scale * 0.5, "#fff6c840");
       this.#sprite(actors.itemTile(item.kind), centre, camera.scale * 0.8);
     }
     for (const creature of creatures) this.#creature(creature, creature.id === selected);
-    if (world.you) this.#dimUnseen(world.you);
+    if (world.you && !terrain.allInView) this.#dimUnseen(world.you);
     for (const mark of marks.filter(inSight)) this.#mark(mark);
     for (const creature of creatures) this.#health(creature);
+    for (const pile of piles) this.#points(pile.points, this.#centre(pile), camera.scale);
+    for (const creature of creatures) this.#load(creature);
     this.#names(creatures, selected);
     if (camera.scale >= FAR_SCALE) this.#effects(inSight);
   }
@@ -126,6 +138,33 @@ export class Painter {
     pen.fillRect(left - 1, top - 1, size + 2, height + 2);
     pen.fillStyle = share > 0.5 ? "#62e98b" : share > 0.25 ? ACCENT : "#ff5555";
     pen.fillRect(left, top, size * share, height);
+  }
+
+  /**
+   * The points that a player carries, and a ring that closes while it banks them.
+   * @param {Creature} creature
+   */
+  #load(creature) {
+    if (!creature.load && !creature.banking) return;
+    const [pen, { actors, world }] = [this.#pen, this.#scene];
+    const [size, centre] = [this.#size(creature), this.#centre(actors.of(creature))];
+    const [top, turn] = [-Math.PI / 2, 2 * Math.PI * world.bankingShare(creature)];
+    pen.beginPath();
+    pen.arc(centre.x, centre.y, size * 0.66, top, top + turn);
+    Object.assign(pen, { lineWidth: 6, strokeStyle: INK }).stroke();
+    Object.assign(pen, { lineWidth: 3, strokeStyle: SHRINE_LIGHT }).stroke();
+    if (creature.load) this.#points(creature.load, centre, size);
+  }
+
+  /**
+   * Writes a number of points under something of this `size`.
+   * @param {number} points
+   * @param {Point} centre
+   * @param {number} size
+   */
+  #points(points, { x, y }, size) {
+    const height = Math.max(11, Math.min(16, Math.round(size * 0.36)));
+    this.#text(number(points), { x, y: y + size * 0.62 + height * 0.6 }, height, GOLD);
   }
 
   /**

@@ -49,8 +49,12 @@ export class Terrain {
    * @param {MapDocument} map
    * @param {Tiles} tiles
    */
-  constructor({ rows, legend }, tiles) {
+  constructor({ rows, legend, all_in_view: allInView = false }, tiles) {
     this.#tiles = tiles;
+    this.allInView = allInView;
+    this.shrines = rows.flatMap((row, y) =>
+      [...row].flatMap((symbol, x) => (legend[symbol]?.shrine ? [{ x, y }] : [])),
+    );
     this.#kinds = rows.map((row) => [...row].map((symbol) => legend[symbol]?.terrain ?? "rock"));
     this.#grounds = this.#kinds.map((row, y) => row.map((_, x) => this.#groundUnder(x, y)));
     this.width = this.#kinds[0].length;

@@ -1,7 +1,7 @@
 // The state of a rogue round, rebuilt from views and deltas, and how each player died.
 
 /** @import { Start, Tick } from "../../lib/wire.js" */
-/** @import { Changes, Creature, Event, Item, Pack, Setup, Standing, You } from "./types.js" */
+/** @import { Changes, Creature, Event, Item, Pack, Pile, Setup, Standing, You } from "./types.js" */
 import { words } from "../../lib/format.js";
 
 /** How far back a death is explained. */
@@ -17,6 +17,8 @@ export class World {
   creatures = new Map();
   /** @type {Map<number, Item>} By id. */
   items = new Map();
+  /** @type {Pile[]} */
+  piles = [];
   /** @type {Map<number, Standing>} By seat. */
   standings = new Map();
   /** @type {Map<number, Pack>} By seat. Only the admin and the player itself know these. */
@@ -52,6 +54,7 @@ export class World {
     }
     for (const creature of changes.creatures ?? []) merge(this.creatures, creature.id, creature);
     for (const item of changes.items ?? []) this.items.set(item.id, item);
+    this.piles = changes.piles ?? (view ? [] : this.piles);
     for (const standing of changes.standings ?? []) merge(this.standings, standing.seat, standing);
     for (const pack of changes.inventories ?? []) this.packs.set(pack.seat, pack);
     if (changes.you) this.#becomes({ ...(view ? {} : this.you), ...changes.you });
@@ -78,6 +81,14 @@ export class World {
   standingOf(id) {
     for (const standing of this.standings.values()) if (standing.id === id) return standing;
     return undefined;
+  }
+
+  /**
+   * How much of its wait on a shrine `creature` has done, from 0 to 1.
+   * @param {Creature} creature
+   */
+  bankingShare({ banking = 0 }) {
+    return banking / (this.setup.bank_ticks ?? 1);
   }
 
   /** Best first. Equal scores share a rank. */

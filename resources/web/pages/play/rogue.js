@@ -1,10 +1,10 @@
 // Rogue by keyboard or touch, as an ordinary player: one action a tick, like any bot.
 
-/** @import { Changes, Point, Setup } from "../../games/rogue/types.js" */
+/** @import { Changes, Point, Setup, You } from "../../games/rogue/types.js" */
 /** @import { PlayerMessage } from "../../lib/wire.js" */
 import { use } from "../../games/rogue/inspector.js";
 import { byId, el, isSpokenFor, setText } from "../../lib/dom.js";
-import { clock, sentence, words } from "../../lib/format.js";
+import { clock, count, sentence, words } from "../../lib/format.js";
 import { Player } from "../../lib/player.js";
 import { Stage } from "../../lib/stage.js";
 
@@ -31,7 +31,8 @@ const JOIN_RETRY_MS = 3000;
 const TICK_MS = 100;
 
 const stage = new Stage(byId("stage"), (action) => want(() => action));
-const player = new Player("rogue", byId("lamp"), take, signedOut);
+const player = new Player("rogue", byId("lamp"), take, clearPage);
+const rules = /** @type {HTMLSelectElement} */ (byId("rules"));
 /** @type {Map<string, number>} Each command held down, and since when. */
 const held = new Map();
 /** @type {(() => object | undefined)[]} Decided when their turn comes, since the world will have moved. */
@@ -69,7 +70,7 @@ function decide(command) {
     return provided({ do: "attack", target }, target, "Nothing is in range.");
   }
   if (command === "pick_up") {
-    const item = nearest(items, 1);
+    const item = nearest(items, setup.pick_up_range ?? 1);
     return provided({ do: "pick_up", item }, item, "Stand next to an item to pick it up.");
   }
   if (command === "drink") {
@@ -99,7 +100,25 @@ function countDown(startsAt) {
 }
 
 function join() {
-  player.send({ type: "join", game: "rogue" });
+  player.send({ type: "join", game: "rogue", options: { rules: rules.value } });
+}
+
+/**
+ * Shows the rule set in the menu, and keeps it in the address for a reload.
+ * @param {string | null | undefined} name
+ */
+function showRules(name) {
+  const isShrines = name === "shrines";
+  rules.value = isShrines ? "shrines" : "classic";
+  byId("manual").setAttribute("href", isShrines ? "../docs/shrines" : "../docs/rogue");
+  history.replaceState(null, "", isShrines ? "?rules=shrines" : location.pathname);
+}
+
+/** @param {You} you */
+function describe({ hp, revive_in: ticks, load, banking }) {
+  if (hp <= 0) return `You are dead, and come back in ${clock(ticks)}.`;
+  if (!load) return "";
+  return `${banking ? "Stay here" : "Stand on a shrine"} to bank ${count(load, "point")}.`;
 }
 
 /** Forgets the round, and whatever was said about it. */
@@ -110,7 +129,7 @@ function stopPlaying() {
   setText(byId("state"), "");
 }
 
-function signedOut() {
+function clearPage() {
   stopPlaying();
   showsResult = false;
   stage.clear();
@@ -147,7 +166,9 @@ function take(message) {
       return join();
     case "waiting":
       stopPlaying();
-      countDown(performance.now() + (message.starts_in ?? 0) * TICK_MS);
+      if (message.starts_in === undefined)
+        setText(byId("state"), `Waiting for players: ${message.have} of ${message.need}.`);
+      else countDown(performance.now() + message.starts_in * TICK_MS);
       if (!showsResult)
         stage.tell("Between rounds", el("p", "muted", "You will play in the next one."));
       return;
@@ -161,13 +182,13 @@ function take(message) {
     case "start":
       stopPlaying();
       [setup, showsResult] = [message.setup, false];
+      showRules(setup.rules);
       return stage.take(message);
     case "tick": {
       [view, hasActed] = [message.view, false];
       for (const { ok, reason = "" } of message.results ?? [])
         hint(ok || reason === "dead" ? "" : `Refused: ${words(reason)}.`);
-      const { hp, revive_in: ticks } = message.view.you;
-      setText(byId("state"), hp > 0 ? "" : `You are dead, and come back in ${clock(ticks)}.`);
+      setText(byId("state"), describe(message.view.you));
       act();
       return stage.take(message);
     }
@@ -197,4 +218,12 @@ for (const key of byId("pad").querySelectorAll("button")) {
   key.onpointerdown = () => press(key.value);
   key.onpointerup = key.onpointerleave = key.onpointercancel = () => held.delete(key.value);
 }
+rules.onchange = () => {
+  showRules(rules.value);
+  rules.blur(); // Or the arrow keys would choose from it.
+  player.send({ type: "leave" });
+  clearPage();
+  join();
+};
+showRules(new URLSearchParams(location.search).get("rules"));
 player.signIn();
