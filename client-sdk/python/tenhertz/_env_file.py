@@ -9,7 +9,8 @@ from pathlib import Path
 from .errors import TenhertzError
 
 FILE = "tenhertz.env"
-_NAMES = [f"TENHERTZ_{end}" for end in ("URL", "NAME", "PASSWORD", "CODE", "BOT", "ROOM", "TOKEN")]
+_ENDINGS = ("URL", "NAME", "PASSWORD", "CODE", "BOT", "ROOM", "OPTIONS", "TOKEN")
+_NAMES = [f"TENHERTZ_{ending}" for ending in _ENDINGS]
 
 
 def read() -> dict[str, str]:

@@ -30,7 +30,7 @@ def play(
 ) -> list[End]:
     """Plays that many `matches`, or for ever, and returns how they ended.
 
-    `room` replaces the one in `settings`, `options` are the game's, and `opponents` are bundled
+    `room` and the game's `options` replace those in `settings`, and `opponents` are bundled
     bots for the other seats. A lost connection is retried for `patience` seconds. Raises a
     `TenhertzError` for what retrying cannot mend; the bot's own exceptions pass through.
     """
@@ -39,6 +39,7 @@ def play(
     opponents = [opponents] if isinstance(opponents, str) else opponents
     settings = settings or Settings()
     room = room or settings.room
+    options = settings.options if options is None else options
     join = {"room": room, "options": dict(options or {}), "opponents": list(opponents)}
     asked = {key: value for key, value in join.items() if value}
     ends = []

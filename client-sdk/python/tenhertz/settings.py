@@ -2,18 +2,35 @@
 
 from __future__ import annotations
 
+import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from . import _env_file
+from .errors import TenhertzError
+
+
+def _look_up(name: str) -> str | None:
+    return os.environ.get(name) or _env_file.read().get(name)
 
 
 def _from_environment(name: str, default: str | None = None, *, secret: bool = False) -> Any:
-    def look_up() -> str | None:
-        return os.environ.get(name) or _env_file.read().get(name) or default
+    return field(default_factory=lambda: _look_up(name) or default, repr=not secret)
 
-    return field(default_factory=look_up, repr=not secret)
+
+def _options() -> dict[str, Any] | None:
+    text = _look_up("TENHERTZ_OPTIONS")
+    if not text:
+        return None
+    try:
+        options = json.loads(text)
+    except ValueError:
+        options = None
+    if not isinstance(options, dict):
+        raise TenhertzError('TENHERTZ_OPTIONS must be a JSON object, such as {"rules":"shrines"}')
+    return options
 
 
 @dataclass(frozen=True)
@@ -41,3 +58,5 @@ class Settings:
     """The server's join code, if it has one."""
     room: str | None = _from_environment("TENHERTZ_ROOM")
     """A named room to meet friends in. Its matches are unrated."""
+    options: Mapping[str, Any] | None = field(default_factory=_options, hash=False)
+    """The game's options, such as `{"rules": "shrines"}`. In a variable they are JSON."""

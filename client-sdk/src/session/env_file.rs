@@ -4,13 +4,14 @@ use std::{collections::HashMap, fs, io::ErrorKind, path::Path};
 
 use crate::Error;
 
-const NAMES: [&str; 7] = [
+const NAMES: [&str; 8] = [
     "TENHERTZ_URL",
     "TENHERTZ_NAME",
     "TENHERTZ_PASSWORD",
     "TENHERTZ_CODE",
     "TENHERTZ_BOT",
     "TENHERTZ_ROOM",
+    "TENHERTZ_OPTIONS",
     "TENHERTZ_TOKEN",
 ];
 

@@ -54,6 +54,8 @@ pub struct Session {
     hello: Hello,
     guest_name: String,
     join: Join,
+    /// The text of `TENHERTZ_OPTIONS`. It is read when the session runs, which can fail.
+    options_text: Option<String>,
     matches: Option<u64>,
     log: Box<dyn FnMut(&str) + Send>,
 }
@@ -65,12 +67,12 @@ impl Session {
         hello.delta = true;
         let log = Box::new(to_stderr);
         let (guest_name, join) = ("bot".into(), Join::default());
-        Self { url: url.into(), hello, guest_name, join, matches: None, log }
+        Self { url: url.into(), hello, guest_name, join, options_text: None, matches: None, log }
     }
 
     /// Reads `TENHERTZ_URL`, `TENHERTZ_TOKEN`, `TENHERTZ_NAME`, `TENHERTZ_PASSWORD`,
-    /// `TENHERTZ_BOT`, `TENHERTZ_CODE` and `TENHERTZ_ROOM`. With none set, it is a guest of a local
-    /// server.
+    /// `TENHERTZ_BOT`, `TENHERTZ_CODE`, `TENHERTZ_ROOM` and `TENHERTZ_OPTIONS`, which is JSON. With
+    /// none set, it is a guest of a local server.
     ///
     /// A bot that starts here runs unchanged under `tenhertz match` and `tenhertz agent`.
     pub fn from_env() -> Self {
@@ -100,6 +102,7 @@ impl Session {
         session.hello.bot = var("TENHERTZ_BOT");
         session.hello.code = var("TENHERTZ_CODE");
         session.join.room = var("TENHERTZ_ROOM");
+        session.options_text = var("TENHERTZ_OPTIONS");
         session
     }
 
@@ -154,6 +157,7 @@ impl Session {
     /// The game's options, as a JSON object.
     pub fn options(mut self, options: Value) -> Self {
         self.join.options = options;
+        self.options_text = None;
         self
     }
 
@@ -193,9 +197,17 @@ impl Session {
     ///
     /// A server that cannot be reached at first is an error, since the address may be wrong. One
     /// that has answered before is dialled again for as long as it takes.
-    pub async fn play(self, bot: impl Bot) -> Result<(), Error> {
+    pub async fn play(mut self, bot: impl Bot) -> Result<(), Error> {
+        if let Some(text) = self.options_text.take() {
+            self.join.options = parse_options(&text)?;
+        }
         run::Run::new(self, bot)?.play().await
     }
+}
+
+fn parse_options(text: &str) -> Result<Value, Error> {
+    let wanted = r#"TENHERTZ_OPTIONS must be a JSON object, such as {"rules":"shrines"}"#;
+    serde_json::from_str(text).map(Value::Object).map_err(|_| Error::BadSettings(wanted.into()))
 }
 
 fn to_stderr(line: &str) {

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 
 const FILE = "tenhertz.env";
-const NAMES = ["URL", "NAME", "PASSWORD", "CODE", "BOT", "ROOM", "TOKEN"].map(
+const NAMES = ["URL", "NAME", "PASSWORD", "CODE", "BOT", "ROOM", "OPTIONS", "TOKEN"].map(
   (name) => `TENHERTZ_${name}`,
 );
 
@@ -19,6 +19,21 @@ export function readSettings() {
   return Object.fromEntries(
     NAMES.map((name) => [name, process.env[name] || file.get(name) || undefined]),
   );
+}
+
+/**
+ * The game's options, from the text of `TENHERTZ_OPTIONS`.
+ * @param {string | undefined} text
+ * @returns {object | undefined}
+ */
+export function parseOptions(text) {
+  if (!text) return undefined;
+  try {
+    if (text.trim().startsWith("{")) return JSON.parse(text);
+  } catch {
+    // The error below says what is wanted.
+  }
+  throw new Fatal('TENHERTZ_OPTIONS must be a JSON object, such as {"rules":"shrines"}');
 }
 
 function readText() {

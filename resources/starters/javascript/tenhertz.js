@@ -4,7 +4,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { Predictor } from "./prediction.js";
-import { Fatal, readSettings } from "./settings.js";
+import { Fatal, parseOptions, readSettings } from "./settings.js";
 import { BadCertificate, NotWebSocket, connect, isSupported } from "./websocket.js";
 
 /** Errors that trying again would not mend. */
@@ -91,7 +91,8 @@ class Session {
    * @param {(match: Match) => Act} newBot
    */
   constructor(game, newBot) {
-    this.join = { type: "join", game, room: this.settings.TENHERTZ_ROOM };
+    const options = parseOptions(this.settings.TENHERTZ_OPTIONS);
+    this.join = { type: "join", game, room: this.settings.TENHERTZ_ROOM, options };
     this.newBot = newBot;
   }
 

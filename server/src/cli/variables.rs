@@ -8,7 +8,7 @@ use tracing::warn;
 use crate::base::near;
 
 /// The SDKs read these.
-const OF_BOTS: [&str; 7] = [
+const OF_BOTS: [&str; 8] = [
     "TENHERTZ_URL",
     "TENHERTZ_NAME",
     "TENHERTZ_PASSWORD",
@@ -16,6 +16,7 @@ const OF_BOTS: [&str; 7] = [
     "TENHERTZ_BOT",
     "TENHERTZ_CODE",
     "TENHERTZ_ROOM",
+    "TENHERTZ_OPTIONS",
 ];
 
 pub(super) fn warn_of_unknown() {
