@@ -165,12 +165,15 @@ fn header(info: &MatchInfo) -> Header {
         tick: info.opening.tick,
         entrants: info.opening.entrants.clone(),
         world: info.rules.world(),
-        // In JSON a line break can only be white space.
-        map: info
-            .rules
-            .map()
-            .and_then(|map| RawValue::from_string(map.json.replace('\n', " ")).ok()),
+        map: map(info),
     }
+}
+
+/// The document at `setup.map`, on one line.
+fn map(info: &MatchInfo) -> Option<Box<RawValue>> {
+    let id = info.setup["map"].as_str()?.rsplit('/').next()?;
+    // In JSON a line break can only be white space.
+    RawValue::from_string(info.rules.find_map(id)?.json.replace('\n', " ")).ok()
 }
 
 /// Gathers whole files in memory, for a caller that runs an engine itself.

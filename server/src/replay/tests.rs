@@ -25,13 +25,19 @@ use crate::{
 static GAMES: LazyLock<Games> =
     LazyLock::new(|| Games::bundled(&Default::default(), Duration::from_secs(300)).unwrap());
 
-/// The events of each tick of match `number`, in which two players do what `script` says.
-fn batches(number: u64, game: &str, options: Value, script: fn(u64) -> Value) -> Vec<Vec<Event>> {
+/// The events of each tick of match `number`, in which all `players` do what `script` says.
+fn batches(
+    number: u64,
+    game: &str,
+    options: Value,
+    players: u64,
+    script: fn(u64) -> Value,
+) -> Vec<Vec<Event>> {
     let mut engine = Engine::new(Settings {
         pace: Pace::Realtime,
         lockstep_deadline: None,
         pause: Duration::ZERO,
-        world_seats: 2,
+        world_seats: players as usize,
         house_wait: None,
         max_rooms: 1,
         max_rooms_per_player: 1,
@@ -47,7 +53,7 @@ fn batches(number: u64, game: &str, options: Value, script: fn(u64) -> Value) ->
         Member::new(PlayerId(id), Arc::new(who))
     };
     let rules = GAMES.get(game).unwrap();
-    let (plan, members) = (rules.plan(&options).unwrap(), vec![member(0), member(1)]);
+    let (plan, members) = (rules.plan(&options).unwrap(), (0..players).map(member).collect());
     engine.handle(Command::Arrange(Box::new(Arrangement {
         rules: rules.clone(),
         plan,
@@ -61,7 +67,7 @@ fn batches(number: u64, game: &str, options: Value, script: fn(u64) -> Value) ->
         if engine.room_count() == 0 {
             break;
         }
-        for player in [PlayerId(0), PlayerId(1)] {
+        for player in (0..players).map(PlayerId) {
             let action = Ok(rules.parse_action(&script(tick).to_string()).unwrap());
             engine.handle(Command::Act(Act { player, match_number: number, tick, action }));
         }
@@ -75,6 +81,7 @@ fn tictactoe(number: u64) -> Vec<Vec<Event>> {
         number,
         "tictactoe",
         Value::Null,
+        2,
         |n| json!({ "do": "mark", "row": n / 3, "col": n % 3 }),
     )
 }
@@ -84,11 +91,13 @@ fn record(batches: Vec<Vec<Event>>) -> Vec<u8> {
     batches.iter().flatten().find_map(|event| collector.take(event)).unwrap().1
 }
 
+fn pace(tick: u64) -> Value {
+    json!({ "do": "step", "dir": if tick % 8 < 4 { "east" } else { "west" } })
+}
+
 static SMALL: LazyLock<Vec<u8>> = LazyLock::new(|| record(tictactoe(1)));
-static ROUND: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let pace = |tick| json!({ "do": "step", "dir": if tick % 8 < 4 { "east" } else { "west" } });
-    record(batches(1, "rogue", json!({ "round_ticks": 210 }), pace))
-});
+static ROUND: LazyLock<Vec<u8>> =
+    LazyLock::new(|| record(batches(1, "rogue", json!({ "round_ticks": 210 }), 2, pace)));
 
 /// Reads one gzip member and no more, as a browser does.
 fn unpack(file: &[u8]) -> String {
@@ -129,6 +138,25 @@ fn a_round_has_its_map_a_whole_view_every_hundred_ticks_and_deltas_between() {
         |key| lines.iter().filter(move |line| line.get(key).is_some()).map(|line| &line["tick"]);
     assert!(ticks_with("view").eq(&[0, 100, 200]));
     assert_eq!(ticks_with("delta").count(), 208);
+}
+
+#[test]
+fn a_shrines_round_has_its_own_map_and_verifies_with_four_to_eight_players() {
+    let rules = GAMES.get("rogue").unwrap();
+    for (players, edited) in [(4, 3), (8, 9)] {
+        let options = json!({ "rules": "shrines", "round_ticks": 20 });
+        let file = record(batches(1, "rogue", options, players, pace));
+        assert_eq!(verify(&file[..], &GAMES).unwrap().end.standings.len() as u64, players);
+
+        let mut lines: Vec<Value> = unpack(&file).lines().map(|it| it.parse().unwrap()).collect();
+        let id = lines[1]["setup"]["map"].as_str().unwrap().trim_start_matches("/api/maps/");
+        assert_ne!(id, rules.map().unwrap().id);
+        assert_eq!(lines[0]["map"], rules.find_map(id).unwrap().json.parse::<Value>().unwrap());
+
+        lines[0]["entrants"] = vec![lines[0]["entrants"][0].clone(); edited].into();
+        let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
+        assert!(complaint(text).contains("the entrants do not fill the seats"));
+    }
 }
 
 #[test]

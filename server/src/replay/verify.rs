@@ -81,7 +81,7 @@ impl Simulation {
         let seed = header.seed.parse().map_err(|_| corrupt("the seed is not a number"))?;
         let rules = rules.in_world(&header.world).map_err(|bad| corrupt(&bad.0))?;
         let plan = rules.plan(&header.options).map_err(|bad| corrupt(&bad.0))?;
-        if matches!(plan.seating, Seating::Fixed(seats) if seats != header.entrants.len()) {
+        if plan.seats().is_some_and(|seats| !seats.contains(&header.entrants.len())) {
             return Err(corrupt("the entrants do not fill the seats").into());
         }
         if header.tick > TICK_MAX {
