@@ -4,14 +4,18 @@ use std::collections::BTreeSet;
 
 use tenhertz_shared::wire::End;
 
-use super::{Action, Carried, Creature, EffectKind, Id, Item, Pos, Potion, Route, Strategy, World};
+use super::{
+    Action, Carried, Creature, EffectKind, Id, Item, Pos, Potion, Route, Strategy, World,
+    banking::{self, ShrineTrip},
+};
 use crate::Context;
 
 /// The questions of the simple level. [`Pilot::answering`](super::Pilot::answering) makes the
 /// answers a bot.
 ///
-/// On each tick it does the first of these that applies: drink, equip, attack what is in range,
-/// go after the nearest wanted creature or item, and walk to [`where_to`](Self::where_to).
+/// On each tick it does the first of these that applies: drink, equip, bank, attack what is in
+/// range, go after the nearest pile or wanted creature or item, and walk to
+/// [`where_to`](Self::where_to).
 pub trait Answers: Send + 'static {
     /// Where to go next? Asked when there is nothing to do and the last place has been reached.
     /// `None` stands still for a tick.
@@ -40,6 +44,13 @@ pub trait Answers: Send + 'static {
         you.hp < you.max_hp / 2 && !at_work(potion.effect)
     }
 
+    /// Go to the nearest shrine, and wait there until banked and healed? It is asked only under
+    /// the `shrines` rules. By default, with a load worth 20 levels of monster, below half health,
+    /// or when the round is about to end.
+    fn should_bank(&mut self, world: &World) -> bool {
+        banking::is_due(world)
+    }
+
     /// A round begins.
     fn start(&mut self, _world: &World) {}
 
@@ -60,6 +71,7 @@ struct Memory {
     errand: Option<(Id, Pos)>,
     destination: Option<Pos>,
     route: Route,
+    shrine_trip: ShrineTrip,
     /// What proved out of reach, or was dropped on purpose.
     given_up: BTreeSet<Id>,
     deaths: u32,
@@ -122,6 +134,16 @@ impl<A: Answers> Answering<A> {
     fn run_errand(&mut self, world: &World, context: &mut Context) -> Option<Action> {
         let current = self.memory.errand.and_then(|errand| self.review(world, errand));
         self.memory.errand = current.or_else(|| self.nearest_errand(world));
+        let pile =
+            world.view().piles.iter().map(|pile| pile.pos()).min_by_key(|&pos| world.distance(pos));
+        let is_nearer = |pile: &Pos| {
+            self.memory.errand.is_none_or(|(_, pos)| world.distance(*pile) <= world.distance(pos))
+        };
+        if let Some(pile) = pile.filter(is_nearer) {
+            context.say("fetching: a pile");
+            context.mark(pile.x, pile.y);
+            return self.memory.route.step(world, pile);
+        }
         let (id, pos) = self.memory.errand?;
         match world.known_item(id) {
             Some(item) if world.can_reach(item) => return Some(Action::PickUp { item: id }),
@@ -167,6 +189,9 @@ impl<A: Answers> Strategy for Answering<A> {
             self.memory = Memory { deaths, ..Memory::default() };
         }
         self.use_inventory(world)
+            .or_else(|| {
+                self.memory.shrine_trip.act(world, context, || self.answers.should_bank(world))
+            })
             .or_else(|| self.attack_in_range(world))
             .or_else(|| self.run_errand(world, context))
             .or_else(|| self.travel(world, context))

@@ -51,6 +51,10 @@
 //! ```
 
 mod answers;
+pub(crate) mod banking;
+mod distance;
+pub(crate) mod fight;
+mod monsters;
 mod path;
 mod pilot;
 mod prediction;
@@ -58,12 +62,15 @@ mod tracking;
 mod world;
 
 pub use answers::{Answering, Answers};
+pub use distance::DistanceField;
+pub use fight::FightEstimate;
+pub use monsters::{Post, Sighting};
 pub use path::{Route, find_path, find_path_within};
 pub use pilot::{Pilot, Strategy};
 pub use tenhertz_shared::rogue::{
     Action, Armour, Behaviour, Carried, Creature, Dir, Effect, EffectKind, Event, EventKind, Id,
-    Item, ItemClass, ItemKind, MonsterKind, Pos, Potion, Setup, Slot, Terrain, Tile, View, Weapon,
-    You, hit_chance,
+    Item, ItemClass, ItemKind, MonsterKind, Pile, Pos, Potion, RuleSet, Setup, Slot, Terrain, Tile,
+    View, Weapon, You, hit_chance,
 };
 pub use world::World;
 

@@ -9,9 +9,6 @@ use super::{
     tracking::Tracks,
 };
 
-/// A further potion ends the oldest.
-const EFFECTS_MAX: usize = 4;
-
 pub(super) struct Prediction<'a> {
     pub setup: &'a Setup,
     pub terrain: &'a Terrain,
@@ -69,8 +66,9 @@ impl Prediction<'_> {
     }
 
     fn pick_up(&mut self, id: Id) -> Option<()> {
-        let View { you, items, .. } = &mut self.view;
-        let index = items.iter().position(|it| it.id == id && it.pos().distance(you.pos()) <= 1)?;
+        let (View { you, items, .. }, range) = (&mut self.view, self.setup.pick_up_range);
+        let index =
+            items.iter().position(|it| it.id == id && it.pos().distance(you.pos()) <= range)?;
         (you.inventory.len() < self.setup.inventory_limit)
             .then(|| you.inventory.push(Carried::new(id, items.remove(index).kind)))
     }
@@ -97,7 +95,7 @@ impl Prediction<'_> {
         };
         self.take_out(id)?;
         let effects = &mut self.view.you.effects;
-        if effects.len() == EFFECTS_MAX {
+        if effects.len() >= self.setup.max_effects.max(1) {
             effects.remove(0);
         }
         effects.push(Effect::new(potion.effect, potion.magnitude, potion.ticks));

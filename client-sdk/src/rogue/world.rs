@@ -1,12 +1,13 @@
 //! What a bot knows: this tick's view, the terrain, the tables, and what it has seen before.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::OnceLock};
 
-use tenhertz_shared::game::Tick;
+use tenhertz_shared::{game::Tick, rogue::Delta};
 
 use super::{
-    Action, Behaviour, Carried, Creature, Id, Item, ItemClass, ItemKind, MonsterKind, Pos, Potion,
-    Setup, Slot, Terrain, View, Weapon, You, prediction::Prediction, tracking::Tracks,
+    Action, Behaviour, Carried, Creature, DistanceField, EventKind, Id, Item, ItemClass, ItemKind,
+    MonsterKind, Pos, Potion, Setup, Slot, Terrain, View, Weapon, You, monsters::MonsterMemory,
+    prediction::Prediction, tracking::Tracks,
 };
 use crate::{Error, Update};
 
@@ -32,6 +33,10 @@ pub struct World {
     decided_at: Tick,
     missed_at: Option<Tick>,
     tracks: Tracks,
+    monster_memory: MonsterMemory,
+    shrines: Vec<Pos>,
+    /// Made when first asked for, since most maps have no shrine.
+    shrine_distances: OnceLock<DistanceField>,
     /// A walkable tile of each sector that has not been in view.
     unseen: Vec<Pos>,
 }
@@ -51,6 +56,9 @@ impl World {
         let unseen = sectors.into_values().collect();
         let (confirmed, tracks) = Default::default();
         Self {
+            monster_memory: MonsterMemory::new(&terrain),
+            shrines: terrain.marked(|tile| tile.shrine),
+            shrine_distances: OnceLock::new(),
             setup,
             terrain,
             confirmed,
@@ -67,9 +75,16 @@ impl World {
         self.predicted = None;
         let Knowledge { view, items } = &mut self.confirmed;
         match update {
-            Update::View(json) => *view = serde_json::from_str(json)?,
-            Update::Delta(json) => (view.apply(serde_json::from_str(json)?))
-                .map_err(|error| Error::Unreadable(error.to_string()))?,
+            Update::View(json) => {
+                let next: View = serde_json::from_str(json)?;
+                self.monster_memory.remember(view, |id| next.creature(id).is_none());
+                *view = next;
+            }
+            Update::Delta(json) => {
+                let delta: Delta = serde_json::from_str(json)?;
+                self.monster_memory.remember(view, |id| delta.gone.contains(&id));
+                view.apply(delta).map_err(|error| Error::Unreadable(error.to_string()))?;
+            }
         }
         let window = self.terrain.window(view.you.pos());
         self.unseen.retain(|&pos| !window.contains(pos));
@@ -81,6 +96,7 @@ impl World {
             items.entry(item.id).or_insert_with(|| item.clone());
         }
         self.tracks.observe(view, &self.setup);
+        self.monster_memory.observe(view, window, &self.setup);
         Ok(())
     }
 
@@ -113,6 +129,10 @@ impl World {
                 && (is_slow || self.in_flight as Tick > kind.step_ticks)
         });
         if escapes { self.setup.leash } else { 0 }
+    }
+
+    pub(super) fn monster_memory(&self) -> &MonsterMemory {
+        &self.monster_memory
     }
 
     fn expected(&self) -> &Knowledge {
@@ -157,6 +177,26 @@ impl World {
     /// The other living players in view.
     pub fn players(&self) -> impl Iterator<Item = &Creature> {
         self.view().creatures.iter().filter(|other| other.is_alive() && other.is_player())
+    }
+
+    /// The creatures in view that struck at you on this tick.
+    pub(crate) fn attackers(&self) -> impl Iterator<Item = &Creature> {
+        let blows = self.view().events.iter().filter(|event| {
+            matches!(event.what, EventKind::Hit | EventKind::Miss)
+                && event.target == Some(self.you().id)
+        });
+        blows.filter_map(|blow| self.view().creature(blow.by))
+    }
+
+    /// The tiles at which loads are banked. `classic` has none.
+    pub fn shrines(&self) -> &[Pos] {
+        &self.shrines
+    }
+
+    /// The walk from every tile to the nearest shrine.
+    pub fn shrine_distances(&self) -> &DistanceField {
+        let measure = || DistanceField::new(&self.terrain, self.shrines.iter().copied());
+        self.shrine_distances.get_or_init(measure)
     }
 
     /// The items in view, and those that lay on the ground when you last saw their tile.
@@ -218,7 +258,7 @@ impl World {
 
     /// Whether `item` is close enough to pick up.
     pub fn can_reach(&self, item: &Item) -> bool {
-        self.distance(item.pos()) <= 1
+        self.distance(item.pos()) <= self.setup.pick_up_range
     }
 
     /// Whether the inventory has room for another item.

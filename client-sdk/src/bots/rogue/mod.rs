@@ -1,6 +1,9 @@
-//! The bundled bots of rogue. None of them attacks a player, so the house harms no beginner.
+//! The bundled bots of rogue. In `classic`, none of them attacks a player.
 
 mod advanced;
+mod melee;
+mod odds;
+mod pack;
 mod random;
 mod simple;
 

@@ -1,4 +1,4 @@
-//! The middle rung, and the example of the simple level. It answers two questions, and leaves
+//! The second rung, and the example of the simple level. It answers two questions, and leaves
 //! looting, equipping and drinking to the defaults.
 
 use rand::{RngExt, SeedableRng};

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use tenhertz_shared::game::Tick;
 
-use super::{
-    melee::MARGIN,
-    odds::{self, Fight},
-};
 use crate::{
     Context,
-    rogue::{Action, Creature, Id, Item, Pos, Route, World},
+    bots::rogue::{
+        melee::MARGIN,
+        odds::{self, Fight},
+    },
+    rogue::{Action, Creature, Id, Item, Pile, Pos, Route, World},
 };
 
 /// Ticks between looks at all the choices.
@@ -30,6 +30,7 @@ const HOPE: f64 = 0.8;
 enum Goal {
     Kill(Id),
     Fetch(Id),
+    TakePile(Pos),
     /// An index into the planner's places.
     Scout(usize),
 }
@@ -88,6 +89,7 @@ impl Planner {
                 world.view().creature(id).filter(|it| it.is_alive()).map(Creature::pos)
             }
             Goal::Fetch(id) => world.known_item(id).map(Item::pos),
+            Goal::TakePile(pos) => world.view().piles.iter().map(Pile::pos).find(|&it| it == pos),
             Goal::Scout(index) => Some(self.places[index].pos),
         }
     }
@@ -103,9 +105,10 @@ impl Planner {
         let prices = Prices::of(world);
         let kills = world.monsters().map(|it| (Goal::Kill(it.id), prices.kill(it)));
         let fetches = world.known_items().map(|it| (Goal::Fetch(it.id), prices.fetch(it)));
+        let piles = world.view().piles.iter().map(|it| (Goal::TakePile(it.pos()), prices.take(it)));
         let places = self.places.iter().enumerate();
         let scouts = places.map(|(index, place)| (Goal::Scout(index), prices.scout(place)));
-        let choices = (kills.chain(fetches).chain(scouts))
+        let choices = (kills.chain(fetches).chain(piles).chain(scouts))
             .filter(|(goal, pay)| *pay > 0.0 && !self.shunned.contains_key(goal))
             .map(|(goal, pay)| (goal, if Some(goal) == self.goal { pay * LOYALTY } else { pay }));
         self.goal = choices.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(goal, _)| goal);
@@ -125,6 +128,10 @@ fn describe_or_finish(world: &World, goal: Goal, context: &mut Context) -> Optio
             context.say(format!("fetching: {}", item.kind));
             context.mark(item.x, item.y).color = Some("gold".into());
             world.can_reach(item).then_some(Action::PickUp { item: id })
+        }
+        Goal::TakePile(_) => {
+            context.say("fetching: a pile");
+            None
         }
         Goal::Scout(_) => {
             context.say("scouting");
@@ -157,6 +164,10 @@ impl<'w> Prices<'w> {
             return 0.0;
         }
         self.rate(worth, item.pos(), Fight::around(self.world, item.pos(), None))
+    }
+
+    fn take(&self, pile: &Pile) -> f64 {
+        self.rate(pile.points as f64, pile.pos(), Fight::around(self.world, pile.pos(), None))
     }
 
     fn scout(&self, place: &Place) -> f64 {

@@ -3,7 +3,8 @@
 use std::iter::Sum;
 
 use crate::rogue::{
-    Behaviour, Creature, EffectKind, ItemClass, Pos, Potion, Weapon, World, hit_chance,
+    Behaviour, Creature, EffectKind, FightEstimate, ItemClass, Pos, Potion, Weapon, World,
+    fight::damage_rate,
 };
 
 /// A middling monster's defence and accuracy, against which gear is compared.
@@ -15,6 +16,8 @@ const REACH_BONUS: f64 = 0.08;
 const LEVELS_PER_TICK: f64 = 0.15;
 /// Roughly the hit points that each level of monster costs it.
 const HARM_PER_LEVEL: f64 = 5.0;
+/// Where a shrine heals for the price of a walk, a hit point is worth this share of the usual.
+const SHRINE_DISCOUNT: f64 = 0.15;
 
 /// What to expect of killing one monster or several.
 #[derive(Clone, Copy, Default)]
@@ -26,10 +29,8 @@ pub(super) struct Fight {
 
 impl Fight {
     pub fn against(world: &World, monster: &Creature) -> Self {
-        let ours = world.weapon_of(world.you()).map_or(0.0, |w| damage_rate(w, 1, monster.defence));
-        let ticks = f64::from(monster.hp) / ours.max(0.1);
-        let points = (world.setup().points.monster_level * i64::from(monster.level)) as f64;
-        Self { ticks, harm: ticks * threat(world, monster), points }
+        let FightEstimate { ticks, damage, points, .. } = world.estimate_fight(monster);
+        Self { ticks, harm: damage, points }
     }
 
     /// Against every monster that would notice us at `pos`, other than one that stands for itself.
@@ -48,24 +49,6 @@ impl Sum for Fight {
             points: earlier.points + next.points,
         })
     }
-}
-
-/// The mean damage of one attack, misses included.
-fn damage_rate(weapon: &Weapon, level: i32, defence: i32) -> f64 {
-    hit_chance(weapon.accuracy, defence) * weapon.mean_damage(level)
-}
-
-/// The hit points that `monster` takes from us per tick, once it is in range.
-pub(super) fn threat(world: &World, monster: &Creature) -> f64 {
-    let (Some(kind), Some(weapon)) = (world.monster_kind(monster), world.weapon_of(monster)) else {
-        return 0.0;
-    };
-    if kind.behaviour == Behaviour::Timid {
-        return 0.0;
-    }
-    let wards = world.you().effects.iter().filter(|effect| effect.effect == EffectKind::Ward);
-    let let_through: f64 = wards.map(|ward| 1.0 - f64::from(ward.magnitude) / 100.0).product();
-    damage_rate(weapon, monster.level, world.you().defence) * let_through / kind.attack_ticks as f64
 }
 
 /// Whether `monster` would attack a player at `pos` unprovoked.
@@ -93,6 +76,9 @@ pub(super) fn stamina(world: &World) -> f64 {
 /// The points that a hit point is worth. The fewer we have, the dearer each is.
 pub(super) fn price_of_health(world: &World) -> f64 {
     let fair = world.setup().points.monster_level as f64 / HARM_PER_LEVEL;
+    if !world.shrines().is_empty() {
+        return fair * SHRINE_DISCOUNT;
+    }
     fair * (0.5 * f64::from(world.you().max_hp) / stamina(world)).min(2.0)
 }
 

@@ -55,7 +55,7 @@ pub(super) fn act(world: &World, foes: &[&Creature], context: &mut Context) -> O
         return Some(step);
     }
     // The one whose death takes most off the harm, for the time that it takes.
-    let urgency = |foe: &Creature| odds::threat(world, foe) / Fight::against(world, foe).ticks;
+    let urgency = |foe: &Creature| world.threat(foe) / Fight::against(world, foe).ticks;
     let in_range = foes.iter().filter(|foe| world.can_attack(foe));
     let target = in_range.max_by(|a, b| urgency(a).total_cmp(&urgency(b)))?;
     context.say(format!("fighting: {}", target.kind));
@@ -63,7 +63,7 @@ pub(super) fn act(world: &World, foes: &[&Creature], context: &mut Context) -> O
 }
 
 /// Against slower monsters with a shorter reach, a step back now and then avoids every blow.
-fn keep_distance(world: &World, foes: &[&Creature]) -> Option<Action> {
+pub(super) fn keep_distance(world: &World, foes: &[&Creature]) -> Option<Action> {
     let ours = reach(world, world.you());
     let outmatched = |foe: &&Creature| is_slower(world, foe) && reach(world, foe) < ours;
     let exposed = |foe: &&Creature| world.distance(foe.pos()) <= reach(world, foe);
@@ -73,7 +73,7 @@ fn keep_distance(world: &World, foes: &[&Creature]) -> Option<Action> {
 }
 
 /// The step that leads farthest from `foes`, unless we are cornered.
-fn retreat(world: &World, foes: &[&Creature]) -> Option<Action> {
+pub(super) fn retreat(world: &World, foes: &[&Creature]) -> Option<Action> {
     let here = world.you().pos();
     let ways = Dir::ALL.map(|dir| (room_to_run(world, foes, here, dir, LOOKAHEAD), dir));
     let (room, dir) = ways.into_iter().max_by_key(|(room, _)| *room)?;
@@ -93,7 +93,7 @@ fn room_to_run(world: &World, foes: &[&Creature], from: Pos, dir: Dir, limit: u3
         .fold(0, u32::max)
 }
 
-fn reach(world: &World, creature: &Creature) -> i32 {
+pub(super) fn reach(world: &World, creature: &Creature) -> i32 {
     world.weapon_of(creature).map_or(1, |weapon| weapon.range)
 }
 
