@@ -23,6 +23,7 @@ mod settings;
 mod starters;
 mod startup;
 mod storage;
+mod summaries;
 mod tictactoe_http;
 mod tls;
 mod tournament;

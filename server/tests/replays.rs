@@ -35,11 +35,25 @@ pub fn lines(replay: &[u8]) -> Vec<Value> {
     text.lines().map(|line| line.parse().unwrap()).collect()
 }
 
-/// What `replay --verify` prints, on success or on failure.
+/// The replay of one game of `tenhertz match` with these words.
+pub fn offline(words: &[&str]) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = tenhertz();
+    command.arg("match").args(words).args(["--games", "1", "--seed", "1", "--replays"]);
+    let output = command.arg(folder.path()).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    fs::read(folder.path().read_dir().unwrap().next().unwrap().unwrap().path()).unwrap()
+}
+
 pub fn verify(replay: impl AsRef<[u8]>) -> Result<String, String> {
+    run_on(replay, &["--verify"])
+}
+
+/// What `tenhertz replay` prints, on success or on failure.
+pub fn run_on(replay: impl AsRef<[u8]>, flags: &[&str]) -> Result<String, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, replay).unwrap();
-    let output = tenhertz().args(["replay", "--verify"]).arg(file.path()).output().unwrap();
+    let output = tenhertz().arg("replay").arg(file.path()).args(flags).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
 }
@@ -54,6 +68,7 @@ fn play_round(player: &mut Client, options: Value) -> Value {
 fn finish_round(player: &mut Client, mut tick: Value) -> Value {
     while tick["type"] != "end" {
         let dir = if tick["tick"].as_u64().unwrap() % 4 < 2 { "east" } else { "west" };
+        player.send(json!({ "type": "debug", "text": format!("secretly going {dir}") }));
         player.act(&tick, json!({ "do": "step", "dir": dir }));
         tick = player.until_that(|message| message["type"] == "tick" || message["type"] == "end");
     }
@@ -69,6 +84,7 @@ fn a_live_servers_replay_verifies_until_an_input_is_changed() {
 
     let mut lines = lines(&replay);
     assert_eq!(lines.last().unwrap()["standings"], end["standings"]);
+    assert!(lines.iter().all(|line| line["type"] != "debug"), "notes are private");
     let is_step = |line: &&mut Value| line["inputs"][0]["act"][1]["do"] == "step";
     let edited = lines.iter_mut().filter(is_step).nth(5).unwrap();
     edited["inputs"][0]["act"][1] = json!({ "do": "wait" });
@@ -79,6 +95,29 @@ fn a_live_servers_replay_verifies_until_an_input_is_changed() {
 
     server.restart();
     assert_eq!(download(&server, &end), replay);
+}
+
+#[test]
+fn an_offline_replay_has_each_change_of_a_note_whether_the_bot_is_bundled_or_a_command() {
+    let notes = |bot: &str| {
+        let flags = ["--options", "round_ticks=150", "--deadline", "0", "--start-timeout", "0"];
+        let replay = offline(&[&["rogue", "random", bot], &flags[..]].concat());
+        verify(&replay).unwrap();
+        let (mut tick, mut notes) = (Value::Null, Vec::new());
+        for line in lines(&replay) {
+            if line["type"] == "tick" {
+                tick = line["tick"].clone();
+            } else if line["type"] == "debug" && line["seat"] == 1 {
+                notes.push((tick.clone(), json!([line["text"], line["marks"]])));
+            }
+        }
+        notes
+    };
+    let bundled = notes("advanced");
+    assert!(bundled.len() > 1 && bundled[0].0 == 0, "{bundled:?}");
+    assert!(bundled.windows(2).all(|pair| pair[0].1 != pair[1].1), "{bundled:?}");
+    let program = shell_words::quote(env!("CARGO_BIN_EXE_tenhertz"));
+    assert_eq!(notes(&format!("{program} bot advanced")), bundled);
 }
 
 #[cfg(unix)]

@@ -14,7 +14,8 @@ const RUN_UP = 100;
 /** A live timeline forgets its oldest frames beyond this: five minutes of rogue. */
 export const LIVE_FRAMES = 3000;
 
-/** @typedef {{start: Start, tick: Tick, note: Note | undefined, end?: End}} Frame */
+/** @typedef {Map<number | undefined, Note>} Notes The newest note of each seat. */
+/** @typedef {{start: Start, tick: Tick, notes: Notes, end?: End}} Frame */
 
 export class Timeline {
   /** @type {Frame[]} */
@@ -27,8 +28,8 @@ export class Timeline {
   #start;
   /** @type {Start | undefined} The match on stage. */
   #staged;
-  /** @type {Note | undefined} */
-  #note;
+  /** @type {Notes} Those of the newest frame, since a note follows the tick that it explains. */
+  #notes = new Map();
   #stage;
   #isLive;
   #onShow;
@@ -82,16 +83,18 @@ export class Timeline {
   add(message) {
     if (message.type === "start") {
       this.#start = message;
-      this.#note = undefined;
+      this.#notes = new Map();
       return;
     }
     if (!this.#start) return;
-    if (message.type === "tick")
-      return this.#addFrame({ start: this.#start, tick: message, note: this.#note });
-    if (message.type === "debug") this.#note = message;
+    if (message.type === "tick") {
+      this.#notes = new Map(this.#notes);
+      return this.#addFrame({ start: this.#start, tick: message, notes: this.#notes });
+    }
+    if (message.type === "debug") this.#notes.set(message.seat, message);
     const newest = this.#frames.at(-1);
     if (newest?.start !== this.#start) return;
-    newest[message.type === "debug" ? "note" : "end"] = /** @type {Note & End} */ (message);
+    if (message.type === "end") newest.end = message;
     if (this.#position === this.#frames.length - 1) this.#stage.take(message);
   }
 
@@ -176,7 +179,8 @@ export class Timeline {
     for (const { tick } of this.#frames.slice(isNext ? index : this.#runUpTo(index), index + 1)) {
       this.#stage.take(tick, !isNext);
     }
-    for (const message of [target.note, target.end]) if (message) this.#stage.take(message);
+    for (const note of target.notes.values()) this.#stage.take(note);
+    if (target.end) this.#stage.take(target.end);
     this.#position = index;
   }
 

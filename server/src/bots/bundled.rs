@@ -1,9 +1,10 @@
 //! A bundled bot inside this process.
 
 use tenhertz_sdk::{Client, bots};
+use tenhertz_shared::wire::DebugNote;
 
 use super::Fault;
-use crate::games::Games;
+use crate::{games::Games, protocol::parse};
 
 /// The SDK's client for the bundled bot `name` of `game`, if there is such a bot.
 pub(super) fn client(games: &Games, game: &str, name: &str, seed: u64) -> Option<Client> {
@@ -20,14 +21,24 @@ pub(crate) struct BundledBot {
     /// Made anew for each match.
     client: Option<Client>,
     answer: Option<Result<String, Fault>>,
+    /// Its newest `debug` message, until the runner has asked for that.
+    note: Option<String>,
 }
 
 impl BundledBot {
     pub fn new(games: &Games, game: &'static str, name: &str) -> Self {
-        Self { games: games.clone(), game, name: name.into(), client: None, answer: None }
+        Self {
+            games: games.clone(),
+            game,
+            name: name.into(),
+            client: None,
+            answer: None,
+            note: None,
+        }
     }
 
     pub fn launch(&mut self, seed: u64) {
+        self.note = None;
         (self.client, self.answer) = (client(&self.games, self.game, &self.name, seed), None);
     }
 
@@ -40,7 +51,16 @@ impl BundledBot {
             }
         }
         // Any debug note comes before the action.
-        self.answer = client.respond().pop().map(Ok).or(self.answer.take());
+        let mut sent = client.respond();
+        self.answer = sent.pop().map(Ok).or(self.answer.take());
+        self.note = sent.pop().or(self.note.take());
+    }
+
+    pub fn take_note(&mut self) -> Option<DebugNote> {
+        match parse::request(&self.note.take()?, usize::MAX) {
+            Ok(parse::Request::Debug(note)) => Some(note),
+            _ => None,
+        }
     }
 
     pub fn take_answer(&mut self) -> Result<String, Fault> {

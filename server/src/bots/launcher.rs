@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use tenhertz_shared::{game::Tick, wire::ErrorMessage};
+use tenhertz_shared::{
+    game::Tick,
+    wire::{DebugNote, ErrorMessage},
+};
 
 use super::{
     BotCommand, Fault, Received, Stopwatch,
@@ -119,6 +122,15 @@ impl Launcher {
             Self::Bundled(_) => None,
             Self::Process(process) => process.take_mistake(),
             Self::Sandboxed(bot) => bot.take_mistake(),
+        }
+    }
+
+    /// The newest debug note that it has sent in this match since the last call.
+    pub fn take_note(&mut self) -> Option<DebugNote> {
+        match self {
+            Self::Bundled(bot) => bot.take_note(),
+            Self::Process(process) => process.take_note(),
+            Self::Sandboxed(bot) => bot.take_note(),
         }
     }
 

@@ -60,7 +60,7 @@ enum Command {
     Admin(admin::Args),
     /// Play tic-tac-toe or Minesweeper in the console
     Play(play::Args),
-    /// Show a replay in the browser, or check it against the rules
+    /// Show a replay in the browser, tell it as text, or check it against the rules
     Replay(replay::Args),
     #[command(hide = true)]
     Sandbox(sandbox::Args),

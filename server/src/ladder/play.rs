@@ -85,6 +85,7 @@ async fn play(Loaded { job, rules, bots }: Loaded, sandbox: &Sandbox) -> anyhow:
         seats: job.seats.iter().map(|(_, who)| who.clone()).zip(own_seeds).collect(),
         lag: 0,
         wants_replay: job.setting.keeps_replay,
+        keeps_notes: false,
     };
     // Whatever befalls a version is in its report.
     let MatchOutcome { record, replay, reports, .. } =

@@ -37,6 +37,8 @@ pub(crate) struct MatchSpec {
     /// Every action takes effect this many ticks late.
     pub lag: Tick,
     pub wants_replay: bool,
+    /// Whether the replay is to have the bots' debug notes. One that a server stores must not.
+    pub keeps_notes: bool,
 }
 
 pub(crate) struct MatchOutcome {
@@ -112,7 +114,12 @@ impl<'a> OfflineMatch<'a> {
         seats: Vec<SeatedBot<'a>>,
         on_incident: &'a dyn Fn(Seat, Incident),
     ) -> Self {
-        let MatchSpec { number, rules, plan, terms, seed, lag, wants_replay, .. } = spec;
+        let MatchSpec { number, rules, plan, terms, seed, lag, wants_replay, keeps_notes, .. } =
+            spec;
+        let collector = wants_replay.then(|| match keeps_notes {
+            true => ReplayCollector::with_notes(spec.seats.iter().map(|(who, _)| who.name.clone())),
+            false => ReplayCollector::default(),
+        });
         let mut engine = Engine::new(Settings {
             // The clock is ours to move, so to the engine no bot is ever slow.
             pace: Pace::Realtime,
@@ -139,7 +146,6 @@ impl<'a> OfflineMatch<'a> {
             seed,
             members,
         })));
-        let collector = wants_replay.then(ReplayCollector::default);
         let in_flight = VecDeque::new();
         Self { engine, tick: 0, lag, in_flight, seats, on_incident, collector, replay: None }
     }
@@ -183,6 +189,11 @@ impl<'a> OfflineMatch<'a> {
         for (index, answer) in join_all(answers).await {
             if let (Some(error), Ok(_)) = (self.seats[index].launcher.take_mistake(), &answer) {
                 (self.on_incident)(Seat::at(index), Incident::Mistake(&error));
+            }
+            if let Some(collector) = &mut self.collector
+                && let Some(note) = self.seats[index].launcher.take_note()
+            {
+                collector.take_note(Seat::at(index), note);
             }
             match answer {
                 Ok(acts) => {

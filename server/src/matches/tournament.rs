@@ -284,6 +284,7 @@ impl Tournament {
             seats: fixture.seats.iter().map(seat).collect(),
             lag: self.lag,
             wants_replay: self.replays.is_some(),
+            keeps_notes: true,
         }
     }
 

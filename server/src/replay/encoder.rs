@@ -2,18 +2,20 @@
 
 use std::{
     collections::HashMap,
+    mem,
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
 use serde_json::value::RawValue;
 use tenhertz_shared::{
     game::{AnyAction, Audience, Input, Seat, Tick, write_json},
-    wire::{End, WatchMessage},
+    wire::{DebugNote, End, WatchMessage},
 };
 
 use super::{
-    format::{self, FILE_BYTES_MAX, FORMAT, Header, LINE_BYTES_MAX},
+    format::{self, FORMAT, Header, LINE_BYTES_MAX, MATCH_BYTES_MAX},
     gzip::{Compressor, Gzip},
+    notes::Notes,
 };
 use crate::{
     engine::{Event, Finished, MatchInfo, Occupant, RoomName, Snapshot},
@@ -91,6 +93,8 @@ struct Recording {
     number: u64,
     /// Lines that are in no chunk yet.
     text: Vec<u8>,
+    /// How much of `text` is debug notes, which count towards no limit here.
+    note_bytes: usize,
     gzip: Gzip,
     chunks: u32,
     inflated: u64,
@@ -105,7 +109,15 @@ impl Recording {
         text.extend(encode::watch_start(first));
         text.push(b'\n');
         let (number, gzip) = (first.info.number, Gzip::default());
-        Self { number, text, gzip, chunks: 0, inflated: 0, next_keyframe: first.tick }
+        Self {
+            number,
+            text,
+            note_bytes: 0,
+            gzip,
+            chunks: 0,
+            inflated: 0,
+            next_keyframe: first.tick,
+        }
     }
 
     fn step(&mut self, snapshot: &Snapshot, inputs: &[Input<AnyAction>]) {
@@ -129,8 +141,9 @@ impl Recording {
 
     /// Makes a chunk of the text so far, unless the file would be too large to read back.
     fn cut(&mut self, last: Option<Retention>, compressor: &mut Compressor) -> Option<ReplayChunk> {
-        self.inflated += self.text.len() as u64;
-        if self.inflated > FILE_BYTES_MAX || self.text.len() as u64 > LINE_BYTES_MAX {
+        let bytes = (self.text.len() - mem::take(&mut self.note_bytes)) as u64;
+        self.inflated += bytes;
+        if self.inflated > MATCH_BYTES_MAX || bytes > LINE_BYTES_MAX {
             count_lost(1, "too_large");
             return None;
         }
@@ -181,9 +194,26 @@ fn map(info: &MatchInfo) -> Option<Box<RawValue>> {
 pub(crate) struct ReplayCollector {
     encoder: ReplayEncoder,
     files: HashMap<u64, Vec<u8>>,
+    notes: Option<Notes>,
 }
 
 impl ReplayCollector {
+    /// A collector for one match between players with these names, which keeps their debug notes.
+    /// Notes are private, so its file must never go to a server.
+    pub fn with_notes(names: impl Iterator<Item = String>) -> Self {
+        Self { notes: Some(Notes::new(names.collect())), ..Self::default() }
+    }
+
+    /// Takes in the note with which `seat` answered the newest frame, if notes are kept.
+    pub fn take_note(&mut self, seat: Seat, note: DebugNote) {
+        if let Some(recording) = self.encoder.by_room.values_mut().next()
+            && let Some(line) = self.notes.as_mut().and_then(|notes| notes.line(seat, note))
+        {
+            recording.note_bytes += line.len();
+            recording.text.extend(line);
+        }
+    }
+
     /// Takes in the next event. If that finishes a match, returns its number and its replay.
     pub fn take(&mut self, event: &Event) -> Option<(u64, Vec<u8>)> {
         let chunk = self.encoder.take(event)?;

@@ -11,8 +11,11 @@ pub(crate) const EXTENSION: &str = "jsonl.gz";
 
 /// Several times the whole view of the fullest world that a server allows.
 pub(super) const LINE_BYTES_MAX: u64 = 32 << 20;
-/// Inflated. It is hours of a full world.
-pub(super) const FILE_BYTES_MAX: u64 = 1 << 30;
+/// Inflated, and without debug notes. It is hours of a full world.
+pub(super) const MATCH_BYTES_MAX: u64 = 1 << 30;
+/// Inflated. Notes have room of their own, so that they never make a file too large.
+pub(super) const NOTES_BYTES_MAX: u64 = 64 << 20;
+pub(super) const FILE_BYTES_MAX: u64 = MATCH_BYTES_MAX + NOTES_BYTES_MAX;
 
 /// The first line.
 #[derive(Serialize, Deserialize)]

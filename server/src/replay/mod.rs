@@ -1,4 +1,4 @@
-//! Replays: recording every match, and reading and verifying the files.
+//! Replays: recording every match, and reading, verifying and summarising the files.
 //!
 //! A replay holds a match twice over. Its seed and inputs let the rules play it again, and the
 //! messages that an admin watcher got let the viewer show it after the rules have changed.
@@ -8,8 +8,10 @@ mod archive;
 mod encoder;
 mod format;
 mod gzip;
+mod notes;
 mod reader;
 mod rename;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -19,6 +21,7 @@ pub(crate) use encoder::ReplayCollector;
 pub(crate) use format::EXTENSION;
 pub(crate) use reader::{ReadError, Reader};
 pub(crate) use rename::rename;
+pub(crate) use summary::{Lead, Summary, summarise};
 pub(crate) use verify::verify;
 
 /// Whether `file` is a replay that its seed and inputs reproduce. It is for fuzzing.

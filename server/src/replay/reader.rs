@@ -54,7 +54,7 @@ pub(super) enum Line {
     Inputs(Inputs),
     Tick(TickLine),
     End(End),
-    /// A later release may add lines without a new format.
+    /// A debug note, or a line that a later release has added without a new format.
     Unknown,
 }
 

@@ -8,6 +8,7 @@ use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use proptest::prelude::*;
 use rand::SeedableRng;
 use serde_json::{Value, json};
+use tenhertz_shared::game::Seat;
 use tokio_util::task::TaskTracker;
 
 use super::{
@@ -187,6 +188,34 @@ fn an_edit_is_found_at_its_tick() {
         complaint(edited).contains("tick 1: its inputs were changed")
     });
     assert_eq!(idle_edits.count(), 1);
+}
+
+#[test]
+fn notes_stop_at_their_limits_and_never_cost_the_replay() {
+    let names = || (0..6).map(|seat| format!("p{seat}"));
+    let mut collector = ReplayCollector::with_notes(names());
+    let note = |text: String| serde_json::from_value(json!({ "text": text })).unwrap();
+    let mut file = None;
+    let events = batches(1, "rogue", json!({ "round_ticks": 2 }), 6, pace);
+    for (tick, events) in events.iter().enumerate() {
+        file = file.or(events.iter().find_map(|event| collector.take(event)));
+        // More in one tick than the encoder takes of anything else.
+        for (seat, letter) in (0..5).flat_map(|seat| ["a", "b", "c", "d"].map(|it| (seat, it))) {
+            collector
+                .take_note(Seat(seat), note(letter.repeat(if tick == 0 { 5 << 20 } else { 1 })));
+        }
+        collector.take_note(Seat(5), note(format!("tick {tick}")));
+    }
+    let (_, file) = file.unwrap();
+    verify(&file[..], &GAMES).unwrap();
+
+    let mut kept = vec![String::new(); 6];
+    for line in unpack(&file).lines().filter(|line| line.starts_with(r#"{"type":"debug""#)) {
+        let note: Value = line.parse().unwrap();
+        kept[note["seat"].as_u64().unwrap() as usize] += &note["text"].as_str().unwrap()[..1];
+    }
+    // The first four reach the limit for one bot, and the fifth that for all. `[` says so.
+    assert_eq!(kept, ["abc[", "abc[", "abc[", "abc[", "[", "tt"]);
 }
 
 #[test]

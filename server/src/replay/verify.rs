@@ -4,7 +4,10 @@ use std::{io::Read, mem, sync::Arc};
 
 use serde_json::{Value, value::RawValue};
 use tenhertz_shared::{
-    game::{AnyAction, AnyGame, AnyRules, Audience, Input, Opening, Seating, Tick},
+    game::{
+        AnyAction, AnyGame, AnyRules, Audience, Frame, Input, Opening, Outcome, Plan, Seat,
+        Seating, Stat, Tick, Turn,
+    },
     wire::{End, Standing},
 };
 
@@ -31,32 +34,59 @@ pub(crate) enum VerifyError {
 /// A replay that its seed and inputs reproduce.
 #[derive(Debug)]
 pub(crate) struct Verified {
-    pub game: String,
+    pub game: &'static str,
+    pub variant: String,
     pub ticks: Tick,
     pub end: End,
+    /// The game's own figures at the end, by seat.
+    pub stats: Vec<Vec<Stat>>,
+}
+
+/// A step that has just been played again.
+pub(super) struct Step<'a> {
+    pub tick: Tick,
+    /// The ticks since the match began, and those that it lasts in all if that is fixed.
+    pub ticks_played: Tick,
+    pub length: Option<Tick>,
+    pub game: &'a dyn AnyGame,
+    pub before: &'a dyn Frame,
+    pub turn_before: Option<Turn>,
+    /// By seat.
+    pub names: &'a [String],
+    pub inputs: &'a [Input<AnyAction>],
+    pub outcomes: &'a [Outcome],
 }
 
 pub(crate) fn verify(file: impl Read, games: &Games) -> Result<Verified, VerifyError> {
+    simulate(file, games, &mut |_| {})
+}
+
+/// Verifies `file`, and shows each step to `on_step`.
+pub(super) fn simulate(
+    file: impl Read,
+    games: &Games,
+    on_step: &mut dyn FnMut(Step),
+) -> Result<Verified, VerifyError> {
     let (header, mut reader) = Reader::open(file)?;
-    let outcome =
-        Simulation::start(&header, games).and_then(|simulation| simulation.run(&mut reader));
+    let outcome = Simulation::start(&header, games)
+        .and_then(|simulation| simulation.run(&mut reader, on_step));
     // Damage can pass for a difference until the checksum at the end of the file is reached.
     if !matches!(outcome, Err(VerifyError::Read(_))) {
         reader.copy_lines(|_| {})?;
     }
-    let (last_tick, end) = outcome?;
-    Ok(Verified { game: header.game, ticks: last_tick - header.tick, end })
+    outcome
 }
 
 struct Simulation {
     rules: Arc<dyn AnyRules>,
     game: Box<dyn AnyGame>,
-    is_world: bool,
+    plan: Plan,
     /// By seat.
     names: Vec<String>,
-    /// The tick of the newest frame, and whether the file has shown that frame yet.
+    first_tick: Tick,
+    /// The tick of the newest frame, and that frame once the file has shown it.
     tick: Tick,
-    begun: bool,
+    frame: Option<Box<dyn Frame>>,
     /// The first tick whose inputs do not match their checksum.
     edited: Option<Tick>,
 }
@@ -91,23 +121,27 @@ impl Simulation {
         Ok(Self {
             game: rules.start(&plan.options, &opening).map_err(|bad| corrupt(&bad.0))?,
             rules,
-            is_world: matches!(plan.seating, Seating::Open { .. }),
+            plan,
             names: opening.entrants.into_iter().map(|entrant| entrant.name).collect(),
+            first_tick: header.tick,
             tick: header.tick,
-            begun: false,
+            frame: None,
             edited: None,
         })
     }
 
-    /// Returns the last tick and the result.
-    fn run(mut self, reader: &mut Reader) -> Result<(Tick, End), VerifyError> {
+    fn run(
+        mut self,
+        reader: &mut Reader,
+        on_step: &mut dyn FnMut(Step),
+    ) -> Result<Verified, VerifyError> {
         let mut pending: Option<Inputs> = None;
         loop {
             match (reader.next()?.ok_or(ReadError::Truncated)?, pending.take()) {
                 (Line::Tick(line), inputs)
                     if inputs.as_ref().is_none_or(|i| i.tick == line.tick) =>
                 {
-                    self.advance(line.tick, inputs)?;
+                    self.advance(line.tick, inputs, on_step)?;
                     self.compare(&line)?;
                 }
                 (Line::Unknown, inputs) => pending = inputs,
@@ -119,22 +153,40 @@ impl Simulation {
         }
     }
 
-    fn advance(&mut self, tick: Tick, inputs: Option<Inputs>) -> Result<(), VerifyError> {
-        if !mem::replace(&mut self.begun, true) {
+    fn advance(
+        &mut self,
+        tick: Tick,
+        inputs: Option<Inputs>,
+        on_step: &mut dyn FnMut(Step),
+    ) -> Result<(), VerifyError> {
+        let Some(before) = self.frame.take() else {
             let is_opening = tick == self.tick && inputs.is_none();
             return if is_opening { Ok(()) } else { differs(self.tick, "its frame is missing") };
-        }
+        };
         if self.game.is_over() {
             return differs(tick, "the match was over already");
         }
         // A turn-based game may skip ticks, but never past its deadline.
-        let latest = self.game.turn().map_or(0, |turn| turn.deadline).max(self.tick + 1);
+        let turn_before = self.game.turn();
+        let latest = turn_before.map_or(0, |turn| turn.deadline).max(self.tick + 1);
         if !(self.tick + 1..=latest).contains(&tick) {
             return differs(tick, format!("it cannot follow tick {}", self.tick));
         }
         self.tick = tick;
         let inputs = inputs.map_or(Ok(Vec::new()), |inputs| self.admit(inputs))?;
-        self.game.step(tick, &inputs, &mut Vec::new());
+        let mut outcomes = Vec::new();
+        self.game.step(tick, &inputs, &mut outcomes);
+        on_step(Step {
+            tick,
+            ticks_played: tick - self.first_tick,
+            length: self.plan.length,
+            game: &*self.game,
+            before: &*before,
+            turn_before,
+            names: &self.names,
+            inputs: &inputs,
+            outcomes: &outcomes,
+        });
         Ok(())
     }
 
@@ -150,7 +202,7 @@ impl Simulation {
                 }
                 Input::Join(seat, entrant) => {
                     self.names.extend((seat.index() == seats).then(|| entrant.name.clone()));
-                    self.is_world && seat.index() <= seats
+                    matches!(self.plan.seating, Seating::Open { .. }) && seat.index() <= seats
                 }
                 Input::Leave(seat) | Input::Connected(seat, _) => seat.index() < seats,
                 _ => false,
@@ -171,7 +223,7 @@ impl Simulation {
     }
 
     fn compare(&mut self, line: &TickLine) -> Result<(), VerifyError> {
-        let (frame, mut ours) = (self.game.frame(), Vec::new());
+        let (frame, mut ours) = (self.frame.insert(self.game.frame()), Vec::new());
         let is_same = match (&line.view, &line.delta) {
             (Some(view), None) => {
                 frame.write_view(Audience::Admin, &mut ours);
@@ -191,17 +243,23 @@ impl Simulation {
         self.explain("the rules give another frame than the one recorded")
     }
 
-    fn finish(self, end: End) -> Result<(Tick, End), VerifyError> {
+    fn finish(self, end: End) -> Result<Verified, VerifyError> {
         let placings = self.game.placings().into_iter();
         let ours =
             placings.map(|placing| Standing::new(&self.names[placing.seat.index()], placing));
-        if !self.begun || !ours.eq(end.standings.iter().cloned()) {
+        if self.frame.is_none() || !ours.eq(end.standings.iter().cloned()) {
             return self.explain("the rules give other standings than those recorded");
         }
-        match self.edited {
-            Some(tick) => differs(tick, "its inputs were changed, though play went on the same"),
-            None => Ok((self.tick, end)),
+        if let Some(tick) = self.edited {
+            return differs(tick, "its inputs were changed, though play went on the same");
         }
+        Ok(Verified {
+            game: self.rules.info().name,
+            variant: self.plan.variant,
+            ticks: self.tick - self.first_tick,
+            end,
+            stats: (0..self.names.len()).map(|index| self.game.stats(Seat::at(index))).collect(),
+        })
     }
 
     fn explain<T>(&self, what: &str) -> Result<T, VerifyError> {

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { gunzipSync, gzipSync } from "node:zlib";
 
 import { circling, hunting } from "./bot.js";
@@ -12,6 +14,7 @@ import {
   eventually,
   folder,
   inspectedTile,
+  mapShows,
   open,
   press,
   serve,
@@ -148,4 +151,31 @@ test("a replay jumps to a death, remembers it after a long seek, and keeps its k
   const clicked = await shownTick(page);
   await page.keyboard.press(".");
   assert.equal(await shownTick(page), clicked + 1);
+});
+
+test("an offline replay shows the chosen bot's note of the tick on show", async (t) => {
+  const replays = folder(t);
+  const script = fileURLToPath(new URL("noting-bot.js", import.meta.url));
+  const bots = ["first", "second"].map((word) => `"${process.execPath}" "${script}" ${word}`);
+  const flags = ["--games=1", "--options=round_ticks=150", "--deadline=0", "--start-timeout=0"];
+  execFileSync(process.env.TENHERTZ, ["match", "rogue", ...bots, ...flags, "--replays", replays]);
+  const viewer = await tenhertz(t, ["replay", join(replays, readdirSync(replays)[0])]);
+  const page = await open(t, viewer.url);
+
+  const slider = page.getByLabel("Position");
+  for (const [name, word] of [
+    [/noting-bot-2/, "second"],
+    [/noting-bot(?!-2)/, "first"],
+  ]) {
+    await slider.fill("135");
+    await page.locator(".standings").getByText(name).click();
+    await shows(page, ".note", new RegExp(`^${word} since 130$`));
+    await slider.fill("19");
+    await shows(page, ".note", new RegExp(`^${word} since 10$`));
+    await press(page, "Step forward");
+    await shows(page, ".note", new RegExp(`^${word} since 20$`));
+    await mapShows(page, [1, 2, 254]);
+    await slider.fill("9");
+    await page.locator(".note").waitFor({ state: "hidden" });
+  }
 });

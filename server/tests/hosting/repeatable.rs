@@ -19,6 +19,9 @@ use crate::{
     wat::{bot, save},
 };
 
+/// How a debug note's line begins.
+const NOTE: &str = r#"{"type":"debug","#;
+
 /// Four steps, 64 bytes apart and padded to one length, and a hash of the newest message.
 const PARTS: &str = r#"
     (data (i32.const 256) "{\"type\":\"act\",\"action\":{\"do\":\"step\",\"dir\":\"north\"}}")
@@ -106,6 +109,23 @@ fn the_replay_is_the_same_on_any_cores_under_load_and_by_other_names() {
     assert!((replay, fuel) == usual);
 }
 
+#[test]
+fn a_replay_at_home_has_a_guests_note_once_after_its_tick() {
+    let folder = TempDir::new().unwrap();
+    let data = r#"(data (i32.const 256) "{\"type\":\"debug\",\"text\":\"hi\"}")"#;
+    let on_tick = "(call $wait)
+        (if (i32.ge_u (local.get $ticks) (i32.const 3))
+            (then (call $send (i32.const 256) (i32.const 28))))";
+    let mut command = match_command(folder.path());
+    command.args(["rogue", "--options", "round_ticks=6", "--replays", "replays"]);
+    play(command.arg(save(folder.path(), "mine", &bot(on_tick, data))));
+
+    let replay = saved_replay(folder.path());
+    let (before, note) = replay.split_once(&format!("\n{NOTE}")).unwrap();
+    assert!(before.lines().last().unwrap().starts_with(r#"{"type":"tick","tick":3,"#));
+    assert!(note.starts_with(r#""seat":0,"name":"mine","text":"hi","#) && !note.contains(NOTE));
+}
+
 /// A replay less its match's id and its accounts' numbers, which here have one digit.
 fn without_ids(replay: &str, id: &str) -> String {
     let replay = replay.replace(&format!("\"{id}\""), "ID");
@@ -115,11 +135,11 @@ fn without_ids(replay: &str, id: &str) -> String {
 }
 
 #[test]
-fn a_match_at_home_gives_the_servers_replay() {
+fn a_match_at_home_gives_the_servers_replay_and_its_notes() {
     let site = Site::start("1");
     let token = site.token("ada");
     for (game, version, opponent) in
-        [("rogue", 2, "bob"), ("rogue", 2, "simple"), ("tictactoe", 4, "bob")]
+        [("rogue", 2, "bob"), ("rogue", 2, "advanced"), ("tictactoe", 4, "bob")]
     {
         let home = site.home.path().join(game);
         if !home.exists() {
@@ -146,9 +166,12 @@ fn a_match_at_home_gives_the_servers_replay() {
         command.args(["--seed", played["seed"].as_str().unwrap()]).args(bots);
         succeed(command.args(["--options", &played["options"].to_string()]));
         let at_home = without_ids(&saved_replay(&home), "m1");
-        let on_server = without_ids(&on_server, &id).replace("house/simple", "simple");
+        let on_server = without_ids(&on_server, &id).replace("house/advanced", "advanced");
         fs::remove_dir_all(home.join("replays")).unwrap();
 
+        assert!(!on_server.contains(NOTE) && (opponent == "bob" || at_home.contains(NOTE)));
+        let at_home: String =
+            at_home.split_inclusive('\n').filter(|line| !line.starts_with(NOTE)).collect();
         assert!(on_server.matches(r#""act":"#).count() >= 5);
         for (ours, theirs) in at_home.lines().zip(on_server.lines()) {
             assert!(ours == theirs, "{game} against {opponent}:\n{ours:.500}\n{theirs:.500}");

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize, de::Error};
 use serde_json::Value;
 
 use super::{
-    BadOptions, Frame, Game, Info, Input, MapDocument, Opening, Outcome, Placing, Plain, Plan,
-    Rules, Seat, Stat, Tick, Turn, write_json,
+    BadOptions, Frame, Game, Info, Input, MapDocument, Moment, Opening, Outcome, Placing, Plain,
+    Plan, Rules, Seat, Stat, Tick, Turn, write_json,
 };
 use crate::mismatch;
 
@@ -96,6 +96,13 @@ pub trait AnyGame: Plain {
     fn placings(&self) -> Vec<Placing>;
     /// See [`Game::stats`].
     fn stats(&self, _seat: Seat) -> Vec<Stat> {
+        Vec::new()
+    }
+    /// See [`Game::moments`].
+    ///
+    /// # Panics
+    /// If the frame belongs to another game.
+    fn moments(&self, _before: &dyn Frame, _names: &[String]) -> Vec<Moment> {
         Vec::new()
     }
     /// See [`Game::frame`].
@@ -208,6 +215,11 @@ impl<G: Game> AnyGame for Erased<G> {
 
     fn stats(&self, seat: Seat) -> Vec<Stat> {
         self.game.stats(seat)
+    }
+
+    fn moments(&self, before: &dyn Frame, names: &[String]) -> Vec<Moment> {
+        let before = (before as &dyn Any).downcast_ref().expect("a game is given its own frame");
+        self.game.moments(before, names)
     }
 
     fn frame(&mut self) -> Box<dyn Frame> {

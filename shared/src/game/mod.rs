@@ -7,6 +7,7 @@
 mod erased;
 mod frame;
 mod input;
+mod moment;
 
 use std::{
     ops::RangeInclusive,
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use erased::{AnyAction, AnyGame, AnyRules};
 pub use frame::{Audience, Frame, write_json};
 pub use input::{Entrant, Input, Opening, Outcome, Refusal};
+pub use moment::Moment;
 
 /// A room's clock. It never restarts within a room, so a match need not begin at 0.
 pub type Tick = u64;
@@ -279,6 +281,12 @@ pub trait Game: Plain {
 
     /// How `seat` has played so far. Every seat of a match has the same figures in the same order.
     fn stats(&self, _seat: Seat) -> Vec<Stat> {
+        Vec::new()
+    }
+
+    /// Puts into words what is worth telling of the last step, for `tenhertz replay --summary`. A
+    /// live match is never asked. `before` is the frame before that step, and `names` is by seat.
+    fn moments(&self, _before: &Self::Frame, _names: &[String]) -> Vec<Moment> {
         Vec::new()
     }
 

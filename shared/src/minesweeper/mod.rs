@@ -24,6 +24,7 @@
 
 mod grid;
 mod layout;
+mod moments;
 mod room;
 #[cfg(test)]
 mod tests;

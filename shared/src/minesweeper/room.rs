@@ -4,12 +4,12 @@ use schemars::{Schema, SchemaGenerator};
 
 use super::{
     ALREADY_OPEN, Action, Cell, Content, Event, FLAGGED, FirstClick, GAME_OVER, Grid, Layout,
-    NOT_FLAGGED, OFF_BOARD, Options, Picture, Setup, State, View, WatchView,
+    NOT_FLAGGED, OFF_BOARD, Options, Picture, Setup, State, View, WatchView, moments,
 };
 use crate::{
     game::{
-        BadOptions, Game, Info, Input, Opening, Outcome, Placing, Plan, Refusal, Rules, Seat,
-        Seating, Stat, Tick, Turn,
+        BadOptions, Game, Info, Input, Moment, Opening, Outcome, Placing, Plan, Refusal, Rules,
+        Seat, Seating, Stat, Tick, Turn,
     },
     options,
 };
@@ -195,6 +195,10 @@ impl Game for Match {
             Stat::new("mines_flagged", flagged(true)),
             Stat::new("safe_cells_flagged", flagged(false)),
         ]
+    }
+
+    fn moments(&self, before: &Picture, names: &[String]) -> Vec<Moment> {
+        Vec::from_iter(moments::describe(&before.0, &self.grid, &names[PLAYER.index()]))
     }
 
     fn frame(&mut self) -> Picture {

@@ -18,6 +18,8 @@
 //! ```
 
 mod board;
+mod miss;
+mod moments;
 mod room;
 #[cfg(test)]
 mod tests;

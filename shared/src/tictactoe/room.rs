@@ -6,12 +6,12 @@ use schemars::{Schema, SchemaGenerator};
 
 use super::{
     Action, Board, Cell, GAME_OVER, MARKS, OFF_BOARD, Options, Picture, Setup, Status, TAKEN, View,
-    WatchView, check_players, check_size,
+    WatchView, check_players, check_size, miss::Miss, moments,
 };
 use crate::{
     game::{
-        BadOptions, Game, Info, Input, Opening, Outcome, Placing, Plan, Refusal, Rules, Seat,
-        Seating, Stat, Tick, Turn,
+        BadOptions, Game, Info, Input, Moment, Opening, Outcome, Placing, Plan, Refusal, Rules,
+        Seat, Seating, Stat, Tick, Turn,
     },
     options,
 };
@@ -109,18 +109,6 @@ struct Misses {
     blocks: i64,
 }
 
-impl Misses {
-    /// Counts the move of `seat` that marked `cell` on the board `before`, and left `next` to move.
-    fn count(&mut self, before: Board, seat: Seat, cell: Cell, next: Seat) {
-        let could_win = |who| before.free_cells().any(|free| before.would_win(who, free));
-        if could_win(seat) {
-            self.wins += 1;
-        } else if could_win(next) && !before.would_win(next, cell) {
-            self.blocks += 1;
-        }
-    }
-}
-
 impl Match {
     fn mark(&mut self, seat: Seat, mover: Option<Seat>, cell: Cell) -> Result<(), Refusal> {
         // A turn that began within this step has not been announced, so it cannot be played yet.
@@ -129,7 +117,12 @@ impl Match {
         }
         let before = self.board;
         if let Status::ToMove(next) = self.board.play(cell)? {
-            self.misses[seat.index()].count(before, seat, cell, next);
+            let misses = &mut self.misses[seat.index()];
+            match Miss::of(&before, seat, cell, next) {
+                Some(Miss::Win(_)) => misses.wins += 1,
+                Some(Miss::Block(..)) => misses.blocks += 1,
+                None => {}
+            }
         }
         self.last = Some(cell);
         Ok(())
@@ -207,6 +200,10 @@ impl Game for Match {
             Stat::new("wins_missed", misses.wins),
             Stat::new("blocks_missed", misses.blocks),
         ]
+    }
+
+    fn moments(&self, before: &Picture, names: &[String]) -> Vec<Moment> {
+        Vec::from_iter(moments::describe(&before.board, &self.board, names))
     }
 
     fn frame(&mut self) -> Picture {

@@ -6,8 +6,8 @@ import { request } from "../../lib/net.js";
 import { Timeline } from "../../lib/timeline.js";
 
 const FORMAT = 1;
-/** Several times a full round of 1,000 players, and what a browser tab can still hold. */
-const MOST_CHARACTERS = 400_000_000;
+/** Several times a full round of 1,000 players, and what a tab can still hold, plus room for debug notes. */
+const MOST_CHARACTERS = 400_000_000 + 64 * 2 ** 20;
 
 /**
  * @param {Stage} stage

@@ -55,7 +55,7 @@ impl BotProcess {
                 }
                 Ok(Request::Act { .. }) => return BotEvent::Act(text.to_string()),
                 Ok(Request::Leave) => return BotEvent::Leave,
-                Ok(Request::Debug(_)) => {}
+                Ok(Request::Debug(note)) => self.note = Some(note),
                 Err(error) => self.refuse(error),
             }
         }

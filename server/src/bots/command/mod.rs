@@ -15,7 +15,7 @@ use humantime::format_duration;
 use parking_lot::Mutex;
 use tenhertz_shared::{
     game::Tick,
-    wire::{ErrorCode, ErrorMessage, ServerMessage},
+    wire::{DebugNote, ErrorCode, ErrorMessage, ServerMessage},
 };
 use tokio::time::timeout;
 
@@ -76,6 +76,8 @@ pub(crate) struct BotProcess {
     ignores_close: bool,
     /// An error that it was sent, until the runner has asked for that.
     mistake: Option<String>,
+    /// Its newest debug note, likewise.
+    note: Option<DebugNote>,
 }
 
 /// One start of the command.
@@ -113,6 +115,7 @@ impl BotProcess {
             idles_after_game: false,
             ignores_close: false,
             mistake: None,
+            note: None,
         })
     }
 
@@ -195,6 +198,7 @@ impl BotProcess {
             }
         }
         self.command.has_connected.store(true, Relaxed);
+        self.note = None;
         let run = self.run();
         (run.games, run.acted, run.refusal) = (run.games + 1, false, None);
         Ok(())
@@ -253,6 +257,10 @@ impl BotProcess {
 
     pub fn take_mistake(&mut self) -> Option<String> {
         self.mistake.take()
+    }
+
+    pub fn take_note(&mut self) -> Option<DebugNote> {
+        self.note.take()
     }
 
     pub fn describe(&self, what: String) -> Fault {

@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use serde_json::Value;
 use tenhertz_shared::{
     game::Tick,
-    wire::{ErrorMessage, ServerMessage},
+    wire::{DebugNote, ErrorMessage, ServerMessage},
 };
 
 use super::{
@@ -60,6 +60,7 @@ struct Run {
     time_left: Duration,
     refusal: Option<String>,
     mistake: Option<String>,
+    note: Option<DebugNote>,
     report: Report,
 }
 
@@ -77,6 +78,7 @@ impl Run {
             time_left: REAL_TIME,
             refusal: None,
             mistake: None,
+            note: None,
             report: Report::default(),
         }
     }
@@ -156,7 +158,7 @@ impl SandboxedBot {
                 Ok(parse::Request::Act { .. }) => {
                     acts.push((text, self.run.bank.lateness(fuel_by_then)));
                 }
-                Ok(parse::Request::Debug(_)) => {}
+                Ok(parse::Request::Debug(note)) => self.run.note = Some(note),
                 Ok(_) => self.refuse(bad_message("a hosted bot sends only `act` and `debug`")),
                 Err(error) => self.refuse(error),
             }
@@ -173,6 +175,10 @@ impl SandboxedBot {
 
     pub fn take_mistake(&mut self) -> Option<String> {
         self.run.mistake.take()
+    }
+
+    pub fn take_note(&mut self) -> Option<DebugNote> {
+        self.run.note.take()
     }
 
     /// Lets it read the end of the match, and exit. A failure this late is no forfeit.

@@ -6,6 +6,7 @@ mod actions;
 mod combat;
 mod ground;
 mod loads;
+mod moments;
 mod monsters;
 mod numbers;
 mod players;
@@ -28,7 +29,7 @@ use super::{
     state::Deed,
     world::Arena,
 };
-use crate::game::{Game, Input, Opening, Outcome, Placing, Seat, Stat, Tick, Turn};
+use crate::game::{Game, Input, Moment, Opening, Outcome, Placing, Seat, Stat, Tick, Turn};
 
 /// One round of rogue.
 #[derive(Clone, Debug)]
@@ -233,6 +234,10 @@ impl Game for Round {
 
     fn stats(&self, seat: Seat) -> Vec<Stat> {
         self.stats_of(seat)
+    }
+
+    fn moments(&self, before: &RogueFrame, _names: &[String]) -> Vec<Moment> {
+        self.moments_since(before)
     }
 
     fn frame(&mut self) -> RogueFrame {

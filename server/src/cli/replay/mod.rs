@@ -1,5 +1,7 @@
 //! `tenhertz replay`.
 
+mod summary;
+
 use std::{
     collections::HashMap,
     fs::File,
@@ -33,6 +35,14 @@ pub(super) struct Args {
     #[arg(long)]
     verify: bool,
 
+    /// Tell the match as text, instead of showing it
+    #[arg(long, conflicts_with_all = ["verify", "port"])]
+    summary: bool,
+
+    /// Tell only this player's moments in the summary, and include its figures
+    #[arg(long, value_name = "NAME", requires = "summary", conflicts_with_all = ["verify", "port"])]
+    player: Option<String>,
+
     /// The port on this machine to show it at [default: any free one]
     #[arg(long, default_value_t = 0, hide_default_value = true, conflicts_with = "verify")]
     port: u16,
@@ -41,6 +51,11 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let name = || args.file.display().to_string();
     let file = File::open(&args.file).with_context(name)?;
+    if args.summary {
+        let (games, player) = (Config::from_flags([])?.games()?, args.player.as_deref());
+        let summary = replay::summarise(file, &games, player).with_context(name)?;
+        return Ok(writeln!(io::stdout(), "{}", summary::tell(&summary, player)?)?);
+    }
     if args.verify {
         let games = Config::from_flags([])?.games()?;
         let verified = replay::verify(file, &games).with_context(name)?;
