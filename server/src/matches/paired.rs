@@ -91,11 +91,15 @@ impl PairedTally {
     /// A version that never started is not called worse.
     pub fn result(self, measure: Measure, have_started: bool) -> PairedResult {
         let Self { test, games, sums, worst } = self;
+        let possible = |end: f64| match measure {
+            Measure::Score => end,
+            Measure::Wins => end.clamp(-1.0, 1.0),
+        };
         PairedResult {
             measure,
             means: sums.map(|sum| sum / games.max(1) as f64),
             difference: test.mean(),
-            interval: test.interval(),
+            interval: test.interval().map(|ends| ends.map(possible)),
             differing_games: test.differing(),
             error_rate: PairedTest::ERROR_RATE,
             better: (test.is_sure() && have_started).then(|| usize::from(test.mean() < 0.0)),

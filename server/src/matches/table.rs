@@ -78,7 +78,7 @@ fn write_stats(f: &mut fmt::Formatter<'_>, all: &[BotResult]) -> fmt::Result {
         let refused =
             |reason| (played > 0.0).then(|| bot.conduct.refused_as(reason) as f64 / played);
         let means = own.chain(reasons.iter().copied().map(refused));
-        let cells = means.map(|mean| mean.map_or("-".into(), |it| format!("{it:.*}", digits(it))));
+        let cells = means.map(|mean| mean.map_or("-".into(), |it| format!("{it:.2}")));
         Vec::from_iter(std::iter::once(bot.title.clone()).chain(cells))
     };
     for bots in all.chunks(STATS_COLUMNS) {
@@ -108,13 +108,15 @@ fn write_worst_game(f: &mut fmt::Formatter<'_>, results: &Results) -> fmt::Resul
             writeln!(f, "\nThe worst game of {title} was game {}, where {scores}.", worst.game)?;
             Vec::from_iter(worst.replays.iter().flatten())
         }
-        (None, Some(WorstGame { game, rank, score, forfeit, replay, .. })) => {
-            let place = match (forfeit, results.is_solo) {
-                (true, _) => "forfeited".into(),
-                (_, true) => "ended".into(),
-                _ => format!("took place {rank}"),
+        (_, Some(WorstGame { game, rank, score, won, forfeit, replay })) => {
+            let result = match rank {
+                _ if *forfeit => "forfeited".into(),
+                _ if *won => "won".into(),
+                _ if results.is_solo => "lost".into(),
+                1 => "drew".into(),
+                _ => format!("was ranked {rank}"),
             };
-            let outcome = format!("it {place} with a score of {score}");
+            let outcome = format!("it {result} with a score of {score}");
             writeln!(f, "\nThe worst game of {title} was game {game}, where {outcome}.")?;
             Vec::from_iter(replay)
         }
