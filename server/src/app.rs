@@ -143,7 +143,7 @@ impl Server {
         }
     }
 
-    /// Ends every world's round, lets other matches play until `drain` ends, stores the results
+    /// Ends every timed match, lets other matches play until `drain` ends, stores the results
     /// and tells every client.
     async fn stop(&self, drain: impl Future) -> anyhow::Result<()> {
         let Services { hub, cluster, stopped, .. } = &*self.app.services;

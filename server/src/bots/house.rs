@@ -129,9 +129,10 @@ impl House {
     }
 }
 
-/// The bundled bots of a game.
+/// The bundled bots of a game that may take a seat without being asked for.
 fn weakest_first(game: &str) -> Vec<String> {
-    bots::catalog().iter().filter(|bot| bot.game == game).map(|bot| bot.name.into()).collect()
+    let house = bots::catalog().iter().filter(|bot| bot.game == game && bot.house);
+    house.map(|bot| bot.name.into()).collect()
 }
 
 /// Gives each bot a name of its own: `simple`, then `simple-2`.

@@ -158,8 +158,8 @@ impl Fanout<'_> {
     async fn end_round_here(&self, room: Option<String>) -> bool {
         let (feeds, room) = (self.hub.feeds(), room.as_deref().map(RoomName::new));
         let found = feeds.newest().iter().map(|frame| &frame.info).any(|info| {
-            room.as_ref()
-                .map_or(info.is_round() && info.terms.stage.is_none(), |room| *room == info.room)
+            let is_timed = info.is_round() || info.plan.length.is_some();
+            room.as_ref().map_or(is_timed && info.terms.stage.is_none(), |room| *room == info.room)
                 && feeds.is_in_play(info.number)
         });
         if found {

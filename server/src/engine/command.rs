@@ -114,9 +114,9 @@ pub enum Command {
     Connected(PlayerId, bool),
     /// The player gives up its place, and is told if it had none.
     Leave(PlayerId),
-    /// Ends the match in this room, or the round in every world outside the stages, as it stands.
+    /// Ends the match in this room, or every timed match outside the stages, as it stands.
     /// The matches of a stage's round all end together.
     EndRound(Option<RoomName>),
-    /// Ends every world's round and opens no more rooms. Other matches play on.
+    /// Ends every timed match and opens no more rooms. Other matches play on.
     Drain,
 }

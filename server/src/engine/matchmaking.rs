@@ -117,6 +117,11 @@ impl Rooms {
         self.joinable.iter().map(|key| (*key, &self.all[key])).filter(|(_, room)| room.is_world())
     }
 
+    /// The rooms from which matches are drawn.
+    pub fn queues(&self) -> impl Iterator<Item = (RoomKey, &Room)> {
+        self.joinable.iter().map(|key| (*key, &self.all[key])).filter(|(_, room)| room.is_queue())
+    }
+
     /// The limit that stands in the way of a new room for `request`, if one does.
     pub fn shortage(
         &self,

@@ -51,6 +51,7 @@ mod absent;
 mod activity;
 mod balance;
 mod command;
+mod draw;
 mod event;
 mod matchmaking;
 mod name;

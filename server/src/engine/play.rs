@@ -51,8 +51,9 @@ impl Match {
         let setup = setup(&**rules, plan, game.setup());
         let (room, rules, plan, terms) = (room.clone(), rules.clone(), plan.clone(), terms.clone());
 
-        let is_world = matches!(plan.seating, Seating::Open { .. });
-        let unrated = terms.unrated.or_else(|| unrated_pairing(&members).filter(|_| !is_world));
+        // Where there are many seats, one guest must not make the match unrated for all the others.
+        let is_pairing = plan.seats().is_some_and(|seats| seats.start() == seats.end());
+        let unrated = terms.unrated.or_else(|| unrated_pairing(&members).filter(|_| is_pairing));
         let roster: Arc<Vec<_>> = Arc::new(members.iter().map(|m| occupant(m, unrated)).collect());
 
         let last = Arc::new(Snapshot {

@@ -1,6 +1,8 @@
 //! A room: who is waiting in it, and when its match starts, steps and ends.
 
-use std::{marker::PhantomData, sync::Arc, time::Duration};
+use std::{
+    collections::HashSet, marker::PhantomData, mem, ops::RangeInclusive, sync::Arc, time::Duration,
+};
 
 use tenhertz_shared::{
     game::{AnyRules, Plan, Refusal, Seating, Tick},
@@ -9,6 +11,7 @@ use tenhertz_shared::{
 
 use super::{
     Act, Event, JoinRequest, Member, Notice, Pace, PlayerId, RoomName, Settings, TICK,
+    draw::owner,
     play::{Match, MatchStart},
     quota::Claim,
     seeds::SeedSource,
@@ -17,6 +20,12 @@ use crate::base::{Admission, Terms};
 
 /// A round gives out at most this many times `world_seats` seats, however often players change.
 const TURNOVER: usize = 10;
+
+/// A match that has enough players, and seats for more, waits this long for them.
+const WAIT_FOR_MORE: Duration = Duration::from_secs(5);
+/// A full queue still waits this long, so that players whose matches ended together are mixed, and
+/// not grouped by who was quickest to join again.
+const WAIT_WHEN_FULL: Duration = Duration::from_secs(1);
 
 /// What a room needs from the engine to move on.
 pub(super) struct Context<'a> {
@@ -50,6 +59,8 @@ enum Phase {
     /// Before the first match. House bots are called at this time, if ever.
     Waiting {
         call_bots: Option<Duration>,
+        /// When it starts, if it has a range of seats and enough players.
+        starts: Option<Duration>,
     },
     Playing {
         current: Box<Match>,
@@ -92,7 +103,7 @@ impl Room {
             reserved: 0,
             tick: 0,
             seed: None,
-            phase: Phase::Waiting { call_bots },
+            phase: Phase::Waiting { call_bots, starts: None },
             queue: Vec::new(),
             _game_thread: PhantomData,
         }
@@ -106,7 +117,28 @@ impl Room {
 
     /// Whether every member is told when another comes or goes.
     pub fn is_gathering(&self) -> bool {
-        !self.is_world() && matches!(self.phase, Phase::Waiting { .. })
+        matches!(self.phase, Phase::Waiting { .. })
+            && self.plan.seats().is_some_and(|seats| self.queue.len() <= *seats.end())
+    }
+
+    /// How many may play, if its match can start before it is full.
+    pub fn seat_range(&self) -> Option<RangeInclusive<usize>> {
+        self.plan.min_seats.and(self.plan.seats())
+    }
+
+    /// Whether its players are, or will be, [drawn](super::draw) from a queue.
+    pub fn is_drawn(&self) -> bool {
+        self.terms.admission == Admission::Public && self.seat_range().is_some()
+    }
+
+    /// Whether it is such a queue, which takes any number of players.
+    pub fn is_queue(&self) -> bool {
+        self.is_drawn() && matches!(self.phase, Phase::Waiting { .. })
+    }
+
+    /// Whether its matches last a set time, so that the scores of one that is cut short can stand.
+    pub fn is_timed(&self) -> bool {
+        self.is_world() || self.plan.length.is_some()
     }
 
     pub fn game(&self) -> &'static str {
@@ -147,8 +179,17 @@ impl Room {
         self.queue.iter().cloned().chain(seated)
     }
 
-    fn is_abandoned(&self) -> bool {
+    pub fn is_abandoned(&self) -> bool {
         self.members().all(|member| member.hired)
+    }
+
+    /// Whether its match goes on when all its players have left. A cut match counts for no one, so
+    /// leaving would otherwise be a way out of a stage's round or of a rated loss.
+    fn must_be_played_out(&self) -> bool {
+        let mut seated =
+            self.current().into_iter().flat_map(|current| current.last().roster.iter());
+        self.terms.stage.is_some()
+            || (self.is_drawn() && seated.any(|it| !it.who.house && it.unrated.is_none()))
     }
 
     /// Whether all its players are away. Hired bots do not count.
@@ -176,6 +217,7 @@ impl Room {
     pub fn vacancies(&self, settings: &Settings) -> usize {
         let seats = match (self.plan.seating, self.current()) {
             (Seating::Fixed(_), Some(_)) => return 0,
+            _ if self.is_queue() => usize::MAX,
             (Seating::Fixed(seats), None) => seats,
             _ if self.has_given_all_seats(settings) => return 0,
             (Seating::Open { .. }, _) => settings.world_seats,
@@ -196,6 +238,25 @@ impl Room {
         self.queue.extract_if(.., is_movable).map(|queued| queued.member).collect()
     }
 
+    /// Takes out all who have no seat.
+    pub fn take_waiting(&mut self) -> Vec<Member> {
+        mem::take(&mut self.queue).into_iter().map(|queued| queued.member).collect()
+    }
+
+    /// How many of those who wait could play in one match.
+    fn seatable(&self) -> usize {
+        let Some(seats) = self.seat_range().filter(|_| self.is_queue()) else {
+            return self.queue.len();
+        };
+        let mut owners = HashSet::new();
+        self.queue.iter().filter(|it| owners.insert(owner(&it.member))).take(*seats.end()).count()
+    }
+
+    /// Whether it has a range of seats, and has waited long enough for more players.
+    pub fn is_due_to_start(&self, now: Duration) -> bool {
+        matches!(self.phase, Phase::Waiting { starts: Some(time), .. } if time <= now)
+    }
+
     pub fn member_count(&self) -> usize {
         self.queue.len() + self.current().map_or(0, Match::seats_held)
     }
@@ -207,6 +268,12 @@ impl Room {
     }
 
     pub fn admit(&mut self, member: Member) {
+        // Friends start their bots by hand, so each arrival begins the wait for more again.
+        if let Phase::Waiting { starts, .. } = &mut self.phase
+            && self.terms.admission == Admission::Named
+        {
+            *starts = None;
+        }
         match self.current_mut() {
             Some(round) => round.admit(member),
             None => self.queue.push(Queued { member, connected: true }),
@@ -249,22 +316,22 @@ impl Room {
         self.current_mut().into_iter().for_each(Match::cut_short);
     }
 
-    /// Starts nothing more. A world ends its round now, and another match plays on.
+    /// Starts nothing more. A timed match ends now, and another plays on.
     pub fn stop_after_this_match(&mut self) {
         self.last_round = true;
-        if self.is_world() {
+        if self.is_timed() {
             self.end_round();
         }
     }
 
     /// What to tell a member who has no seat yet, unless it is about to get one.
     pub fn waiting(&self, now: Duration) -> Option<Waiting> {
-        let have = self.queue.len();
-        match (&self.phase, self.plan.seating) {
-            (Phase::Waiting { .. }, Seating::Fixed(need)) if have + self.reserved < need => {
+        let have = self.seatable();
+        match (&self.phase, self.plan.seats().map(|seats| *seats.start())) {
+            (Phase::Waiting { .. }, Some(need)) if have + self.reserved < need => {
                 Some(Waiting::new(self.game(), have, need))
             }
-            (Phase::Paused { until }, _) => {
+            (Phase::Paused { until } | Phase::Waiting { starts: Some(until), .. }, _) => {
                 let mut waiting = Waiting::new(self.game(), have, have);
                 waiting.starts_in = Some(until.saturating_sub(now).div_duration_f64(TICK) as Tick);
                 Some(waiting)
@@ -297,8 +364,7 @@ impl Room {
             }
             return !self.last_round;
         }
-        // A stage plays a cut round again, so leaving must not be a way to cut one.
-        if self.is_world() && self.is_abandoned() && self.terms.stage.is_none() {
+        if self.is_timed() && self.is_abandoned() && !self.must_be_played_out() {
             self.stop_after_this_match();
         }
         if self.is_suspended() && !self.current().is_some_and(Match::must_step) {
@@ -330,8 +396,10 @@ impl Room {
         if self.last_round || self.is_abandoned() {
             return false;
         }
+        self.set_start(cx);
         let ready = match (&self.phase, self.plan.seating) {
             (Phase::Paused { until }, _) if cx.now < *until => false,
+            _ if self.seat_range().is_some() => !self.is_queue() && self.is_due_to_start(cx.now),
             (_, Seating::Fixed(need)) => self.queue.len() == need,
             (_, Seating::Open { .. }) => {
                 self.reserved == 0 && self.queue.iter().any(|queued| queued.connected)
@@ -339,13 +407,50 @@ impl Room {
         };
         if ready {
             self.start(cx.seeds.next_seed(self.game()), cx);
-        } else if let Phase::Waiting { call_bots } = &mut self.phase
-            && call_bots.take_if(|at| *at <= cx.now).is_some()
-        {
-            let wanted = self.vacancies(cx.settings);
-            cx.events.push(Event::BotsWanted(self.invitation(Vec::new()), wanted));
+        } else {
+            self.call_bots_if_due(cx);
         }
         true
+    }
+
+    fn call_bots_if_due(&mut self, cx: &mut Context) {
+        if !matches!(self.phase, Phase::Waiting { call_bots: Some(time), .. } if time <= cx.now) {
+            return;
+        }
+        let (wanted, next_call) = match self.seat_range() {
+            // A player may leave before the bots have come, so a queue calls again.
+            Some(seats) => (seats.start().saturating_sub(self.seatable()), cx.settings.house_wait),
+            None => (self.vacancies(cx.settings), None),
+        };
+        if let Phase::Waiting { call_bots, .. } = &mut self.phase
+            && wanted > 0
+        {
+            *call_bots = next_call.map(|wait| cx.now + wait);
+            cx.events.push(Event::BotsWanted(self.invitation(Vec::new()), wanted));
+        }
+    }
+
+    /// Decides when a match with a range of seats starts, and tells its members if that has changed.
+    fn set_start(&mut self, cx: &mut Context) {
+        let Some(seats) = self.seat_range() else { return };
+        let (have, has_bots) = (self.seatable(), self.members().any(|member| member.hired));
+        let wait = match self.terms.admission {
+            _ if have < *seats.start() || self.reserved > 0 => None,
+            Admission::Public if has_bots => Some(Duration::ZERO),
+            Admission::Public if have == *seats.end() => Some(WAIT_WHEN_FULL),
+            Admission::Public | Admission::Named if have < *seats.end() => Some(WAIT_FOR_MORE),
+            _ => Some(Duration::ZERO),
+        };
+        let Phase::Waiting { starts, .. } = &mut self.phase else { return };
+        let time = wait.map(|wait| starts.unwrap_or(Duration::MAX).min(cx.now + wait));
+        if mem::replace(starts, time) != time
+            && time > Some(cx.now)
+            && let Some(waiting) = self.waiting(cx.now)
+        {
+            let notice =
+                |member: &Member| Event::Player(member.id, Notice::Waiting(waiting.clone()));
+            cx.events.extend(self.members().map(notice));
+        }
     }
 
     /// Starts a match between the members who are waiting.

@@ -28,7 +28,7 @@ impl SeedSource {
         self.stream(game).next_u64()
     }
 
-    /// The chance that decides which world a player is put in.
+    /// The chance that decides which world or group a player is put in.
     pub fn for_placing(&mut self) -> &mut ChaCha20Rng {
         self.stream("placing players")
     }

@@ -58,13 +58,13 @@ impl Engine {
     }
 
     /// Brings entrants to their lobbies, and lets out of them those who are entrants no more.
-    /// A match that cannot be left without a forfeit is played to its end first.
+    /// A turn-based match cannot be left without a forfeit, and is played to its end first.
     fn move_players(&mut self) {
         let mut moving = Vec::new();
         for key in Vec::from_iter(self.rooms.iter().map(|(key, _)| key)) {
             let room = self.rooms.peek(key);
             let is_stage = room.terms.stage.is_some();
-            if room.current().is_none() || (room.is_world() && !is_stage) {
+            if room.current().is_none() || (room.is_timed() && !is_stage) {
                 let home = is_stage.then_some(key);
                 let is_astray = |it: &Queued| self.stage_room_for(&it.member, room.game()) != home;
                 moving.extend(room.presences().filter(is_astray).map(|queued| (key, queued)));
@@ -82,7 +82,7 @@ impl Engine {
         }
     }
 
-    fn request_of(&self, member: &Member) -> Option<Box<JoinRequest>> {
+    pub(super) fn request_of(&self, member: &Member) -> Option<Box<JoinRequest>> {
         self.places.get(&member.id)?.request.clone()
     }
 
@@ -150,7 +150,7 @@ impl Engine {
     }
 
     /// Forgets a room that is closing. Returns those who expect another round without a new
-    /// `join`, as the players of a world do.
+    /// `join`: the players of a world, and those who asked for one.
     pub(super) fn close_in_stage(&mut self, key: RoomKey) -> Vec<(Queued, Box<JoinRequest>)> {
         let room = self.rooms.peek(key);
         if room.terms.stage.is_none() {
@@ -161,7 +161,8 @@ impl Engine {
             stage.round.iter_mut().for_each(|rooms| rooms.retain(|room| *room != key));
         }
         let with_request = |queued: Queued| self.request_of(&queued.member).map(|it| (queued, it));
-        room.presences().filter(|_| room.is_world()).filter_map(with_request).collect()
+        let stays = |request: &JoinRequest| room.is_world() || request.plan.seats().is_none();
+        room.presences().filter_map(with_request).filter(|(_, request)| stays(request)).collect()
     }
 
     pub(super) fn report_rounds_over(&mut self) {

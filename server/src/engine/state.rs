@@ -8,7 +8,7 @@ use std::{
 };
 
 use tenhertz_shared::{
-    game::{Seating, Tick},
+    game::{Plan, Seating, Tick},
     wire::{ErrorCode, ErrorMessage, Waiting},
 };
 
@@ -17,6 +17,7 @@ use super::{
     TICK,
     absent::Absent,
     balance,
+    draw::{LeadingMatch, QueueName},
     matchmaking::{RoomKey, Rooms},
     quits::Quits,
     room::{Context, Room},
@@ -34,10 +35,11 @@ pub struct Engine {
     absent: Absent,
     pub(super) seeds: SeedSource,
     quits: Quits,
-    /// Joins that wait because of earlier quits, and when each may go ahead.
+    pub(super) leading: HashMap<QueueName, LeadingMatch>,
+    /// Joins that wait because of earlier quits or for a leading match, and when each may go ahead.
     pub(super) delayed: BTreeMap<PlayerId, (Duration, Member, Box<JoinRequest>)>,
     pub(super) events: Vec<Event>,
-    now: Duration,
+    pub(super) now: Duration,
     pub(super) draining: bool,
 }
 
@@ -58,6 +60,7 @@ impl Engine {
             stages: Vec::new(),
             absent: Absent::default(),
             quits: Quits::default(),
+            leading: HashMap::new(),
             delayed: BTreeMap::new(),
             events: Vec::new(),
             now: Duration::ZERO,
@@ -109,8 +112,8 @@ impl Engine {
                 }
             }
             Command::EndRound(None) => {
-                let worlds = self.rooms.iter().map(|(_, room)| room).filter(|room| room.is_world());
-                worlds.filter(|world| world.terms.stage.is_none()).for_each(Room::end_round);
+                let timed = self.rooms.iter().map(|(_, room)| room).filter(|room| room.is_timed());
+                timed.filter(|room| room.terms.stage.is_none()).for_each(Room::end_round);
             }
             Command::Drain => {
                 self.draining = true;
@@ -144,6 +147,7 @@ impl Engine {
         for (key, failed) in closing {
             self.close(key, failed);
         }
+        self.contain(Self::draw_matches);
         self.report_rounds_over();
         self.open_lobbies();
     }
@@ -176,8 +180,9 @@ impl Engine {
             }
             return Ok(());
         }
-        if let Some(until) = self.quits.wait_until(&member.who, self.now)
-            && let Some(seats) = matched_seats(request.admission(), request.plan.seating)
+        let after_quits = self.quits.wait_until(&member.who, self.now);
+        if let Some(seats) = matched_seats(request.admission(), &request.plan)
+            && let Some(until) = after_quits.max(self.follows_until(member.id, &request))
         {
             self.leave(member.id);
             let mut waiting = Waiting::new(request.game(), 1, seats);
@@ -288,9 +293,7 @@ impl Engine {
             return self.delayed.remove(&player).is_some();
         };
         let room = self.rooms.get(key);
-        if room.current().is_some()
-            && matched_seats(room.terms.admission, room.plan.seating).is_some()
-        {
+        if room.current().is_some() && matched_seats(room.terms.admission, &room.plan).is_some() {
             let quitter = room.members().filter(|member| member.id == player);
             quitter.for_each(|member| self.quits.record(&member.who, self.now));
         }
@@ -307,7 +310,7 @@ impl Engine {
         for event in &self.events[first_event..] {
             let Event::Finished(finished) = event else { continue };
             let Snapshot { info, roster, .. } = &*finished.last;
-            if matched_seats(info.terms.admission, info.plan.seating).is_some() {
+            if matched_seats(info.terms.admission, &info.plan).is_some() {
                 let forfeits = finished.placings.iter().filter(|placing| placing.forfeit);
                 let stayed =
                     forfeits.map(|p| &roster[p.seat.index()]).filter(|o| o.player.is_some());
@@ -364,6 +367,7 @@ impl Engine {
 
     pub(super) fn close(&mut self, key: RoomKey, failed: bool) {
         let stayers = self.close_in_stage(key);
+        self.close_in_queue(key);
         let room = self.rooms.close(key);
         for member in room.members() {
             self.places.remove(&member.id);
@@ -389,13 +393,11 @@ impl Engine {
     }
 }
 
-/// The seats of a match that matchmaking fills with a player and its opponents. Only there does
-/// quitting cost a wait.
-fn matched_seats(admission: Admission, seating: Seating) -> Option<usize> {
-    match (admission, seating) {
-        (Admission::Public, Seating::Fixed(seats @ 2..)) => Some(seats),
-        _ => None,
-    }
+/// The fewest seats of a match that matchmaking fills with a player and its opponents. Only there
+/// does quitting cost a wait.
+fn matched_seats(admission: Admission, plan: &Plan) -> Option<usize> {
+    let seats = plan.seats().filter(|seats| admission == Admission::Public && *seats.end() > 1);
+    seats.map(|seats| *seats.start())
 }
 
 /// The answer to `act` or `leave` from a player who has no place.

@@ -34,6 +34,13 @@ impl Stages {
         self.lobbies.lock().iter().find(|lobby| lobby.is_for(who, game)).map(|it| it.stage.id)
     }
 
+    /// That stage's name, unless it is played in worlds.
+    pub fn stage_without_worlds(&self, who: &Identity, game: &str) -> Option<Arc<str>> {
+        let lobbies = self.lobbies.lock();
+        let lobby = lobbies.iter().find(|lobby| lobby.is_for(who, game))?;
+        lobby.plan.seats().map(|_| lobby.stage.name.clone())
+    }
+
     pub fn waiting(&self) -> watch::Receiver<HashMap<i64, Vec<Member>>> {
         self.waiting.subscribe()
     }

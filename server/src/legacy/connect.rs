@@ -10,7 +10,11 @@ use tenhertz_shared::{
     wire::{ErrorCode, ErrorMessage, Join},
 };
 use tokio::time::{sleep, timeout};
-use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::{
+    Message,
+    protocol::{CloseFrame, frame::coding::CloseCode},
+};
+use tracing::warn;
 
 use super::{
     framing,
@@ -20,7 +24,7 @@ use super::{
 use crate::{
     base::{Identity, telemetry},
     cluster::PeerCall,
-    engine::Seated,
+    engine::{MatchInfo, Seated},
     hub::PlayerConnection,
     net::{CloseReason, Incoming, Socket},
     protocol::{Mail, parse},
@@ -53,6 +57,8 @@ enum Refusal {
     Plain(ConnectResult),
     /// The player is in this round under another uuid.
     Claimed(u64),
+    /// The player's place is under rules that this protocol cannot describe.
+    OtherRules,
 }
 
 impl From<ErrorMessage> for Refusal {
@@ -122,6 +128,9 @@ async fn refuse(services: &Services, socket: &mut Socket, refusal: Refusal) -> C
     let told = match refusal {
         Refusal::Plain(result) => answer(socket, result, None).await,
         Refusal::Claimed(round) => answer(socket, ConnectResult::FailOther, Some(round)).await,
+        Refusal::OtherRules => {
+            answer(socket, ConnectResult::FailOther, None).await.and(Err(other_rules()))
+        }
     };
     if told.is_ok() && matches!(refusal, Refusal::Claimed(_)) {
         // After this one refusal the original leaves it to the client to close.
@@ -129,6 +138,23 @@ async fn refuse(services: &Services, socket: &mut Socket, refusal: Refusal) -> C
         let _ = timeout(limit, async { while socket.recv().await.is_ok() {} }).await;
     }
     told.err().unwrap_or(CloseReason::Normal)
+}
+
+/// The protocol's refusals have no text, so the close frame gives the cause.
+pub(super) fn other_rules() -> CloseReason {
+    let reason = "protocol 19.4 plays only classic rogue, and your stage or match has other rules";
+    CloseReason::Frame(CloseFrame { code: CloseCode::Policy, reason: reason.into() })
+}
+
+/// Whether `who` is an entrant of a stage that this protocol cannot play. The log tells the organiser.
+pub(super) fn is_in_unplayable_stage(services: &Services, who: &Identity) -> bool {
+    let Some(stage) = services.hub.stages().stage_without_worlds(who, GAME) else { return false };
+    warn!(player = who.name, %stage, "refused a 19.4 client, which plays only classic rogue");
+    true
+}
+
+fn has_other_rules(info: &MatchInfo) -> bool {
+    info.game() == GAME && !info.is_round()
 }
 
 async fn read_connect(
@@ -182,6 +208,11 @@ async fn enter(
     }
     if let Some(round) = claimed_by_another(services, &who, uuid) {
         return Err(Refusal::Claimed(round));
+    }
+    let playing = services.hub.players().find(&who.key).and_then(|player| player.playing());
+    if playing.is_some_and(|info| has_other_rules(&info)) || is_in_unplayable_stage(services, &who)
+    {
+        return Err(Refusal::OtherRules);
     }
 
     let connection = services.hub.connect(who).await?;
@@ -241,8 +272,15 @@ async fn find_seat(services: &Services, connection: &PlayerConnection) -> Result
             Mail::Start(seated) => {
                 let info = &seated.snapshot.info;
                 if info.game() == GAME && services.hub.feeds().is_in_play(info.number) {
-                    return Ok(seated);
+                    return if has_other_rules(info) {
+                        Err(Refusal::OtherRules)
+                    } else {
+                        Ok(seated)
+                    };
                 }
+            }
+            Mail::Waiting(_) if is_in_unplayable_stage(services, &connection.player().who) => {
+                return Err(Refusal::OtherRules);
             }
             Mail::Waiting(waiting) if waiting.starts_in.is_some_and(|ticks| ticks > SOON) => {
                 return Err(Refusal::Plain(ConnectResult::FailRoundNotStarted));

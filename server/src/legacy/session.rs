@@ -13,7 +13,7 @@ use tokio_tungstenite::tungstenite::Message;
 use super::{
     Legacy,
     actions::{self, Move},
-    connect::{Admitted, stage_is_elsewhere},
+    connect::{Admitted, is_in_unplayable_stage, other_rules, stage_is_elsewhere},
     framing,
     memory::{ClientState, InFlight, Memory},
     round::Round,
@@ -241,6 +241,9 @@ impl Session<'_> {
                     () = &mut must_move => return Err(CloseReason::Normal),
                     incoming = self.socket.recv() => drop(incoming?),
                     mail = self.connection.next() => match mail? {
+                        Mail::Waiting(_) if is_in_unplayable_stage(services, who) => {
+                            return Err(other_rules());
+                        }
                         Mail::Waiting(_) | Mail::Announcement(_) => {}
                         Mail::Error(error) => return Err(error.into()),
                         _ => return Err(CloseReason::Normal),

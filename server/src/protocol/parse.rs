@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tenhertz_shared::{
-    game::{Seating, Tick},
+    game::{Plan, Tick},
     wire::{DebugNote, ErrorCode, ErrorMessage, Hello, Join, PROTOCOL},
 };
 
@@ -116,7 +116,7 @@ pub fn join(join: Join, games: &Games) -> Result<JoinRequest, ErrorMessage> {
     Ok(JoinRequest {
         rules: rules.clone(),
         has_options: join.options.as_object().is_some_and(|options| !options.is_empty()),
-        opponents: opponents(&join, plan.seating)?,
+        opponents: opponents(&join, &plan)?,
         room: join.room.as_deref().map(RoomName::new),
         plan,
     })
@@ -133,22 +133,23 @@ fn check_room_name(name: &str) -> Result<(), ErrorMessage> {
     )))
 }
 
-/// The bots to seat. In a room without a name no one else can come, so they fill every other seat.
-fn opponents(join: &Join, seating: Seating) -> Result<Vec<String>, ErrorMessage> {
+/// The bots to seat. In a room without a name no one else can come, so they are repeated until
+/// the match has the fewest players that it may.
+fn opponents(join: &Join, plan: &Plan) -> Result<Vec<String>, ErrorMessage> {
     let bundled = tenhertz_sdk::bots::catalog().iter().filter(|bot| bot.game == join.game);
     let known: Vec<_> = bundled.map(|bot| bot.name).collect();
     if let Some(unknown) = join.opponents.iter().find(|name| !known.contains(&name.as_str())) {
         let (game, name, known) = (&join.game, quote(unknown), known.join(", "));
         return Err(bad_options(format!("{game} has no bot {name}; choose from {known}")));
     }
-    let (most, fill) = match seating {
-        Seating::Fixed(seats) => (seats - 1, join.room.is_none()),
-        Seating::Open { .. } => (MAX_WORLD_OPPONENTS, false),
+    let (fewest, most) = match plan.seats() {
+        Some(seats) => (if join.room.is_none() { seats.start() - 1 } else { 0 }, seats.end() - 1),
+        None => (0, MAX_WORLD_OPPONENTS),
     };
     if join.opponents.len() > most {
         return Err(bad_options(format!("this match has room for at most {most} opponents")));
     }
-    let count = if fill { most } else { join.opponents.len() };
+    let count = join.opponents.len().max(fewest);
     Ok(join.opponents.iter().cycle().take(count).cloned().collect())
 }
 

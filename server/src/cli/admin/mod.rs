@@ -51,7 +51,7 @@ enum Action {
     Void(corrections::VoidArgs),
     /// Erase a person or an account for good; others' results stay whole
     Forget(corrections::ForgetArgs),
-    /// End the round in every world, or the match in one room, as it stands
+    /// End every rogue match outside the stages, or the match in one room, as it stands
     EndRound { room: Option<String> },
     /// Print the link that signs a browser in as the admin
     Link,
