@@ -187,6 +187,13 @@ impl Session {
         (&self.url, &self.hello)
     }
 
+    /// The options that it would join with. It is for the `tenhertz` command, and may change in any
+    /// release.
+    #[doc(hidden)]
+    pub fn game_options(&self) -> Result<Value, Error> {
+        self.options_text.as_deref().map_or_else(|| Ok(self.join.options.clone()), parse_options)
+    }
+
     /// Plays `bot`, blocking this thread. Async programs use [`play`](Self::play).
     pub fn run(self, bot: impl Bot) -> Result<(), Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -198,9 +205,7 @@ impl Session {
     /// A server that cannot be reached at first is an error, since the address may be wrong. One
     /// that has answered before is dialled again for as long as it takes.
     pub async fn play(mut self, bot: impl Bot) -> Result<(), Error> {
-        if let Some(text) = self.options_text.take() {
-            self.join.options = parse_options(&text)?;
-        }
+        self.join.options = self.game_options()?;
         run::Run::new(self, bot)?.play().await
     }
 }

@@ -57,6 +57,7 @@ async function handIn(form) {
   });
   const text = (/** @type {string} */ name) => String(fields.get(name)).trim();
   const query = new URLSearchParams({ name: file.name, game: text("game"), bot: text("bot") });
+  if (text("rules")) query.set("rules", text("rules"));
   await request(`api/submissions?${query}`, { file: new Blob([bytes]) });
   /** @type {HTMLInputElement} */ (form.elements.namedItem("file")).value = "";
 }

@@ -5,6 +5,7 @@ mod identity;
 mod limits;
 pub(crate) mod near;
 mod redact;
+pub(crate) mod rule_set;
 pub(crate) mod sequential;
 pub(crate) mod signals;
 pub(crate) mod signing;

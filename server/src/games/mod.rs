@@ -12,7 +12,7 @@ use tenhertz_shared::{
     tictactoe::TicTacToe,
 };
 
-use crate::engine::TICK;
+use crate::{base::rule_set, engine::TICK};
 
 /// The games that a server offers.
 #[derive(Clone)]
@@ -57,6 +57,17 @@ impl Games {
 
     pub fn names(&self) -> Vec<String> {
         self.iter().map(|rules| rules.info().name.into()).collect()
+    }
+
+    /// The [rule sets](rule_set) that this server can play `game` with. The usual one is first.
+    pub(crate) fn rule_sets(&self, game: &str) -> Vec<Option<&'static str>> {
+        let Some(rules) = self.get(game) else { return Vec::new() };
+        let is_rule_set = |variant: &Option<&str>| {
+            let plan = rules.plan(&rule_set::options(*variant));
+            plan.is_ok_and(|plan| rule_set::of(&plan.options) == *variant)
+        };
+        let variants = rules.info().variants.iter().copied().map(Some);
+        [None].into_iter().chain(variants.filter(is_rule_set)).collect()
     }
 
     /// The document at `/api/maps/{id}`. A map of a single match is made again from its id, so

@@ -1,14 +1,10 @@
 //! Chooses the ladder's next matches: those from which it will learn the most. It is a pure function.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, ops::RangeInclusive};
 
 use rand::{Rng, RngExt, seq::SliceRandom};
-use tenhertz_shared::game::Seating;
 
 use crate::storage::{ActiveVersion, JobSeat};
-
-/// The players in a world.
-const WORLD_SEATS: usize = 8;
 
 /// A version is placed well enough once the deviation of its strength is this low...
 const SURE_DEVIATION: f64 = 1.25;
@@ -32,9 +28,9 @@ pub(super) struct Pairing {
     pub seats: Vec<JobSeat>,
 }
 
-fn is_placed(version: &ActiveVersion, seating: Seating) -> bool {
-    match seating {
-        Seating::Fixed(1) => version.games >= SOLO_MATCHES,
+fn is_placed(version: &ActiveVersion, size: &RangeInclusive<usize>) -> bool {
+    match size.end() {
+        1 => version.games >= SOLO_MATCHES,
         _ => version.deviation <= SURE_DEVIATION || version.games >= MOST_MATCHES,
     }
 }
@@ -44,11 +40,11 @@ fn is_placed(version: &ActiveVersion, seating: Seating) -> bool {
 pub(super) fn draw(
     versions: &[ActiveVersion],
     bundled: &[Bundled],
-    seating: Seating,
+    size: &RangeInclusive<usize>,
     most: usize,
     chance: &mut impl Rng,
 ) -> Vec<Pairing> {
-    let mut unsure = Vec::from_iter(versions.iter().filter(|it| !is_placed(it, seating)));
+    let mut unsure = Vec::from_iter(versions.iter().filter(|it| !is_placed(it, size)));
     unsure.sort_by(|a, b| {
         let new_first = (a.games > 0).cmp(&(b.games > 0));
         new_first.then(b.deviation.total_cmp(&a.deviation)).then(a.games.cmp(&b.games))
@@ -60,7 +56,7 @@ pub(super) fn draw(
         if is_waiting || (!is_first && pairings.len() >= most) {
             continue;
         }
-        let Some(mut seats) = seats_around(version, versions, bundled, seating, chance) else {
+        let Some(mut seats) = seats_around(version, versions, bundled, size, chance) else {
             continue;
         };
         seats.shuffle(chance);
@@ -75,13 +71,10 @@ fn seats_around(
     own: &ActiveVersion,
     versions: &[ActiveVersion],
     bundled: &[Bundled],
-    seating: Seating,
+    size: &RangeInclusive<usize>,
     chance: &mut impl Rng,
 ) -> Option<Vec<JobSeat>> {
-    let (fewest, most) = match seating {
-        Seating::Fixed(seats) => (seats, seats),
-        Seating::Open { .. } => (2, WORLD_SEATS),
-    };
+    let (fewest, most) = (*size.start(), *size.end());
     let versions = versions.iter().map(|it| (JobSeat::Version(it.id), Some(it.account), it.mean));
     let bundled = bundled.iter().map(|&(name, mean)| (JobSeat::Bundled(name.into()), None, mean));
     // Chance blurs each distance, so that the same two do not always meet.
@@ -106,8 +99,7 @@ mod tests {
     use rand_chacha::ChaCha8Rng;
 
     use super::*;
-
-    const WORLD: Seating = Seating::Open { rated_ticks: 1 };
+    use crate::ladder::WORLD_SEATS;
 
     fn version(id: i64, account: i64, games: usize, mean: f64, deviation: f64) -> ActiveVersion {
         ActiveVersion {
@@ -121,8 +113,12 @@ mod tests {
         }
     }
 
-    fn seats(versions: &[ActiveVersion], seating: Seating, most: usize) -> Vec<Vec<JobSeat>> {
-        let pairings = draw(versions, &[], seating, most, &mut ChaCha8Rng::seed_from_u64(1));
+    fn seats(
+        versions: &[ActiveVersion],
+        size: &RangeInclusive<usize>,
+        most: usize,
+    ) -> Vec<Vec<JobSeat>> {
+        let pairings = draw(versions, &[], size, most, &mut ChaCha8Rng::seed_from_u64(1));
         pairings.into_iter().map(|pairing| pairing.seats).collect()
     }
 
@@ -131,16 +127,16 @@ mod tests {
         let all =
             [version(1, 1, 9, 25.0, 2.0), version(2, 2, 9, 25.0, 5.0), version(3, 3, 0, 25.0, 4.0)];
         let alone = |id| vec![JobSeat::Version(id)];
-        assert_eq!(seats(&all, Seating::Fixed(1), 3), [alone(3), alone(2), alone(1)]);
-        assert_eq!(seats(&all, Seating::Fixed(1), 0), [alone(3)]);
+        assert_eq!(seats(&all, &(1..=1), 3), [alone(3), alone(2), alone(1)]);
+        assert_eq!(seats(&all, &(1..=1), 0), [alone(3)]);
     }
 
     #[test]
     fn it_rests_when_all_are_placed_and_a_newcomer_meets_its_neighbour() {
         let mut all = vec![version(1, 1, 90, 0.0, 1.0), version(2, 2, MOST_MATCHES, 60.0, 3.0)];
-        assert!(seats(&all, Seating::Fixed(2), 9).is_empty());
+        assert!(seats(&all, &(2..=2), 9).is_empty());
         all.push(version(3, 3, 0, 58.0, 8.0));
-        let [pair] = &seats(&all, Seating::Fixed(2), 9)[..] else { panic!("one match") };
+        let [pair] = &seats(&all, &(2..=2), 9)[..] else { panic!("one match") };
         assert!(pair.contains(&JobSeat::Version(2)) && pair.contains(&JobSeat::Version(3)));
     }
 
@@ -154,13 +150,13 @@ mod tests {
             let all = Vec::from_iter(all);
             let chance = &mut ChaCha8Rng::seed_from_u64(seed);
             let mut seated = HashSet::new();
-            for Pairing { seats, .. } in draw(&all, &[("simple", 25.0)], WORLD, 0, chance) {
+            for Pairing { seats, .. } in draw(&all, &[("simple", 25.0)], &WORLD_SEATS, 0, chance) {
                 let owners = seats.iter().map(|seat| match seat {
                     JobSeat::Version(id) => Some(accounts[*id as usize]),
                     JobSeat::Bundled(_) => None,
                 });
                 prop_assert_eq!(HashSet::<_>::from_iter(owners).len(), seats.len());
-                prop_assert!((2..=WORLD_SEATS).contains(&seats.len()));
+                prop_assert!(WORLD_SEATS.contains(&seats.len()));
                 seated.extend(seats);
             }
             prop_assert!(all.iter().all(|it| seated.contains(&JobSeat::Version(it.id))));

@@ -12,7 +12,7 @@ mod scheduler;
 mod tests;
 mod worker;
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use parking_lot::Mutex;
 use rand::{Rng, SeedableRng};
@@ -24,10 +24,13 @@ use tokio::sync::{OnceCell, watch};
 
 pub(crate) use self::{orders::ensure_built_in, worker::Workers};
 use crate::{
-    base::Limits,
+    base::{Limits, rule_set},
     games::{Games, world_id},
     storage::{Allowance, Setting, Store, StoreError, hosted_variant},
 };
+
+/// The players in a hosted match of a game that has worlds.
+const WORLD_SEATS: RangeInclusive<usize> = 2..=8;
 
 /// Tells the tasks of one process that the queue has changed, so that they need not wait for their
 /// next look at it.
@@ -44,7 +47,7 @@ pub(crate) struct Ladder {
     pub changes: QueueChanges,
 }
 
-/// A game, with the options that its ladder is played with.
+/// One rule set of a game, with the options that its ladder is played with.
 struct HostedGame {
     rules: Arc<dyn AnyRules>,
     plan: Plan,
@@ -57,9 +60,22 @@ impl HostedGame {
         self.rules.info().name
     }
 
+    fn rule_set(&self) -> Option<&str> {
+        rule_set::of(&self.plan.options)
+    }
+
+    fn seats(&self) -> RangeInclusive<usize> {
+        self.plan.seats().unwrap_or(WORLD_SEATS)
+    }
+
     /// The weakest first.
-    fn bundled_bots(&self) -> impl Iterator<Item = &'static str> {
-        bots::catalog().iter().filter(|bot| bot.game == self.name()).map(|bot| bot.name)
+    fn bundled_bots(&self) -> impl Iterator<Item = &'static bots::Entry> {
+        bots::catalog().iter().filter(|bot| bot.game == self.name())
+    }
+
+    /// Those of them that the ladder may seat without being asked.
+    fn house_bots(&self) -> impl Iterator<Item = &'static str> {
+        self.bundled_bots().filter(|bot| bot.house).map(|bot| bot.name)
     }
 }
 
@@ -73,13 +89,16 @@ impl Ladder {
         limits: &Limits,
         key: [u8; 32],
     ) -> anyhow::Result<Arc<Self>> {
-        let hosted = |rules: &Arc<dyn AnyRules>| {
-            let plan = rules.plan(&Value::Null)?;
-            anyhow::Ok(HostedGame { rules: rules.clone(), plan, world: OnceCell::new() })
-        };
+        let mut hosted = Vec::new();
+        for rules in games.iter() {
+            for name in games.rule_sets(rules.info().name) {
+                let plan = rules.plan(&rule_set::options(name))?;
+                hosted.push(HostedGame { rules: rules.clone(), plan, world: OnceCell::new() });
+            }
+        }
         Ok(Arc::new(Self {
             store,
-            games: games.iter().map(hosted).collect::<Result<_, _>>()?,
+            games: hosted,
             season: season.into(),
             keeps_replays,
             allowance: Allowance {
@@ -92,8 +111,8 @@ impl Ladder {
         }))
     }
 
-    fn game(&self, name: &str) -> Option<&HostedGame> {
-        self.games.iter().find(|game| game.name() == name)
+    fn game(&self, name: &str, rules: Option<&str>) -> Option<&HostedGame> {
+        self.games.iter().find(|game| (game.name(), game.rule_set()) == (name, rules))
     }
 
     fn next_seed(&self) -> u64 {
@@ -122,7 +141,7 @@ impl Ladder {
         game: &str,
         options: &Value,
     ) -> Result<Option<Setting>, StoreError> {
-        let Some(game) = self.game(game) else { return Ok(None) };
+        let Some(game) = self.game(game, None) else { return Ok(None) };
         let Ok(Plan { variant, options, .. }) = game.rules.plan(options) else { return Ok(None) };
         Ok(Some(Setting {
             variant: hosted_variant(&variant),

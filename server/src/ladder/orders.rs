@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use rand::seq::SliceRandom;
-use tenhertz_shared::{game::Seating, wire::ErrorCode};
+use tenhertz_shared::wire::ErrorCode;
 use tracing::info;
 use warp::http::StatusCode;
 
 use super::{HostedGame, Ladder};
 use crate::{
-    base::{HOUSE, Identity, near},
+    base::{HOUSE, Identity, near, rule_set},
     bots::sandbox::{self, Language, Source},
     net::HttpError,
+    protocol::parse::brief,
     storage::{JobKind, JobSeat, NewJob, NewVersion, OverLimit},
 };
 
@@ -21,15 +22,14 @@ impl Ladder {
         &self,
         who: &Identity,
         game: &str,
+        rules: Option<&str>,
         source: Source,
     ) -> Result<i64, HttpError> {
         ensure_built_in()?;
         let account = who.account.ok_or_else(|| {
             HttpError::new(StatusCode::FORBIDDEN, "a guest cannot hand in a bot; use a password")
         })?;
-        let game = self.game(game).ok_or_else(|| {
-            HttpError::not_found(near::unknown("game", game, self.games.iter().map(|it| it.name())))
-        })?;
+        let game = self.asked_for(game, rules)?;
         let (language, runtime) =
             (source.language.to_string(), self.runtime(source.language).await?);
         let zip = tokio::task::spawn_blocking(move || source.to_zip());
@@ -38,14 +38,24 @@ impl Ladder {
             .await
     }
 
+    /// The game itself reads `rules`, so its usual rule set may be named too.
+    fn asked_for(&self, name: &str, rules: Option<&str>) -> Result<&HostedGame, HttpError> {
+        let usual = self.game(name, None).ok_or_else(|| {
+            let games = self.games.iter().filter(|it| it.rule_set().is_none());
+            HttpError::not_found(near::unknown("game", name, games.map(HostedGame::name)))
+        })?;
+        let plan = usual.rules.plan(&rule_set::options(rules));
+        let plan = plan.map_err(|error| HttpError::bad_request(brief(&error)))?;
+        self.game(name, rule_set::of(&plan.options))
+            .ok_or_else(|| HttpError::bad_request("those rules have no hosted ladder"))
+    }
+
     pub(super) async fn add_version(
         &self,
         game: &HostedGame,
         version: NewVersion<'_>,
     ) -> Result<i64, HttpError> {
-        // The weakest opponent lets the match last the longest.
-        let copies = |bot: &str| vec![JobSeat::Bundled(bot.into()); fewest_seats(game) - 1];
-        let opponents = game.bundled_bots().next().map(copies).unwrap_or_default();
+        let opponents = weakest_bots(game, game.seats().start() - 1);
         let trial = self.unrated_job(JobKind::Trial, game, opponents).await?;
         let added = self.store.add_version(version, trial, self.allowance).await?;
         let most = self.allowance.uploads_per_hour;
@@ -87,7 +97,8 @@ impl Ladder {
         opponent: &str,
     ) -> Result<i64, HttpError> {
         let game = self.passed_version(account, version).await?;
-        if fewest_seats(game) == 1 {
+        let fewest = *game.seats().start();
+        if fewest == 1 {
             let name = game.name();
             return Err(HttpError::bad_request(format!(
                 "{name} is played alone, with no opponent"
@@ -97,8 +108,12 @@ impl Ladder {
         if opponent == JobSeat::Version(version) {
             return Err(HttpError::bad_request("a version cannot challenge itself"));
         }
-        let mut seats = vec![opponent; fewest_seats(game) - 1];
-        seats.push(JobSeat::Version(version));
+        // A version can have only one seat.
+        let mut seats = match &opponent {
+            JobSeat::Bundled(_) => vec![opponent.clone(); fewest - 2],
+            JobSeat::Version(_) => weakest_bots(game, fewest - 2),
+        };
+        seats.extend([opponent, JobSeat::Version(version)]);
         seats.shuffle(&mut *self.chance.lock());
         let job = self.unrated_job(JobKind::Challenge, game, seats).await?;
         let added = self.store.add_challenge(account, &job, self.allowance).await?;
@@ -115,14 +130,14 @@ impl Ladder {
         if !version.has_passed {
             return Err(HttpError::new(StatusCode::CONFLICT, "it has not passed its trial match"));
         }
-        self.game(&version.game).ok_or_else(unknown)
+        self.game(&version.game, version.rules.as_deref()).ok_or_else(unknown)
     }
 
     /// A player's name wins over a bundled bot's, which can also be given as `house/NAME`.
     async fn opponent(&self, game: &HostedGame, name: &str) -> Result<JobSeat, HttpError> {
         let players = self.active_versions(game).await?.into_iter();
         let mut known = Vec::from_iter(players.map(|it| (it.name, JobSeat::Version(it.id))));
-        for bot in game.bundled_bots() {
+        for bot in game.bundled_bots().map(|bot| bot.name) {
             let names = [format!("{HOUSE}/{bot}"), bot.into()];
             known.extend(names.map(|name| (name, JobSeat::Bundled(bot.into()))));
         }
@@ -164,12 +179,10 @@ impl Ladder {
     }
 }
 
-/// The seats of a trial or a challenge.
-fn fewest_seats(game: &HostedGame) -> usize {
-    match game.plan.seating {
-        Seating::Fixed(seats) => seats,
-        Seating::Open { .. } => 2,
-    }
+/// Copies of the bundled bot that lets a match last the longest, and decides the least of it.
+fn weakest_bots(game: &HostedGame, count: usize) -> Vec<JobSeat> {
+    let copies = |bot: &str| vec![JobSeat::Bundled(bot.into()); count];
+    game.house_bots().next().map(copies).unwrap_or_default()
 }
 
 /// Refuses what a build without the sandbox cannot do.

@@ -66,12 +66,12 @@ impl Ladder {
             return Ok(Vec::new());
         }
         let (variant, mut bundled) = (hosted_variant(&game.plan.variant), Vec::new());
-        for bot in game.bundled_bots() {
+        for bot in game.house_bots() {
             let name = format!("{HOUSE}/{bot}");
             bundled.push((bot, self.store.bundled_mean(self.board(game, &variant), &name).await?));
         }
         let setting = self.setting(game).await?;
-        let pairings = draw(&versions, &bundled, game.plan.seating, most, &mut *self.chance.lock());
+        let pairings = draw(&versions, &bundled, &game.seats(), most, &mut *self.chance.lock());
         let job = |Pairing { is_first, seats }| {
             let (setting, seed) = (setting.clone(), self.next_seed());
             NewJob { kind: JobKind::Ladder, is_first, setting, seed, seats }
@@ -83,7 +83,8 @@ impl Ladder {
         &self,
         game: &HostedGame,
     ) -> Result<Vec<ActiveVersion>, StoreError> {
-        self.store.active_versions(self.board(game, &hosted_variant(&game.plan.variant))).await
+        let variant = hosted_variant(&game.plan.variant);
+        self.store.active_versions(self.board(game, &variant), game.rule_set()).await
     }
 
     fn board<'a>(&'a self, game: &HostedGame, variant: &'a str) -> Board<'a> {

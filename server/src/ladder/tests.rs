@@ -19,6 +19,7 @@ use crate::{
 on_both_databases!(
     ten_versions_are_put_in_order_and_then_it_rests,
     a_version_starts_from_its_predecessor_and_void_gives_the_same_ratings,
+    each_rule_set_has_versions_and_a_ladder_of_its_own,
     a_failed_trial_leaves_the_last_good_version_active,
     a_version_that_keeps_failing_is_benched,
     a_job_is_stored_once_however_many_play_it,
@@ -32,6 +33,7 @@ struct Site {
     store: Store,
     ladder: Arc<Ladder>,
     game: &'static str,
+    rules: Option<&'static str>,
 }
 
 impl Site {
@@ -42,13 +44,13 @@ impl Site {
         let limits =
             Limits { max_uploads_per_hour: 5, max_source_megabytes: 1, ..Limits::standard() };
         let ladder = Ladder::new(store.clone(), &games, "default", true, &limits, [7; 32]);
-        Self { store, ladder: ladder.unwrap(), game }
+        Self { store, ladder: ladder.unwrap(), game, rules: None }
     }
 
     async fn upload(&self, who: &Identity) -> Result<i64, String> {
         let (account, player, zip) = (who.account.unwrap(), &who.name, b"source".to_vec());
         let version = NewVersion { account, player, language: "wasm".into(), runtime: None, zip };
-        let game = self.ladder.game(self.game).unwrap();
+        let game = self.ladder.game(self.game, self.rules).unwrap();
         self.ladder.add_version(game, version).await.map_err(|error| error.message)
     }
 
@@ -115,7 +117,7 @@ impl Site {
     }
 
     async fn active(&self) -> Vec<ActiveVersion> {
-        self.ladder.active_versions(self.ladder.game(self.game).unwrap()).await.unwrap()
+        self.ladder.active_versions(self.ladder.game(self.game, self.rules).unwrap()).await.unwrap()
     }
 
     async fn active_ids(&self) -> Vec<i64> {
@@ -178,6 +180,46 @@ async fn a_version_starts_from_its_predecessor_and_void_gives_the_same_ratings(
     site.store.recompute_ladders(None).await.unwrap();
     let again = site.active().await.remove(0);
     assert_eq!((again.games, again.mean, again.deviation), (1, rated.mean, rated.deviation));
+}
+
+async fn each_rule_set_has_versions_and_a_ladder_of_its_own(database: &Database) {
+    let classic = Site::new(database, "rogue").await;
+    let shrines = Site { rules: Some("shrines"), ..Site::new(database, "rogue").await };
+    let store = &classic.store;
+    let (ada, bob) = (member(store, "ada").await, member(store, "bob").await);
+    let old = classic.accepted(&ada).await;
+    let new = [shrines.accepted(&ada).await, shrines.accepted(&bob).await];
+    assert_eq!((classic.active_ids().await, shrines.active_ids().await), (vec![old], new.into()));
+    let listed = store.versions(Viewer::Admin, Some("rogue"), "default", Window::first(9)).await;
+    let files = Vec::from_iter(listed.unwrap().iter().map(Version::file_name));
+    assert_eq!(files, ["bob-rogue-shrines-v1.zip", "ada-rogue-shrines-v1.zip", "ada-rogue-v1.zip"]);
+
+    shrines.ladder.challenge(ada.account.unwrap(), new[0], "bob").await.unwrap();
+    let challenge = shrines.claim().await;
+    let mut seats = Vec::from_iter(challenge.seats.iter().map(|(seat, _)| by_id(seat)));
+    seats.sort_unstable();
+    assert_eq!(seats, [0, 0, new[0], new[1]]);
+
+    for _ in 0..2 {
+        let job = classic.next().await.unwrap();
+        let has = |id| job.seats.iter().any(|(seat, _)| by_id(seat) == id);
+        assert_eq!(new.map(has), [!has(old); 2]);
+        assert_eq!(
+            job.setting.variant,
+            if has(old) { "hosted/standard" } else { "hosted/shrines" }
+        );
+        assert!((4..=8).contains(&job.seats.len()));
+        classic.finish(&job, by_id, None).await;
+    }
+    for (rules, expected) in [(None, vec!["ada"]), (Some("shrines"), vec!["bob", "ada"])] {
+        let board = Board::new(&classic.ladder.games[0].rules.info(), "default", rules);
+        let entries = store.hosted_leaderboard(board, Window::first(20)).await.unwrap();
+        let names = entries.iter().filter(|entry| !entry.house).map(|entry| &entry.name);
+        assert_eq!(Vec::from_iter(names), expected);
+        // Each version's trial, and one match on the ladder.
+        let latest = store.latest_hosted_matches("rogue", rules, "default", Window::first(9)).await;
+        assert_eq!(latest.unwrap().len(), expected.len() + 1);
+    }
 }
 
 async fn a_failed_trial_leaves_the_last_good_version_active(database: &Database) {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 use sqlx::{Row, any::AnyRow};
 
-use super::{Query, Result, Store, Window, void::not_void};
+use super::{Query, Result, Store, Window, hosted::game_key, void::not_void};
 use crate::base::{Timing, Unrated};
 
 /// How many of a game's latest matches count as recent.
@@ -90,6 +90,13 @@ macro_rules! with_matches {
     };
 }
 
+impl Match {
+    /// The rule set that it was played with, unless that was the game's usual one.
+    pub(crate) fn rules(&self) -> Option<&str> {
+        crate::base::rule_set::of(&self.options)
+    }
+}
+
 impl Store {
     /// Every season that has a match, even one that only guests played.
     pub(crate) async fn seasons_of_matches(&self) -> Result<BTreeSet<String>> {
@@ -118,19 +125,23 @@ impl Store {
         Ok(by_match(self.played(windowed(sql, game, season, window)).await?))
     }
 
-    /// The same for hosted matches.
+    /// The same for the hosted matches of one rule set.
     pub(crate) async fn latest_hosted_matches(
         &self,
         game: &str,
+        rules: Option<&str>,
         season: &str,
         window: Window,
     ) -> Result<Vec<(Match, Vec<SeatResult>)>> {
         let sql = with_matches!(
             "WHERE number IN (SELECT id FROM jobs WHERE game = $1 AND season = $2
-                AND state = 'done' ORDER BY id DESC LIMIT $3 OFFSET $4)",
+                AND state = 'done' AND EXISTS (SELECT 1 FROM job_seats s
+                    JOIN versions v ON v.id = s.version WHERE s.job = jobs.id AND v.game = $5)
+                ORDER BY id DESC LIMIT $3 OFFSET $4)",
             "m.number DESC, r.rank, r.seat"
         );
-        Ok(by_match(self.played(windowed(sql, game, season, window)).await?))
+        let query = windowed(sql, game, season, window).bind(game_key(game, rules));
+        Ok(by_match(self.played(query).await?))
     }
 
     /// The results of an account's hosted bots, or of one `version` of theirs, newest first.

@@ -15,6 +15,7 @@ use tenhertz_sdk::Session;
 
 use super::client::Client;
 use crate::{
+    base::rule_set,
     bots::sandbox::Source,
     starters::{Game, Language},
 };
@@ -34,6 +35,11 @@ pub(super) struct Args {
     #[arg(long)]
     game: Option<String>,
 
+    /// The rule set that it plays, such as shrines in rogue [default: the one in TENHERTZ_OPTIONS, or
+    /// else the game's usual one]
+    #[arg(long, value_name = "NAME")]
+    rules: Option<String>,
+
     /// Which of your account's bots it is [default: TENHERTZ_BOT, or else the account itself]
     #[arg(long, value_name = "NAME")]
     bot: Option<String>,
@@ -45,9 +51,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         let games = Vec::from_iter(Game::all().iter().map(|game| &*game.name)).join(", ");
         format!("cannot tell which game this bot plays; add --game with one of {games}")
     })?;
-    let client = sign_in(&args)?;
-    let submission: Submission =
-        client.upload("submissions", [("game", &*game)], &source.to_zip())?;
+    let env_file = env_file(&args.path);
+    let session = Session::from_env_file(&env_file)?;
+    let options = session.game_options()?;
+    let rules = args.rules.as_deref().or(rule_set::of(&options));
+    let client = sign_in(&args, session, &env_file)?;
+    let query = [("game", &*game)].into_iter().chain(rules.map(|it| ("rules", it)));
+    let submission: Submission = client.upload("submissions", query, &source.to_zip())?;
     let files = match source.files.len() {
         1 => "1 file".into(),
         count => format!("{count} files"),
@@ -62,13 +72,11 @@ fn game_of(path: &Path, source: &Source) -> Option<String> {
 }
 
 /// Opens no WebSocket, since that would disconnect a copy of the bot that is playing live.
-fn sign_in(args: &Args) -> anyhow::Result<Client> {
+fn sign_in(args: &Args, mut session: Session, env_file: &Path) -> anyhow::Result<Client> {
     #[derive(Deserialize)]
     struct SignedIn {
         token: String,
     }
-    let env_file = env_file(&args.path);
-    let mut session = Session::from_env_file(&env_file)?;
     if let Some(bot) = &args.bot {
         session = session.bot(bot);
     }

@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, bail};
 use serde::Deserialize;
 
-use crate::{bots::sandbox::Report, cli::client::Client, storage::VersionState};
+use crate::{base::rule_set, bots::sandbox::Report, cli::client::Client, storage::VersionState};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(300);
 /// If no worker plays any match for this long, the author is told.
@@ -26,6 +26,7 @@ pub(super) struct Submission {
     id: i64,
     name: String,
     game: String,
+    rules: Option<String>,
     version: i64,
     state: VersionState,
     cause: Option<String>,
@@ -44,7 +45,8 @@ struct Place {
 
 impl fmt::Display for Submission {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "version {} of {} for {}", self.version, plain(&self.name), plain(&self.game))
+        let game = rule_set::title(&self.game, self.rules.as_deref());
+        write!(f, "version {} of {} for {}", self.version, plain(&self.name), plain(&game))
     }
 }
 
@@ -52,7 +54,7 @@ pub(super) fn follow(client: &Client, submission: Submission) -> anyhow::Result<
     let submission = wait(client, submission).with_context(|| {
         format!("the version is stored but has no verdict yet; look at {}/me later", client.base)
     })?;
-    let Submission { state, cause, trial, report, game, .. } = &submission;
+    let Submission { state, cause, trial, report, game, rules, .. } = &submission;
     let mut out = io::stdout();
     let lines = Vec::from_iter(report.iter().flat_map(|report| report.output.lines()));
     if !lines.is_empty() {
@@ -70,7 +72,8 @@ pub(super) fn follow(client: &Client, submission: Submission) -> anyhow::Result<
     if let Some(late @ 1..) = report.as_ref().map(|report| report.late_ticks) {
         writeln!(out, "It used more fuel than it earned, which cost it {late} ticks.")?;
     }
-    let ladder = format!("{}/database/game/{}/hosted", client.base, plain(game));
+    let query = rules.as_ref().map(|rules| format!("?variant={rules}")).unwrap_or_default();
+    let ladder = plain(&format!("{}/database/game/{game}/hosted{query}", client.base));
     Ok(writeln!(out, "Version {} was accepted. Its ladder: {ladder}", submission.version)?)
 }
 

@@ -7,6 +7,7 @@ use warp::http::StatusCode;
 
 use super::Stages;
 use crate::{
+    base::rule_set,
     net::HttpError,
     storage::{Entrant, Stage, StageState, Started},
 };
@@ -87,11 +88,11 @@ impl Stages {
         if !stage.hosted {
             return Ok(());
         }
-        let ready = self.store.hosted_entrants(&stage.game).await?;
+        let ready = self.store.hosted_entrants(stage).await?;
         if ready.iter().any(|ready| entrants.iter().any(|it| it.account == ready.account)) {
             return Ok(());
         }
-        let Stage { name, game, .. } = stage;
+        let (name, game) = (&stage.name, rule_set::title(&stage.game, stage.rules()));
         Err(HttpError::bad_request(format!("no entrant of {name} has handed in a bot for {game}")))
     }
 
@@ -99,7 +100,7 @@ impl Stages {
     /// are connected or, for a hosted stage, those that have an active version.
     pub async fn default_entrants(&self, stage: &Stage) -> Result<Vec<Entrant>, HttpError> {
         if stage.hosted {
-            return Ok(self.store.hosted_entrants(&stage.game).await?);
+            return Ok(self.store.hosted_entrants(stage).await?);
         }
         let players = self.services.fanout().players().await.into_iter();
         let names: HashSet<_> =

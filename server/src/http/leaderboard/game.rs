@@ -68,13 +68,17 @@ enum Listing {
     /// Each with its rank.
     Scores(Vec<(usize, Played)>),
     Matches(Vec<(Match, Vec<SeatResult>)>),
-    /// With its latest matches.
-    Hosted(Vec<Entry>, Vec<(Match, Vec<SeatResult>)>),
+    /// With the rule sets to choose from, and its latest matches.
+    Hosted(Vec<Choice>, Vec<Entry>, Vec<(Match, Vec<SeatResult>)>),
 }
 
 pub(super) async fn show(visit: &Visit<'_>, game: Info, view: View) -> Result<Response, HttpError> {
     let Visit { store, season, links, .. } = visit;
-    let link = |links: &Links, view: View| links.game(game.name, view.path());
+    // The two rankings keep the chosen variant.
+    let variant = |view| {
+        visit.params.variant.as_deref().filter(|_| matches!(view, View::Ranking | View::Hosted))
+    };
+    let link = |links: &Links, view: View| links.ladder(game.name, view.path(), variant(view));
     let mut pager = visit.pager()?;
     let (here, window) = (link(links, view), pager.window());
     let listing = match view {
@@ -83,12 +87,7 @@ pub(super) async fn show(visit: &Visit<'_>, game: Info, view: View) -> Result<Re
         View::Matches => Listing::Matches(
             pager.fit(store.latest_matches(game.name, season, window).await?, &here),
         ),
-        View::Hosted => {
-            let entries = store.hosted_leaderboard(Board::new(&game, season, None), window).await?;
-            let latest = Window::first(HOSTED_MATCHES_SHOWN);
-            let latest = store.latest_hosted_matches(game.name, season, latest).await?;
-            Listing::Hosted(pager.fit(entries, &here), latest)
-        }
+        View::Hosted => hosted(visit, &game, &mut pager).await?,
     };
     let header = visit.header(Some(game.name), |links| link(links, view)).await?;
     let views =
@@ -110,6 +109,22 @@ async fn ranking(visit: &Visit<'_>, game: &Info, pager: &mut Pager) -> Result<Li
     let here = chosen.map_or_else(|| visit.links.game(game.name, ""), link);
     let choice = |&variant| Choice::new(variant, link(variant), chosen == Some(variant));
     Ok(Listing::Ranking(game.variants.iter().map(choice).collect(), pager.fit(entries, &here)))
+}
+
+async fn hosted(visit: &Visit<'_>, game: &Info, pager: &mut Pager) -> Result<Listing, HttpError> {
+    let Visit { store, season, links, .. } = visit;
+    let all = visit.rules.rule_sets(game.name);
+    let chosen = visit.params.variant.as_deref().filter(|asked| all.contains(&Some(asked)));
+    let link = |rules| links.ladder(game.name, View::Hosted.path(), rules);
+    let choice = |&rules| {
+        let board = Board::new(game, season, rules);
+        Choice::new(board.variant, link(rules), rules == chosen)
+    };
+    let entries =
+        store.hosted_leaderboard(Board::new(game, season, chosen), pager.window()).await?;
+    let latest = Window::first(HOSTED_MATCHES_SHOWN);
+    let latest = store.latest_hosted_matches(game.name, chosen, season, latest).await?;
+    Ok(Listing::Hosted(all.iter().map(choice).collect(), pager.fit(entries, &link(chosen)), latest))
 }
 
 async fn scores(

@@ -64,6 +64,11 @@ impl<'a> Links<'a> {
         self.to(format_args!("/game/{game}{view}"), &[])
     }
 
+    /// The same for one variant or rule set or, with `None`, for the usual one.
+    pub(crate) fn ladder(&self, game: &str, view: &str, variant: Option<&str>) -> String {
+        self.to(format_args!("/game/{game}{view}"), variant.map(|it| ("variant", it)).as_slice())
+    }
+
     pub(crate) fn player(&self, id: impl Display) -> String {
         self.to(format_args!("/player/{id}"), &[])
     }

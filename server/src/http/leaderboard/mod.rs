@@ -24,6 +24,7 @@ use warp::{
 use super::{App, query};
 use crate::{
     contest::stages::Stages,
+    games::Games,
     net::{HttpError, Route},
     storage::Store,
 };
@@ -59,6 +60,7 @@ struct Visit<'a> {
     store: &'a Store,
     stages: &'a Stages,
     games: Vec<Info>,
+    rules: &'a Games,
     season: &'a str,
     params: &'a Params,
     links: Links<'a>,
@@ -78,8 +80,10 @@ async fn serve(app: Arc<App>, path: FullPath, query: String) -> Response {
         let season = params.season.as_deref().unwrap_or(&app.season);
         let games = app.services.games.iter().map(|rules| rules.info()).collect();
         let links = links.in_season(season);
-        let (store, stages) = (&app.store, &*app.stages);
-        Visit { store, stages, games, season, params: &params, links }.page(path.as_str()).await
+        let (store, stages, rules) = (&app.store, &*app.stages, &app.services.games);
+        Visit { store, stages, games, rules, season, params: &params, links }
+            .page(path.as_str())
+            .await
     };
     page.await.unwrap_or_else(|error| error_page(links, error, Vec::new()))
 }

@@ -26,23 +26,35 @@ struct Overview<'a> {
 
 struct Summary {
     game: Info,
+    /// Of connected bots, and of hosted ones. There is one for each rule set that has been played.
+    rankings: Vec<Ranking>,
+    hosted: Vec<Ranking>,
+    latest: Vec<(Match, Vec<SeatResult>)>,
+}
+
+struct Ranking {
+    rules: Option<&'static str>,
     /// The variant that is ranked, if there is a choice.
     variant: Option<&'static str>,
-    ranking: Vec<Entry>,
-    hosted: Vec<Entry>,
-    latest: Vec<(Match, Vec<SeatResult>)>,
+    entries: Vec<Entry>,
 }
 
 pub(super) async fn show(visit: &Visit<'_>) -> Result<Response, HttpError> {
     let Visit { store, season, links, .. } = visit;
     let mut games = Vec::new();
     for &game in &visit.games {
-        let variant = default_variant(&game);
-        let board = Board::new(&game, season, variant);
-        let ranking = store.leaderboard(board, Window::first(RANKS_SHOWN)).await?;
-        let hosted = store.hosted_leaderboard(board, Window::first(RANKS_SHOWN)).await?;
+        let (mut rankings, mut hosted) = (Vec::new(), Vec::new());
+        for rules in visit.rules.rule_sets(game.name) {
+            let variant = rules.or(default_variant(&game));
+            let (board, window) = (Board::new(&game, season, variant), Window::first(RANKS_SHOWN));
+            let ranking = |entries| Ranking { rules, variant, entries };
+            rankings.push(ranking(store.leaderboard(board, window).await?));
+            hosted.push(ranking(store.hosted_leaderboard(board, window).await?));
+        }
+        rankings.retain(|ranking| ranking.rules.is_none() || !ranking.entries.is_empty());
+        hosted.retain(|ranking| !ranking.entries.is_empty());
         let latest = store.latest_matches(game.name, season, Window::first(MATCHES_SHOWN)).await?;
-        games.push(Summary { game, variant, ranking, hosted, latest });
+        games.push(Summary { game, rankings, hosted, latest });
     }
     let header = visit.header(Some(""), |links| links.overview()).await?;
     let stages = store.stages().await?.into_iter().rev().collect();

@@ -10,6 +10,9 @@ use crate::{
     storage::{Board, Entry, Played, RankedPlayer, Store, Totals},
 };
 
+/// A line on a hosted ladder, with that ladder's rule set.
+type HostedEntry = (Option<&'static str>, Entry);
+
 #[derive(Template)]
 #[template(path = "player.html", config = "resources/templates/askama.toml")]
 struct PlayerPage<'a> {
@@ -22,11 +25,12 @@ struct PlayerPage<'a> {
     game: Info,
     /// For each variant.
     totals: Vec<(Totals, Option<Entry>)>,
-    /// Its line on the hosted ladder.
-    hosted: Option<Entry>,
+    hosted: Vec<HostedEntry>,
     /// With the variant that it is for.
     rating_chart: Option<(String, Chart)>,
     score_chart: Option<Chart>,
+    /// The rule set that those scores are from, unless it is the usual one.
+    score_rules: Option<String>,
     history: Vec<Played>,
     pager: Pager,
 }
@@ -57,7 +61,7 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
         (None, Some(game)) => game,
         (None, None) => first_hosted_game(visit, player).await?.unwrap_or(visit.games[0]),
     };
-    let hosted = store.hosted_entry_of(Board::new(&game, season, None), player.id).await?;
+    let hosted = hosted_entries(visit, &game, player).await?;
     totals.retain(|totals| totals.game == game.name);
 
     let mut ranked = Vec::new();
@@ -77,7 +81,9 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
     let relative =
         |each: &RankedPlayer| Choice::new(&each.name, links.player(each.id), each.id == player.id);
     let tab = |each: &Info| Choice::new(each.title, link(each.name), each.name == game.name);
-    let counted = history.iter().filter(|(_, result)| result.void_reason.is_none());
+    // The scores of two rule sets cannot be compared, so the chart keeps to the last one played.
+    let rules = history.first().and_then(|(of, _)| of.rules());
+    let counted = history.iter().filter(|(of, it)| it.void_reason.is_none() && of.rules() == rules);
     let page = PlayerPage {
         links,
         player,
@@ -89,10 +95,24 @@ async fn page(visit: &Visit<'_>, player: &RankedPlayer) -> Result<Response, Http
         hosted,
         rating_chart: rating_chart(&game, &history),
         score_chart: Chart::of(counted.map(|(of, result)| (of.number, result.score as f64))),
+        score_rules: rules.map(String::from),
         history,
         pager,
     };
     Ok(html(StatusCode::OK, &page))
+}
+
+async fn hosted_entries(
+    visit: &Visit<'_>,
+    game: &Info,
+    player: &RankedPlayer,
+) -> Result<Vec<HostedEntry>, HttpError> {
+    let mut entries = Vec::new();
+    for rules in visit.rules.rule_sets(game.name) {
+        let entry = visit.store.hosted_entry_of(Board::new(game, visit.season, rules), player.id);
+        entries.extend(entry.await?.map(|entry| (rules, entry)));
+    }
+    Ok(entries)
 }
 
 async fn first_hosted_game(
@@ -100,8 +120,7 @@ async fn first_hosted_game(
     player: &RankedPlayer,
 ) -> Result<Option<Info>, HttpError> {
     for game in &visit.games {
-        let board = Board::new(game, visit.season, None);
-        if visit.store.hosted_entry_of(board, player.id).await?.is_some() {
+        if !hosted_entries(visit, game, player).await?.is_empty() {
             return Ok(Some(*game));
         }
     }

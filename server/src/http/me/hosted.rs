@@ -9,6 +9,7 @@ use warp::{http::StatusCode, reply::Response};
 use super::Visit;
 use crate::{
     accounts::{Session, signed_out},
+    base::rule_set,
     bots::sandbox::Source,
     http::{
         App,
@@ -39,6 +40,10 @@ impl GameList {
         self.find(name).map_or(name, |game| game.title)
     }
 
+    pub fn title_with(&self, name: &str, rules: Option<&str>) -> String {
+        rule_set::title(self.title(name), rules)
+    }
+
     pub fn rating(&self, name: &str, rating: &Option<f64>) -> String {
         match self.find(name) {
             Some(game) if rating.is_some() => show::rating(game, rating),
@@ -52,6 +57,8 @@ pub(super) struct Hosted {
     pub can_host: bool,
     pub upload_bytes_max: usize,
     pub games: GameList,
+    /// Each rule set that is not its game's usual one, with the name of that game.
+    pub rule_sets: Vec<(&'static str, &'static str)>,
     /// Newest first.
     pub versions: Vec<Version>,
     pub queue: Vec<QueuedMatch>,
@@ -60,11 +67,13 @@ pub(super) struct Hosted {
 
 impl Hosted {
     pub async fn of(app: &App, account: i64) -> Result<Self, HttpError> {
-        let store = &app.store;
+        let (store, games) = (&app.store, &app.services.games);
+        let of_game = |game| games.rule_sets(game).into_iter().flatten().map(move |it| (game, it));
         Ok(Self {
             can_host: can_host(app).await,
             upload_bytes_max: Source::UPLOAD_BYTES_MAX,
             games: GameList::of(app),
+            rule_sets: games.iter().flat_map(|rules| of_game(rules.info().name)).collect(),
             versions: store.current_versions(account, &app.season, VERSIONS_SHOWN).await?,
             queue: store.queue_of(account).await?,
             matches: store.hosted_history(account, None, Window::first(MATCHES_SHOWN)).await?,

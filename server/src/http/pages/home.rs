@@ -12,6 +12,7 @@ use warp::{
 
 use super::address::public_url;
 use crate::{
+    games::Games,
     http::{
         App,
         leaderboard::{Links, html},
@@ -40,6 +41,8 @@ struct GameCard<'a> {
     info: Info,
     /// What it is, in a line, if it has starters.
     summary: Option<&'static str>,
+    /// Those besides its usual one.
+    rule_sets: Vec<&'static str>,
     /// The fullest.
     room: Option<&'a str>,
     rooms: usize,
@@ -49,12 +52,13 @@ struct GameCard<'a> {
 }
 
 impl<'a> GameCard<'a> {
-    fn new(info: Info, all_rooms: &'a [RoomSummary]) -> Self {
+    fn new(info: Info, games: &Games, all_rooms: &'a [RoomSummary]) -> Self {
         let rooms = || all_rooms.iter().filter(|room| room.game == info.name);
         let players = || rooms().flat_map(|room| &room.players).map(String::as_str);
         Self {
             info,
             summary: Game::named(info.name).map(|game| game.summary.as_str()),
+            rule_sets: games.rule_sets(info.name).into_iter().flatten().collect(),
             room: rooms().next().map(|room| room.room.as_str()),
             rooms: rooms().count(),
             players: players().count(),
@@ -66,10 +70,11 @@ impl<'a> GameCard<'a> {
 
 pub(super) async fn show(headers: HeaderMap, app: Arc<App>) -> Response {
     let (rooms, _) = app.services.fanout().rooms(usize::MAX).await;
+    let games = &app.services.games;
     let home = Home {
         links: Links::from("/", &app.season),
         url: public_url(&headers),
-        games: app.services.games.iter().map(|rules| GameCard::new(rules.info(), &rooms)).collect(),
+        games: games.iter().map(|rules| GameCard::new(rules.info(), games, &rooms)).collect(),
         guests: app.services.accounts.allows_guests(),
         needs_code: app.services.accounts.needs_code(),
         anyone_may_watch: app.anyone_may_watch,

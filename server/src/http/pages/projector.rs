@@ -76,8 +76,7 @@ async fn entrants(app: &App, stage: &Stage) -> Result<Vec<Value>, HttpError> {
 /// The same for a hosted stage, in which one is ready if it has a version.
 async fn hosted_entrants(app: &App, stage: &Stage) -> Result<Vec<Value>, HttpError> {
     let is_frozen = stage.state != StageState::Held;
-    let handed_in =
-        if is_frozen { Vec::new() } else { app.store.hosted_entrants(&stage.game).await? };
+    let handed_in = if is_frozen { Vec::new() } else { app.store.hosted_entrants(stage).await? };
     let accounts: HashSet<_> = handed_in.iter().map(|entrant| entrant.account).collect();
     let mut entrants = app.stages.entrants(stage).await?;
     if entrants.is_empty() {

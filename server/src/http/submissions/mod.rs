@@ -123,6 +123,7 @@ impl Request {
 #[derive(Deserialize)]
 struct Params {
     game: Option<String>,
+    rules: Option<String>,
     bot: Option<String>,
     /// Of the file that is the body.
     name: Option<String>,
@@ -146,7 +147,7 @@ async fn submit(
         ))
     })?;
     let player = caller.player(&app, params.bot.as_deref()).await?;
-    let id = app.ladder.submit(&player, &game, source).await?;
+    let id = app.ladder.submit(&player, &game, params.rules.as_deref(), source).await?;
     let version = find_version(&app, caller.viewer(), &id.to_string()).await?;
     let document = with_trial(&app, caller.viewer(), &version).await?;
     Ok(with_status(reply::json(&document), StatusCode::CREATED).into_response())

@@ -24,6 +24,18 @@ pub(crate) fn hosted_variant(variant: &str) -> String {
     format!("{HOSTED}{variant}")
 }
 
+/// What the column `versions.game` holds: `rogue`, or `rogue/shrines`. So a player's versions for
+/// each rule set are numbered apart, and one of each is active.
+pub(super) fn game_key(game: &str, rules: Option<&str>) -> String {
+    rules.map_or_else(|| game.into(), |rules| format!("{game}/{rules}"))
+}
+
+/// The game and the rule set in such a key.
+fn split_game_key(key: &str) -> (String, Option<String>) {
+    key.split_once('/')
+        .map_or((key.into(), None), |(game, rules)| (game.into(), Some(rules.into())))
+}
+
 pub(super) fn is_hosted(variant: &str) -> bool {
     variant.starts_with(HOSTED)
 }

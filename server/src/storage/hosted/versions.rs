@@ -2,9 +2,9 @@
 
 use sqlx::{Row, any::AnyRow};
 
-use super::{JobSeat, NewJob};
+use super::{JobSeat, NewJob, game_key, split_game_key};
 use crate::{
-    base::now_ms,
+    base::{now_ms, rule_set},
     storage::{
         Board, Connection, Result, Store,
         rating::Skill,
@@ -44,6 +44,7 @@ pub(crate) enum OverLimit {
 /// A version, as its author may give orders about it.
 pub(crate) struct OwnVersion {
     pub game: String,
+    pub rules: Option<String>,
     /// Whether it has passed its trial.
     pub has_passed: bool,
 }
@@ -89,7 +90,7 @@ impl Store {
             return Ok(Err(OverLimit::Space));
         }
 
-        let game = &trial.setting.game;
+        let game = &game_key(&trial.setting.game, rule_set::of(&trial.setting.options));
         let last = sqlx::query_as(
             "SELECT id, (SELECT COUNT(*) FROM versions WHERE player = players.id AND game = $2)
              FROM players WHERE key = $1",
@@ -138,9 +139,9 @@ impl Store {
         );
         let row: Option<(String, String)> =
             query.bind(id).bind(account).fetch_optional(&self.reader).await?;
-        Ok(row.map(|(game, state)| OwnVersion {
-            game,
-            has_passed: matches!(&*state, "accepted" | "benched"),
+        Ok(row.map(|(key, state)| {
+            let (game, rules) = split_game_key(&key);
+            OwnVersion { game, rules, has_passed: matches!(&*state, "accepted" | "benched") }
         }))
     }
 
@@ -170,7 +171,11 @@ impl Store {
 
     /// The versions that may play on a hosted ladder. One that is not yet rated has the strength
     /// that it will start from.
-    pub(crate) async fn active_versions(&self, board: Board<'_>) -> Result<Vec<ActiveVersion>> {
+    pub(crate) async fn active_versions(
+        &self,
+        board: Board<'_>,
+        rules: Option<&str>,
+    ) -> Result<Vec<ActiveVersion>> {
         let query = sqlx::query(
             "SELECT v.id, p.account, p.name, s.games, s.sigma,
                 (SELECT mu FROM hosted_standings WHERE game = $1 AND season = $2 AND variant = $3
@@ -181,11 +186,12 @@ impl Store {
              FROM versions v JOIN players p ON p.id = v.player JOIN accounts a ON a.id = p.account
              LEFT JOIN hosted_standings s ON s.game = $1 AND s.season = $2 AND s.variant = $3
                 AND s.player = v.player AND s.version = v.id
-             WHERE v.game = $1 AND v.active = 1 AND v.state = 'accepted'
+             WHERE v.game = $4 AND v.active = 1 AND v.state = 'accepted'
                 AND a.banned = 0 AND a.void_reason IS NULL
              ORDER BY v.id",
         );
         let query = query.bind(board.game).bind(board.season).bind(board.variant);
+        let query = query.bind(game_key(board.game, rules));
         query.fetch_all(&self.reader).await?.iter().map(read_active).collect()
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use sqlx::{Row, any::AnyRow};
 
-use super::JobKind;
+use super::{JobKind, split_game_key};
 use crate::{
     base::now_ms,
     storage::{Result, Store, Window, rows::from_word},
@@ -48,7 +48,9 @@ pub(crate) struct Version {
     /// Its player's.
     pub name: String,
     pub game: String,
-    /// From 1, for each player and game.
+    /// The rule set that it plays, unless that is the game's usual one.
+    pub rules: Option<String>,
+    /// From 1, for each player, game and rule set.
     #[serde(rename = "version")]
     pub number: i64,
     pub language: String,
@@ -75,7 +77,8 @@ impl Version {
     /// What its source is saved as. The name is safe in a header and in a shell.
     pub fn file_name(&self) -> String {
         let name = self.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        format!("{name}-{}-v{}.zip", self.game, self.number)
+        let rules = self.rules.as_ref().map(|rules| format!("-{rules}")).unwrap_or_default();
+        format!("{name}-{}{rules}-v{}.zip", self.game, self.number)
     }
 }
 
@@ -86,6 +89,7 @@ pub(crate) struct QueuedMatch {
     pub number: i64,
     pub kind: JobKind,
     pub game: String,
+    pub rules: Option<String>,
     pub name: String,
     pub version: i64,
     pub playing: bool,
@@ -145,8 +149,10 @@ impl Store {
         season: &str,
         window: Window,
     ) -> Result<Vec<Version>> {
-        let query =
-            sqlx::query(versions!("$3 IN ('', v.game) ORDER BY v.id DESC LIMIT $4 OFFSET $5"));
+        let query = sqlx::query(versions!(
+            "($3 IN ('', v.game) OR v.game LIKE $3 || '/%')
+                ORDER BY v.id DESC LIMIT $4 OFFSET $5"
+        ));
         let query = query.bind(viewer.key()).bind(season).bind(game.unwrap_or_default());
         let query = query.bind(i64::from(window.limit)).bind(i64::from(window.offset));
         query.fetch_all(&self.reader).await?.iter().map(read_version).collect()
@@ -172,7 +178,7 @@ impl Store {
     /// An account's open matches in the order of the queue, and its challenges that lately failed.
     pub(crate) async fn queue_of(&self, account: i64) -> Result<Vec<QueuedMatch>> {
         let query = sqlx::query(
-            "SELECT j.id, j.kind, j.game, j.state, j.cause, j.leased_until_ms, p.name, v.number,
+            "SELECT j.id, j.kind, v.game, j.state, j.cause, j.leased_until_ms, p.name, v.number,
                 (SELECT COUNT(*) FROM jobs other WHERE other.state = 'open'
                     AND other.leased_until_ms <= $2
                     AND (other.priority, other.id) < (j.priority, j.id)) AS ahead,
@@ -216,11 +222,13 @@ fn match_id<S: Serializer>(number: &i64, serializer: S) -> Result<S::Ok, S::Erro
 }
 
 fn read_version(row: &AnyRow) -> Result<Version> {
+    let (game, rules) = split_game_key(row.try_get("game")?);
     Ok(Version {
         id: row.try_get("id")?,
         account: row.try_get("account")?,
         name: row.try_get("name")?,
-        game: row.try_get("game")?,
+        game,
+        rules,
         number: row.try_get("number")?,
         language: row.try_get("language")?,
         runtime: row.try_get("runtime")?,
@@ -238,10 +246,12 @@ fn read_version(row: &AnyRow) -> Result<Version> {
 
 fn read_queued(row: &AnyRow, now_ms: i64) -> Result<QueuedMatch> {
     let is_open = row.try_get::<String, _>("state")? == "open";
+    let (game, rules) = split_game_key(row.try_get("game")?);
     Ok(QueuedMatch {
         number: row.try_get("id")?,
         kind: from_word(row.try_get("kind")?)?,
-        game: row.try_get("game")?,
+        game,
+        rules,
         name: row.try_get("name")?,
         version: row.try_get("number")?,
         playing: is_open && row.try_get::<i64, _>("leased_until_ms")? > now_ms,

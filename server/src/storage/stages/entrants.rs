@@ -2,7 +2,8 @@
 
 use sqlx::{Row, any::AnyRow};
 
-use crate::storage::{Result, Store};
+use super::Stage;
+use crate::storage::{Result, Store, hosted::game_key};
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub(crate) struct Entrant {
@@ -77,13 +78,13 @@ impl Store {
         read(entrants!("WHERE a.id IN (SELECT account FROM people)").fetch_all(&self.reader).await?)
     }
 
-    /// The accounts that have an active version for `game`.
-    pub(crate) async fn hosted_entrants(&self, game: &str) -> Result<Vec<Entrant>> {
+    /// The accounts that have an active version for the game and the rule set of `stage`.
+    pub(crate) async fn hosted_entrants(&self, stage: &Stage) -> Result<Vec<Entrant>> {
         let query = entrants!(
             "WHERE a.banned = 0 AND a.id IN (SELECT account FROM versions
                 JOIN players ON players.id = player WHERE game = $1 AND active = 1)"
         );
-        read(query.bind(game).fetch_all(&self.reader).await?)
+        read(query.bind(game_key(&stage.game, stage.rules())).fetch_all(&self.reader).await?)
     }
 
     pub(crate) async fn entrant(&self, account: i64) -> Result<Option<Entrant>> {

@@ -3,7 +3,7 @@
 use super::{Attendance, Stage, rounds::insert_attendance};
 use crate::{
     base::now_ms,
-    storage::{Connection, NewJob, Result, Store},
+    storage::{Connection, NewJob, Result, Store, hosted::game_key},
 };
 
 /// Gives each entrant its active version: that of the bot chosen for stages or, if that has none,
@@ -17,7 +17,8 @@ const FREEZE: &str = "UPDATE entrants SET version = (
     WHERE stage = $1";
 
 pub(super) async fn freeze_versions(connection: &mut Connection, stage: &Stage) -> Result<()> {
-    sqlx::query(FREEZE).bind(stage.id).bind(&stage.game).execute(connection).await?;
+    let game = game_key(&stage.game, stage.rules());
+    sqlx::query(FREEZE).bind(stage.id).bind(game).execute(connection).await?;
     Ok(())
 }
 

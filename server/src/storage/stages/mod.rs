@@ -16,7 +16,7 @@ use super::{
     Connection, Result, Store,
     rows::{from_word, insert, row, word},
 };
-use crate::base::now_ms;
+use crate::base::{now_ms, rule_set};
 pub(super) use hosted::count_hosted_round;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +67,11 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
+    /// The rule set that it is played with, unless that is the game's usual one.
+    pub fn rules(&self) -> Option<&str> {
+        rule_set::of(&self.options)
+    }
+
     fn read(row: &AnyRow) -> Result<Self> {
         let count = |column| row.try_get::<i64, _>(column).map(|count| count as u32);
         Ok(Self {
