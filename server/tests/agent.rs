@@ -87,7 +87,9 @@ fn the_page_gets_whole_views_actions_and_notes_but_no_secret() {
     let mut bot = Client::connect(agent.address, "/api/client");
     bot.send_hello(json!({ "name": "ada", "password": "correct horse", "delta": true }));
     let token = bot.expect("welcome")["token"].as_str().unwrap().to_owned();
-    bot.join(json!({ "game": "rogue" }));
+    bot.join(
+        json!({ "game": "rogue", "options": { "rules": "shrines" }, "opponents": ["random"] }),
+    );
     let map = bot.until("start")["setup"]["map"].as_str().unwrap().to_owned();
     let through = request("GET", &format!("http://{}{map}", agent.address), &[], &[]);
     assert_eq!(through.json(), server.get(&map).json());

@@ -20,6 +20,7 @@ mod protocol;
 mod protocol_doc;
 mod replays;
 mod settings;
+mod shrines;
 mod starters;
 mod startup;
 mod storage;

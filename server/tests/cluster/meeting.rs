@@ -33,6 +33,20 @@ fn players_on_different_pods_are_matched_and_share_one_leaderboard() {
 
 #[test]
 #[ignore = "needs PostgreSQL and nginx"]
+fn a_shrines_match_is_drawn_from_every_pod_and_each_has_its_map() {
+    let _postgres = share_postgres();
+    let site = Site::start(&[]);
+    let mut players = [0, 1, 2, 0].map(|pod| site.pods[pod].guest("bot"));
+    let join = json!({ "game": "rogue", "options": { "rules": "shrines" } });
+    players.iter_mut().for_each(|player| player.join(join.clone()));
+    let starts = players.each_mut().map(|player| player.until("start"));
+    assert!(starts.iter().all(|start| start["match"] == starts[0]["match"]));
+    let map = starts[0]["setup"]["map"].as_str().unwrap();
+    assert!(site.pods.iter().all(|pod| pod.get(map).json()["all_in_view"] == true));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and nginx"]
 fn a_crowd_of_one_name_joining_at_once_is_named_apart_and_paired_off() {
     let _postgres = share_postgres();
     let site = Site::start(&[]);

@@ -12,6 +12,7 @@ mod javascript;
 mod python;
 mod repeatable;
 mod runtimes;
+mod shrines;
 mod stages;
 mod submitting;
 mod wasm;

@@ -1,6 +1,7 @@
 //! The engine in virtual time.
 
 mod absent;
+mod draws;
 mod fairness;
 mod rooms;
 mod stages;

@@ -85,4 +85,9 @@ test("an author hands in starters, reads a failure, and plays a match again at h
     sorted(bots.map((it) => it.mean_score)),
     sorted(standings.map((it) => it.score)),
   );
+
+  await follow(page, "My bots");
+  await page.locator("select[name=rules]").selectOption({ label: "Rogue (shrines)" });
+  await handIn(page, await starter("javascript"));
+  await shows(page, "#verdicts", /Version 1 of ada for Rogue \(shrines\)\s+was accepted/);
 });
