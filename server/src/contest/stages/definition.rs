@@ -3,10 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tenhertz_shared::{
-    game::{Plan, Seating},
-    wire::Join,
-};
+use tenhertz_shared::{game::Plan, wire::Join};
 use tracing::info;
 
 use super::Stages;
@@ -43,7 +40,7 @@ pub(crate) struct Definition {
     /// The game's options, as in `join`
     #[arg(long, value_name = "JSON", value_parser = |text: &str| text.parse::<Value>())]
     pub options: Option<Value>,
-    /// The most players in one rogue world [default: 8, or 2 with --against]
+    /// The most players in one rogue match [default: 8, or as few as can play with --against]
     #[arg(long, value_name = "N")]
     pub seats: Option<u32>,
     /// Accounts or teams [default: the roster's teams, or with no roster the accounts that are
@@ -187,7 +184,7 @@ impl Definition {
             state: StageState::Held,
             rounds: self.rounds,
             played: 0,
-            seats: self.check_seats(plan.seating)?,
+            seats: self.check_seats(&plan)?,
             options: plan.options,
             against: self.against.clone(),
             rank_by: self.rank_by,
@@ -197,17 +194,18 @@ impl Definition {
         })
     }
 
-    fn check_seats(&self, seating: Seating) -> Result<u32, HttpError> {
-        match (seating, self.seats) {
-            (Seating::Fixed(seats), given) if given.is_none_or(|it| it as usize == seats) => {
-                Ok(seats as u32)
+    fn check_seats(&self, plan: &Plan) -> Result<u32, HttpError> {
+        let (fewest, usual, most) = match plan.seats() {
+            Some(seats) => (*seats.start() as u32, *seats.end() as u32, *seats.end() as u32),
+            None => (2, USUAL_WORLD_SEATS, MOST_ENTRANTS as u32),
+        };
+        match self.seats {
+            None => Ok(if self.against.is_some() { fewest } else { usual }),
+            Some(seats) if (fewest..=most).contains(&seats) => Ok(seats),
+            Some(_) if fewest == most => {
+                Err(bad(format!("with these options a match seats {most}, so leave out --seats")))
             }
-            (Seating::Fixed(seats), _) => {
-                Err(bad(format!("with these options a match seats {seats}, so leave out --seats")))
-            }
-            (_, None) => Ok(if self.against.is_some() { 2 } else { USUAL_WORLD_SEATS }),
-            (_, Some(seats @ 2..)) if seats as usize <= MOST_ENTRANTS => Ok(seats),
-            (_, Some(_)) => Err(bad(format!("--seats is from 2 to {MOST_ENTRANTS}"))),
+            Some(_) => Err(bad(format!("--seats is from {fewest} to {most}"))),
         }
     }
 }

@@ -6,7 +6,7 @@ use tracing::info;
 
 use super::{
     Stages,
-    definition::{group_size, opponents},
+    definition::group_size,
     round::{attendance, draw_round, with_opponents},
 };
 use crate::storage::{Entrant, JobKind, JobSeat, NewJob, Stage, StoreError};
@@ -29,8 +29,8 @@ impl Stages {
         let seed = self.house.seed_of(&format!("{} {round}", stage.name));
         let job = |group: &Vec<usize>| {
             let own = group.iter().filter_map(|&entrant| versions[entrant].map(JobSeat::Version));
-            let bots = |bot: &str| vec![JobSeat::Bundled(bot.into()); opponents(stage)];
-            let seats = with_opponents(stage, own.collect(), bots);
+            let bots = |bot: &str, count| vec![JobSeat::Bundled(bot.into()); count];
+            let seats = with_opponents(stage, plan, own.collect(), bots);
             NewJob { kind: JobKind::Stage, is_first: false, setting: setting.clone(), seed, seats }
         };
         let jobs = Vec::from_iter(draw.groups.iter().map(job));

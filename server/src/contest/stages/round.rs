@@ -2,7 +2,8 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use tenhertz_shared::game::Seating;
+use tenhertz_sdk::bots;
+use tenhertz_shared::game::Plan;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
@@ -79,7 +80,8 @@ impl Stages {
         lobby: &Lobby,
         size: GroupSize,
     ) -> Result<(Results, Present), StoreError> {
-        let is_quick = stage.played > 0 && matches!(lobby.plan.seating, Seating::Fixed(_));
+        let is_quick =
+            stage.played > 0 && lobby.plan.seats().is_some() && lobby.plan.length.is_none();
         let pause = if is_quick { self.pause.min(SHORT_PAUSE) } else { self.pause };
         self.store.set_next_round(stage, Some(now_ms() + pause.as_millis() as u64)).await?;
         sleep(pause).await;
@@ -109,11 +111,11 @@ impl Stages {
         present: &Present,
     ) -> Vec<Vec<Member>> {
         let seed = self.house.seed_of(&format!("{} {}", stage.name, lobby.stage.round));
-        let bots =
-            |bot: &str| self.house.hire(lobby.rules.info().name, bot, opponents(stage), seed);
+        let bots = |bot: &str, count| self.house.hire(lobby.rules.info().name, bot, count, seed);
         let seat_group = |group: &Vec<usize>| {
             with_opponents(
                 stage,
+                &lobby.plan,
                 group.iter().map(|entrant| present[entrant].clone()).collect(),
                 bots,
             )
@@ -137,15 +139,20 @@ pub(super) async fn draw_round(
 }
 
 /// Adds the copies of a bundled bot that the stage is played against, if it is. The entrant's seat
-/// then changes from round to round.
+/// then changes from round to round. A group that is too small for a match gets copies of the weakest.
 pub(super) fn with_opponents<Player>(
     stage: &Stage,
+    plan: &Plan,
     mut players: Vec<Player>,
-    copies_of: impl Fn(&str) -> Vec<Player>,
+    copies_of: impl Fn(&str, usize) -> Vec<Player>,
 ) -> Vec<Player> {
     if let Some(bot) = &stage.against {
-        players.extend(copies_of(bot));
+        players.extend(copies_of(bot, opponents(stage)));
         players.rotate_right((stage.played % stage.seats) as usize);
+    } else if let Some(missing @ 1..) = plan.min_seats.map(|it| it.saturating_sub(players.len()))
+        && let Some(weakest) = bots::catalog().iter().find(|bot| bot.game == stage.game)
+    {
+        players.extend(copies_of(weakest.name, missing));
     }
     players
 }
