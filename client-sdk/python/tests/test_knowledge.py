@@ -71,28 +71,26 @@ def test_a_post_and_its_monster_are_remembered_until_it_is_killed_and_replaced(c
         yield from walk_to(world, 9)
         victim, before = world.posts()[0].monster, world.you
         estimate, began = world.estimate_fight(victim), world.view.ticks_left
-        while world.posts()[0].monster.is_alive:
+        while len(world.monsters()) == 2:
             yield rogue.attack(victim)
         ticks = began - world.view.ticks_left
         assert ticks == pytest.approx(estimate.ticks, rel=0.3)
         assert before.hp - world.you.hp == pytest.approx(estimate.damage, rel=0.3)
         assert world.you.score - before.score == estimate.points + ticks
         assert world.posts()[0].returns_in == world.setup.respawn_ticks
-        assert known(world) == [(30, 0)]
+        assert (known(world), world.posts()[0].monster) == ([(30, 0)], victim)
 
         while world.posts()[0].returns_in:
             assert len(world.monsters()) == 1
             yield None
-        successor = world.posts()[0].monster
-        assert successor.is_alive
-        assert successor.id != victim.id
+        assert world.posts()[0].monster == world.monsters()[-1] != victim
 
         # The window's west edge is 40 tiles away, so the monsters leave it one after the other.
         yield from walk_to(world, 85)
         assert world.monsters() == []
-        (first, later), (_, earlier) = known(world)
+        (_, later), (_, earlier) = known(world)
         assert 0 < later < earlier
-        assert world.posts()[1].monster.x == first
+        assert world.posts()[1] == far
         yield from walk_to(world, 45)
         assert known(world) == [(30, 0), (10, 0)]
 

@@ -12,7 +12,7 @@ from .._records import read
 from .geometry import Pos
 from .setup import Setup
 from .terrain import Terrain
-from .view import Creature, View
+from .view import Creature
 
 _Json = dict[str, Any]
 
@@ -32,7 +32,7 @@ class Post:
 
     pos: Pos
     monster: Creature | None
-    """The one last seen there, as it was then: a corpse, if you saw it killed."""
+    """The monster that you last saw there, as it was when you first saw it."""
     returns_in: int
     """The ticks until a killed one is replaced. 0 if it is there, or if you do not know."""
 
@@ -49,7 +49,7 @@ class MonsterMemory:
         self._out_of_view: dict[int, tuple[int, int, int, _Json]] = {}
         """By id: the `x`, the `y`, the time and the monster."""
         self._keepers: dict[Pos, _Json | None] = dict.fromkeys(terrain._marked("post"))
-        """By post: its monster, as it was when it was first seen, left the view or died."""
+        """By post: its latest monster, as it was first seen."""
         self._post_of: dict[int, Pos] = {}
         """By id, for the keepers that have not been seen dead."""
         self._returns_at: dict[Pos, int] = {}
@@ -83,13 +83,12 @@ class MonsterMemory:
             for _, _, seen_at, monster in self._out_of_view.values()
         ]
 
-    def posts(self, view: View) -> list[Post]:
-        """Every post. A monster that is in `view` is given as it is there."""
-        in_view = {creature.id: creature for creature in view.creatures}
+    def posts(self) -> list[Post]:
+        """Every post, row by row."""
         return [
             Post(
                 pos,
-                (in_view.get(keeper["id"]) or read(Creature, keeper)) if keeper else None,
+                read(Creature, keeper) if keeper else None,
                 max(self._now - self._returns_at.get(pos, self._now), 0),
             )
             for pos, keeper in self._keepers.items()
@@ -99,7 +98,6 @@ class MonsterMemory:
         self._in_view.pop(corpse["id"], None)
         self._out_of_view.pop(corpse["id"], None)
         if post := self._post_of.pop(corpse["id"], None):
-            self._keepers[post] = corpse
             self._returns_at[post] = now - self._setup.respawn_ticks
 
     def _remember(self, living: dict[int, _Json], window: tuple[range, range]) -> None:
@@ -109,8 +107,6 @@ class MonsterMemory:
                 remembered.pop(key, None)
                 continue
             monster = self._in_view[key]
-            if post := self._post_of.get(key):
-                self._keepers[post] = monster
             if not (monster["x"] in xs and monster["y"] in ys):
                 remembered[key] = (monster["x"], monster["y"], self._now, monster)
         if window != self._window:

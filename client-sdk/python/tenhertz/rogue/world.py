@@ -81,7 +81,7 @@ class World:
 
     def posts(self) -> list[Post]:
         """Every post on the map, row by row, with what you know of its monster."""
-        return self._monsters.posts(self.view)
+        return self._monsters.posts()
 
     def estimate_fight(self, creature: Creature) -> FightEstimate:
         """What it would take to kill `creature`, a monster or a player, and what you would gain."""
