@@ -65,10 +65,10 @@ def serve_map(connection, request):
     return connection.respond(200, json.dumps(MAP)) if request.path == "/map" else None
 
 
-def show(peer, tick, results=(), you=None, creatures=(), items=()):
+def show(peer, tick, results=(), you=None, creatures=(), items=(), **more):
     """Sends a tick, and returns the view that the bot planned from."""
     view = {"ticks_left": 50, "you": YOU | (you or {}), "events": []}
-    view |= {"creatures": list(creatures), "items": list(items)}
+    view |= {"creatures": list(creatures), "items": list(items), **more}
     send(peer, {"type": "tick", "tick": tick, "view": view, "results": list(results)})
     _, predicted, confirmed = json.loads(expect(peer, "debug")["text"])
     assert expect(peer, "act")["tick"] == tick
@@ -136,6 +136,16 @@ def test_items_are_used_as_the_rules_would(play_script):
         }
 
     play_script([{"do": do, "item": item} for do, item in uses], check)
+
+
+def test_a_pile_is_taken_by_stepping_on_it(play_script):
+    near, far = ({"x": x, "y": 0, "points": 70} for x in (1, 3))
+
+    def check(peer):
+        *_, view = (show(peer, tick, you={"load": 5}, piles=[near, far]) for tick in range(3))
+        assert (view["you"]["load"], view["piles"]) == (75, [far])
+
+    play_script([EAST, EAST], check)
 
 
 def test_an_attacked_hare_is_expected_to_run_and_then_to_die(play_script):
