@@ -279,7 +279,7 @@ class Rogue {
       tile: this.#actors.creatureTile({ id, kind: "player", hp }),
       detail: presence === "playing" ? record : presence,
       value: number(score),
-      pending: load ? `+${number(load)}` : "",
+      pending: load && presence === "playing" ? `+${number(load)}` : "",
       faded: presence !== "playing" || hp === 0,
     };
   }
@@ -291,15 +291,14 @@ class Rogue {
     const [who, whom] = [world.nameOf(by), world.nameOf(target)];
     if (type === "kill" && victim?.name)
       return this.#host.announce(`${whom} was killed by ${who}`, "bad");
-    // In a crowd, only deaths and the doings of the one being followed are few enough to read.
-    if (!doer?.name || (world.standings.size > 12 && by !== this.#selected)) return;
+    const amount = count(points, "point");
+    if (type === "bank" && points > 0) this.#host.announce(`${who} banked ${amount}`, "good");
+    if (type === "drop_load") this.#host.announce(`${who} dropped ${amount}`, "bad");
+    if (type === "take_load") this.#host.announce(`${who} took a pile of ${amount}`);
+    // In a crowd or on a small map, the rest is too much to read, but for the one being followed.
+    const isBusy = world.standings.size > 12 || world.setup.rules === "shrines";
+    if (!doer?.name || (isBusy && by !== this.#selected)) return;
     if (type === "kill") this.#host.announce(`${who} killed ${whom}`);
-    if (type === "bank" && points > 0)
-      this.#host.announce(`${who} banked ${count(points, "point")}`, "good");
-    if (type === "drop_load")
-      this.#host.announce(`${who} dropped ${count(points, "point")}`, "bad");
-    if (type === "take_load")
-      this.#host.announce(`${who} took a pile of ${count(points, "point")}`);
     if (type === "equip") this.#host.announce(`${who} equipped ${words(kind)}`, "good");
     if (type === "drink") this.#host.announce(`${who} drank ${words(kind)}`, "good");
     if (type === "pick_up" && by === world.you?.id)

@@ -63,19 +63,20 @@ export class Painter {
     for (const shrine of shrines) this.#oval(this.#centre(shrine), glow, glow, `${SHRINE_LIGHT}38`);
     for (const shrine of shrines)
       this.#sprite(tiles.find("shrine"), this.#centre(shrine), Math.max(camera.scale, FAR_SCALE));
-    for (const pile of piles)
-      this.#sprite(tiles.find("pile"), this.#centre(pile), Math.max(camera.scale, FAR_SCALE));
     for (const item of [...world.items.values()].filter(inSight)) {
       const centre = this.#centre(item);
       this.#oval(centre, camera.scale * 0.5, camera.scale * 0.5, "#fff6c840");
       this.#sprite(actors.itemTile(item.kind), centre, camera.scale * 0.8);
     }
     for (const creature of creatures) this.#creature(creature, creature.id === selected);
+    // A pile starts on a corpse, which would hide it.
+    for (const pile of piles)
+      this.#sprite(tiles.find("pile"), this.#centre(pile), Math.max(camera.scale, FAR_SCALE));
     if (world.you && !terrain.allInView) this.#dimUnseen(world.you);
     for (const mark of marks.filter(inSight)) this.#mark(mark);
-    for (const creature of creatures) this.#health(creature);
     for (const pile of piles) this.#points(pile.points, this.#centre(pile), camera.scale);
     for (const creature of creatures) this.#load(creature);
+    for (const creature of creatures) this.#health(creature);
     this.#names(creatures, selected);
     if (camera.scale >= FAR_SCALE) this.#effects(inSight);
   }
