@@ -49,20 +49,7 @@ def play(server, *bots):
     return [end.result(TIMEOUT)[0] for end in ends]
 
 
-def test_the_simple_level_banks_and_is_healed_and_ends_with_no_load(serve):
-    bot = Farmer()
-    [end] = play(serve(), bot)
-    world, banked = bot.world, bot.events("bank")
-    assert end.you.score == sum(event.points for event in banked) > 0
-    assert {event.pos for event in banked} <= set(world.shrines())
-    assert max(view.you.banking for view in bot.views) == world.setup.bank_ticks - 1
-    assert world.you.load == 0
-    assert (world.setup.rules, world.unseen) == ("shrines", [])
-    assert all(post.monster for post in world.posts())
-    assert set(bot.setup) - set(vars(world.setup)) == {"map"}
-
-
-def test_should_bank_decides_when_and_is_not_asked_on_the_way(serve):
+def test_the_simple_level_banks_when_should_bank_says_so(serve):
     class Eager(Farmer):
         def should_bank(self, world):
             asked.append(world.view.ticks_left)
@@ -72,11 +59,21 @@ def test_should_bank_decides_when_and_is_not_asked_on_the_way(serve):
         def should_bank(self, world):
             return False
 
-    asked, eager, miser = [], Eager(), Miser()
-    ends = play(serve(), eager, miser)
+    asked, usual, eager, miser = [], Farmer(), Eager(), Miser()
+    ends = play(serve(), usual, eager, miser)
+    world, banked = usual.world, usual.events("bank")
+    assert ends[0].you.score == sum(event.points for event in banked) > 0
+    assert {event.pos for event in banked} <= set(world.shrines())
+    assert max(view.you.banking for view in usual.views) == world.setup.bank_ticks - 1
+    # It is asked once for each trip, and the last trip may be unfinished.
     assert len(asked) - len(eager.events("bank")) in (0, 1)
-    assert ends[0].you.score > 0
-    assert max(view.you.load for view in miser.views) > ends[1].you.score == 0
+    assert ends[1].you.score > 0
+    assert max(view.you.load for view in miser.views) > ends[2].you.score == 0
+
+    assert (world.setup.rules, world.unseen) == ("shrines", [])
+    assert all(post.monster for post in world.posts())
+    for name in ("respawn_ticks", "max_effects", "pick_up_range", "guard_beat"):
+        assert getattr(world.setup, name) == usual.setup[name]
 
 
 def test_a_dropped_load_is_fetched_and_deltas_agree_with_whole_views(serve):

@@ -1,15 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Banker } from "../../../resources/starters/javascript/shrines.js";
-import { hunting } from "./bot.js";
 import { TOKEN, bot, deadlyWorld, mapShows, open, press, serve, shows } from "./harness.js";
 
 const SHRINES = { game: "rogue", options: { rules: "shrines" } };
+const STEPS = { north: [0, -1], south: [0, 1], east: [1, 0], west: [-1, 0] };
 /** Colours that only the pictures of a shrine and of a pile have. */
-const [SHRINE_STONE, COIN_SHADOW] = [
+const [SHRINE_STONE, COIN] = [
   [0x5a, 0x5f, 0xa8],
-  [0xc2, 0x91, 0x2a],
+  [0xff, 0xcc, 0x33],
 ];
 
 /** Guests called `p1`, `p2` and so on, who wait for a match. One with eight players starts soonest. */
@@ -18,47 +17,54 @@ function queue(t, server, size) {
   return Promise.all(names.map((name) => bot(t, server, { name }, SHRINES)));
 }
 
-/** Strikes at each monster in turn, until it has a load. */
-function earning({ tick, view: { you, creatures } }) {
-  const distance = ({ x, y }) => Math.abs(x - you.x) + Math.abs(y - you.y);
-  const near = creatures.filter((one) => !one.name && distance(one) <= 15);
-  return !you.load && { do: "attack", target: near[tick % near.length].id };
+/** The first step of a shortest walk from `you` to a tile that `isGoal`. None if it is there. */
+function stepTowards(map, you, isGoal) {
+  const queue = new Map([[`${you.x},${you.y}`, { x: you.x, y: you.y }]]);
+  for (const { x, y, dir } of queue.values()) {
+    if (isGoal({ x, y })) return dir && { do: "step", dir };
+    for (const [way, [dx, dy]] of Object.entries(STEPS)) {
+      const next = { x: x + dx, y: y + dy, dir: dir ?? way };
+      const key = `${next.x},${next.y}`;
+      if (tileAt(map, next)?.walkable && !queue.has(key)) queue.set(key, next);
+    }
+  }
+  return undefined;
 }
 
-/** Walks across the town to the first pile. */
-function fetching({ view: { you, piles: [pile] = [] } }) {
-  if (!pile) return undefined;
-  const [across, down] = [pile.x > you.x ? "east" : "west", pile.y > you.y ? "south" : "north"];
-  return { do: "step", dir: pile.x === you.x ? down : across };
-}
+const tileAt = (map, { x, y }) => map.legend[map.rows[y]?.[x]];
+const distance = (a, b) => Math.abs(a.x - b.x) + Math.abs(a.y - b.y);
 
-class Eager extends Banker {
-  shouldBank = () => true;
+/** Walks up to the nearest living creature that `isPrey`, and attacks it. */
+function chase(map, { you, creatures }, isPrey) {
+  const prey = creatures.filter((one) => one.hp > 0 && isPrey(one));
+  const beside = (tile) => prey.find((one) => distance(one, tile) <= 1);
+  return beside(you) ? { do: "attack", target: beside(you).id } : stepTowards(map, you, beside);
 }
 
 test("a watcher sees a load earned, dropped, taken and banked", async (t) => {
   const server = await serve(t, deadlyWorld(t));
   const [victim, raider] = await queue(t, server, 8);
   const { setup } = await raider.until("start");
+  const map = await (await fetch(server.url + setup.map)).json();
   const page = await open(t, `${server.url}/watch#token=${TOKEN}`);
   await mapShows(page, SHRINE_STONE);
 
-  victim.onTick = earning;
+  victim.onTick = ({ view }) => !view.you.load && chase(map, view, (one) => !one.name);
   await shows(page, ".standings button:has(.pending)", /~p1\+\d/);
   victim.onTick = () => undefined;
   await page.locator(".standings button", { hasText: "~p1" }).click();
   await shows(page, ".portrait", /~p1.*Carries [1-9]/);
 
-  raider.onTick = hunting("~p1");
+  raider.onTick = ({ view }) => !view.piles && chase(map, view, (one) => one.load);
   await shows(page, ".feed", /~p1 dropped \d/);
   await shows(page, ".portrait", "Carries 0 points");
-  await mapShows(page, COIN_SHADOW);
-  raider.onTick = fetching;
+  await mapShows(page, COIN);
+  raider.onTick = ({ view: { you, piles } }) =>
+    piles && stepTowards(map, you, (tile) => distance(tile, piles[0]) === 0);
   await shows(page, ".feed", /~p2 took a pile of \d/);
 
-  const banker = new Eager({ setup, map: await (await fetch(server.url + setup.map)).json() });
   await page.locator(".standings button", { hasText: "~p2" }).click();
-  raider.onTick = ({ view }) => banker.act(view);
+  raider.onTick = ({ view }) => stepTowards(map, view.you, (tile) => tileAt(map, tile).shrine);
   await page.getByRole("progressbar", { name: "Banking" }).waitFor();
   await shows(page, ".feed", /~p2 banked \d/);
   assert.equal(await page.locator(".standings .pending").count(), 0);

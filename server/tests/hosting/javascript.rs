@@ -17,9 +17,11 @@ fn the_starters_of_this_release_and_the_last_score_as_they_do_under_node() {
     for game in ["rogue", "tictactoe", "minesweeper"] {
         bots.add_starter(game, "javascript", game);
     }
+    let shrines = ["random", "random", "random", "--options", "rules=shrines,round_ticks=150"];
     // The last release's starter searches on every tick, so in a longer round it would be late.
     for (game, folder, rest) in [
         ("rogue", "rogue", &["--options", "round_ticks=300"][..]),
+        ("rogue", "rogue", &shrines),
         ("rogue", "javascript", &["--options", "round_ticks=20"]),
         ("tictactoe", "tictactoe", &["random", "--options", "size=5"]),
         ("minesweeper", "minesweeper", &[]),
