@@ -169,7 +169,11 @@ fn a_match_at_home_gives_the_servers_replay_and_its_notes() {
         let on_server = without_ids(&on_server, &id).replace("house/advanced", "advanced");
         fs::remove_dir_all(home.join("replays")).unwrap();
 
-        assert!(!on_server.contains(NOTE) && (opponent == "bob" || at_home.contains(NOTE)));
+        assert!(!on_server.contains(NOTE));
+        for name in ["ada", opponent].iter().filter(|_| game == "rogue") {
+            let is_its_note = |line: &str| line.starts_with(NOTE) && line.contains(name);
+            assert!(at_home.lines().any(is_its_note), "no note of {name}");
+        }
         let at_home: String =
             at_home.split_inclusive('\n').filter(|line| !line.starts_with(NOTE)).collect();
         assert!(on_server.matches(r#""act":"#).count() >= 5);

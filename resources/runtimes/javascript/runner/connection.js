@@ -8,6 +8,10 @@ import { runDueTimers } from "./timers.js";
 let connected = false;
 /** The game that the bot has asked to join. @type {string | undefined} */
 let joined;
+/** The newest `debug` message of this decision. @type {string | undefined} */
+let note;
+/** A character takes at most three bytes, and the host ends a bot that sends over 128 KiB at once. */
+const NOTE_CHARACTERS = 43_000;
 
 export const isConnected = () => connected;
 
@@ -24,17 +28,21 @@ export const websocket = {
 };
 
 /**
- * Only an action goes further than this. The bot is seated already, and no one reads its notes.
+ * Only actions and notes go further than this, since the bot is seated already.
  * @param {string} text
  */
 function send(text) {
   const { type, game } = JSON.parse(text);
   if (type === "join") joined = game;
   if (type === "act") host.send(text);
+  if (type === "debug" && text.length <= NOTE_CHARACTERS) note = text;
 }
 
 async function* batches() {
   for (let isFirst = true; !outcome(); isFirst = false) {
+    // It follows the action, so that sending it does not make that late.
+    if (note) host.send(note);
+    note = undefined;
     const text = host.receive();
     if (text === undefined) finish();
     else if (isFirst) checkGame(JSON.parse(text).game);
