@@ -8,6 +8,7 @@ pub mod tictactoe;
 use crate::Bot;
 use crate::rogue::Pilot;
 use fresh::Fresh;
+use rogue::Style;
 
 /// Every bundled bot, each game's from weakest to strongest.
 const CATALOG: &[Entry] = &[
@@ -31,6 +32,34 @@ const CATALOG: &[Entry] = &[
         summary: "prices every fight and item, and goes for the most points per tick",
         house: true,
         make: |_| Box::new(Pilot::new(rogue::Advanced::default()).quick()),
+    },
+    Entry {
+        game: "rogue",
+        name: "guard",
+        summary: "for shrines: stays healthy near a shrine, banks often, and fights whoever comes",
+        house: false,
+        make: |_| expert(Style::GUARD),
+    },
+    Entry {
+        game: "rogue",
+        name: "raider",
+        summary: "for shrines: hunts players who carry a load",
+        house: false,
+        make: |_| expert(Style::RAIDER),
+    },
+    Entry {
+        game: "rogue",
+        name: "farmer",
+        summary: "for shrines: kills monsters, carries large loads, and starts no fight",
+        house: false,
+        make: |_| expert(Style::FARMER),
+    },
+    Entry {
+        game: "rogue",
+        name: "expert",
+        summary: "plans several stops ahead and allows for other players; in shrines it raids too",
+        house: false,
+        make: |_| expert(Style::EXPERT),
     },
     Entry {
         game: "tictactoe",
@@ -98,4 +127,15 @@ pub fn catalog() -> &'static [Entry] {
 pub fn make(game: &str, name: &str, seed: u64) -> Option<Box<dyn Bot>> {
     let entry = CATALOG.iter().find(|entry| entry.game == game && entry.name == name)?;
     Some(Box::new(Fresh::new(entry.make, seed)))
+}
+
+fn expert(style: Style) -> Box<dyn Bot> {
+    Box::new(Pilot::new(rogue::Expert::new(style)))
+}
+
+/// Rogue's `expert` with or without two of its skills, for the benchmark of what each is worth.
+#[doc(hidden)]
+pub fn rogue_expert(plans: bool, watches_players: bool) -> Box<dyn Bot> {
+    let stops = if plans { Style::EXPERT.stops } else { 1 };
+    expert(Style { stops, watches_players, ..Style::EXPERT })
 }

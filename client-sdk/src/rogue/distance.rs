@@ -1,7 +1,5 @@
 //! Distance fields: one search that gives the length of the walk from every tile.
 
-use std::collections::VecDeque;
-
 use tenhertz_shared::rogue::Window;
 
 use super::{Dir, Pos, Terrain};
@@ -23,21 +21,22 @@ impl DistanceField {
     /// Measures the walks to `sources`. One that cannot be walked on is left out.
     pub fn new(terrain: &Terrain, sources: impl IntoIterator<Item = Pos>) -> Self {
         let mut steps = vec![NO_WAY; (terrain.width() * terrain.height()) as usize];
-        let mut visit = |pos: Pos, count: u32, queue: &mut VecDeque<_>| {
-            if let Some(index) = terrain.index(pos)
-                && steps[index] == NO_WAY
-                && terrain.is_walkable(pos)
-            {
-                steps[index] = count;
-                queue.push_back((pos, count));
-            }
+        let mut visit = |pos: Pos, count: u32| {
+            let steps = &mut steps[terrain.index(pos)?];
+            (*steps == NO_WAY && terrain.is_walkable(pos)).then(|| *steps = count).map(|()| pos)
         };
-        let mut queue = VecDeque::new();
-        sources.into_iter().for_each(|pos| visit(pos, 0, &mut queue));
-        while let Some((pos, count)) = queue.pop_front() {
-            for dir in Dir::ALL {
-                visit(pos.step(dir), count + 1, &mut queue);
+        let mut edge: Vec<_> = sources.into_iter().filter_map(|pos| visit(pos, 0)).collect();
+        let (mut next, mut count) = (Vec::new(), 0);
+        while !edge.is_empty() {
+            count += 1;
+            for Pos { x, y } in edge.drain(..) {
+                for (x, y) in [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)] {
+                    if let Some(pos) = visit(Pos { x, y }, count) {
+                        next.push(pos);
+                    }
+                }
             }
+            std::mem::swap(&mut edge, &mut next);
         }
         Self { map: terrain.whole(), steps }
     }

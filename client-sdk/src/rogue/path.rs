@@ -59,9 +59,15 @@ pub struct Route {
     ahead: Vec<Pos>,
     /// Where we stood on finding that there is no way, so as not to search the map on every tick.
     stuck_at: Option<Pos>,
+    is_shortest: bool,
 }
 
 impl Route {
+    /// A route that spends the time to find a shortest walk, even where a quick search finds one.
+    pub(crate) fn shortest() -> Self {
+        Self { is_shortest: true, ..Self::default() }
+    }
+
     /// The next step towards `goal`. `None` when you are there, or there is no way.
     pub fn step(&mut self, world: &World, goal: Pos) -> Option<Action> {
         self.next_dir(world.terrain(), world.you().pos(), goal).map(|dir| Action::Step { dir })
@@ -103,7 +109,8 @@ impl Route {
     }
 
     fn plan(&mut self, terrain: &Terrain, here: Pos, goal: Pos) {
-        self.ahead = find_path_within(terrain, here, goal, QUICK_BUDGET);
+        let budget = if self.is_shortest { 0 } else { QUICK_BUDGET };
+        self.ahead = find_path_within(terrain, here, goal, budget);
         if self.ahead.last() != Some(&goal) {
             self.ahead = find_path(terrain, here, goal).unwrap_or_default();
         }

@@ -18,7 +18,7 @@ use tenhertz_sdk::{
 
 use crate::{
     client::start,
-    skill::{rogue, started, tick_message},
+    rounds::{rogue, started, tick_message},
 };
 
 /// Plays a round alone, with every action `lag` ticks late, and returns the score.

@@ -2,5 +2,7 @@
 
 mod client;
 mod lag;
+mod memory;
+mod rounds;
 mod session;
 mod skill;

@@ -1,17 +1,18 @@
-//! Skill pays in rogue. The rules are run directly, and each bot sees only its own messages.
+//! Skill pays in rogue. The benchmark `skill` measures by how much.
 
-use std::{fs, path::Path, sync::Arc, thread};
+use std::thread;
 
 use serde_json::{Value, json};
 use tenhertz_sdk::{
     Bot, Client, Context, bots,
-    rogue::{Action, Pilot, Strategy, World as Known},
+    rogue::{Action, Pilot, RuleSet, Strategy, World as Known},
     shared::{
-        game::{Audience, Entrant, Frame, Game, Input, Opening, Rules, Seat},
-        rogue::{Options, Rogue, World},
-        wire::ClientMessage,
+        game::{Game, Seat},
+        rogue::Rogue,
     },
 };
+
+use crate::rounds;
 
 const SEEDS: u64 = 20;
 const ROUND_TICKS: u64 = 3000;
@@ -25,13 +26,6 @@ impl Strategy for Idle {
     }
 }
 
-pub fn rogue(round_ticks: u64) -> Rogue {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let [map, monsters, items] = ["map.txt", "resources/monsters.json", "resources/items.json"]
-        .map(|file| fs::read_to_string(root.join(file)).unwrap());
-    Rogue::new(World::parse(&map, &monsters, &items).unwrap(), round_ticks)
-}
-
 fn seat(rogue: &Rogue, name: &str, seed: u64, mut setup: Value) -> Client {
     if name.ends_with("without gear") {
         // It is not told what any weapon or armour on the ground is, so it wastes no time on them.
@@ -42,61 +36,24 @@ fn seat(rogue: &Rogue, name: &str, seed: u64, mut setup: Value) -> Client {
         "idle" => Box::new(Pilot::new(Idle)),
         _ => bots::make("rogue", name.split(' ').next().unwrap(), seed).unwrap(),
     };
-    started(rogue, bot, setup)
-}
-
-pub fn started<B: Bot>(rogue: &Rogue, bot: B, setup: Value) -> Client<B> {
-    let map: Arc<str> = rogue.map().unwrap().json.as_str().into();
-    let mut client = Client::new(bot, move |_| Ok(map.clone()));
-    client.receive(&crate::client::start("rogue", "m1", setup).to_string()).unwrap();
-    client
-}
-
-pub fn tick_message(frame: &impl Frame, seat: Seat, tick: u64) -> String {
-    let mut json = format!(r#"{{"type":"tick","tick":{tick},"#).into_bytes();
-    if tick == 0 {
-        json.extend(br#""view":"#);
-        frame.write_view(Audience::Player(seat), &mut json);
-    } else {
-        json.extend(format!(r#""base":{},"delta":"#, tick - 1).bytes());
-        assert!(frame.write_delta(Audience::Player(seat), &mut json));
-    }
-    String::from_utf8(json).unwrap() + "}"
+    rounds::started(rogue, bot, setup)
 }
 
 /// The scores of one round, in the order of the line-up.
-fn play(rogue: &Rogue, seed: u64) -> [i64; LINE_UP.len()] {
-    let entrants = LINE_UP.iter().map(|name| Entrant::new(*name, None)).collect();
-    let mut round = rogue.start(&Options::default(), &Opening::new(seed, 0, entrants)).unwrap();
-    let mut clients = LINE_UP.map(|name| seat(rogue, name, !seed, round.setup()));
-    for tick in 0.. {
-        let (frame, mut inputs, mut outcomes) = (round.frame(), Vec::new(), Vec::new());
-        for (index, client) in clients.iter_mut().enumerate() {
-            client.receive(&tick_message(&frame, Seat::at(index), tick)).unwrap();
-            for answer in client.respond() {
-                if let ClientMessage::Act(act) = serde_json::from_str(&answer).unwrap() {
-                    inputs.push(Input::Act(Seat::at(index), act.action));
-                }
-            }
-        }
-        // Lockstep needs an answer to every tick but the last.
-        assert_eq!(inputs.len(), if round.is_over() { 0 } else { LINE_UP.len() });
-        if round.is_over() {
-            break;
-        }
-        round.step(tick + 1, &inputs, &mut outcomes);
-    }
-    let mut scores = [0; LINE_UP.len()];
-    round.placings().iter().for_each(|placing| scores[placing.seat.index()] = placing.score);
-    scores
+fn play(rogue: &Rogue, rules: RuleSet, line_up: &[&str], seed: u64) -> Vec<i64> {
+    let mut round = rounds::new_round(rogue, rules, seed, line_up.len());
+    let mut clients: Vec<_> =
+        line_up.iter().map(|name| seat(rogue, name, !seed, round.setup())).collect();
+    rounds::play(&mut round, &mut clients)
 }
 
 #[test]
 fn better_bots_score_more_and_gear_matters() {
-    let rogue = &rogue(ROUND_TICKS);
+    let rogue = &rounds::rogue(ROUND_TICKS);
     let rounds: Vec<_> = thread::scope(|scope| {
-        let threads: Vec<_> =
-            (0..SEEDS).map(|seed| scope.spawn(move || play(rogue, seed))).collect();
+        let threads: Vec<_> = (0..SEEDS)
+            .map(|seed| scope.spawn(move || play(rogue, RuleSet::Classic, &LINE_UP, seed)))
+            .collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     });
     println!("{LINE_UP:?}\n{}", json!(rounds));
@@ -108,4 +65,31 @@ fn better_bots_score_more_and_gear_matters() {
     assert!(beats("advanced", "simple") >= 16);
     assert_eq!([beats("simple", "random"), beats("simple", "idle")], [20, 20]);
     assert!(beats("advanced", "advanced without gear") >= 16);
+}
+
+#[test]
+fn under_shrines_every_bot_banks_and_the_raider_takes_loads() {
+    let rogue = &rounds::rogue(1_200);
+    let line_up = ["expert", "farmer", "raider", "guard", "advanced", "simple"];
+    let mut round = rounds::new_round(rogue, RuleSet::Shrines, 1, line_up.len());
+    let mut clients = line_up.map(|name| seat(rogue, name, 1, round.setup()));
+    let scores = rounds::play(&mut round, &mut clients);
+    assert!(scores.iter().all(|score| *score > 2_000), "{scores:?}");
+    let stat = |seat: usize, name: &str| {
+        round.stats(Seat::at(seat)).iter().find(|stat| stat.name == name).unwrap().value
+    };
+    assert!(stat(2, "players_killed") > 0 && stat(2, "points_from_piles") > 0);
+}
+
+#[test]
+fn in_classic_the_expert_outscores_advanced_and_harms_no_player() {
+    let (rogue, mut totals) = (&rounds::rogue(1_000), [0, 0]);
+    for seed in 0..3 {
+        let mut round = rounds::new_round(rogue, RuleSet::Classic, seed, 2);
+        let mut clients = ["expert", "advanced"].map(|name| seat(rogue, name, seed, round.setup()));
+        let scores = rounds::play(&mut round, &mut clients);
+        totals = [totals[0] + scores[0], totals[1] + scores[1]];
+        assert!(round.stats(Seat(0)).iter().any(|it| (it.name, it.value) == ("players_killed", 0)));
+    }
+    assert!(totals[0] > totals[1], "{totals:?}");
 }

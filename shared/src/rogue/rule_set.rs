@@ -15,6 +15,8 @@ pub(super) struct RoundRules {
     pub(super) bank_ticks: Option<Tick>,
     /// Whether a monster's points are split by damage dealt, or all go to the killing blow.
     pub(super) splits_points: bool,
+    /// Whether a hurt monster heals as soon as a chase takes it to its leash, or only at home.
+    pub(super) heals_at_leash: bool,
     /// Whether a player who dies may drop its items.
     pub(super) drops_items: bool,
 }
@@ -25,16 +27,20 @@ pub(super) const CLASSIC: RoundRules = RoundRules {
     respawn_ticks: 300,
     bank_ticks: None,
     splits_points: false,
+    heals_at_leash: true,
     drops_items: true,
 };
 
-/// Items are kept through death, because one early death would otherwise decide the round.
+/// Monsters return slowly, so that players compete for them and a planned route pays.
+/// Items are kept through death, because one early death would otherwise decide the round. A monster
+/// that healed at its leash would hold a simple bot with a long weapon there for the whole round.
 pub(super) const SHRINES: RoundRules = RoundRules {
     points: Points { tick: 0, monster_level: 100, player: 0, drink: 0, weapon: 0, armour: 0 },
     revive_ticks: 50,
-    respawn_ticks: 150,
+    respawn_ticks: 500,
     bank_ticks: Some(15),
     splits_points: true,
+    heals_at_leash: false,
     drops_items: false,
 };
 

@@ -9,7 +9,7 @@ use crate::rogue::{
 
 /// A middling monster's defence and accuracy, against which gear is compared.
 const USUAL_DEFENCE: i32 = 8;
-const USUAL_ACCURACY: f64 = 22.0;
+pub(super) const USUAL_ACCURACY: f64 = 22.0;
 /// What each tile of reach adds to a weapon's worth, in blows struck first and blows avoided.
 const REACH_BONUS: f64 = 0.08;
 /// Roughly the levels of monster that a bot in fair gear kills per tick.
@@ -82,14 +82,16 @@ pub(super) fn price_of_health(world: &World) -> f64 {
     fair * (0.5 * f64::from(world.you().max_hp) / stamina(world)).min(2.0)
 }
 
+/// The damage that `weapon` deals to a middling monster on a tick, with a bonus for its reach.
+pub(super) fn strength(weapon: &Weapon) -> f64 {
+    damage_rate(weapon, 1, USUAL_DEFENCE) * (1.0 + REACH_BONUS * f64::from(weapon.range - 1))
+}
+
 /// By what share the weapon or armour called `kind` would make us stronger. 0 if not at all.
 pub(super) fn gain(world: &World, kind: &str) -> f64 {
-    let worth = |weapon: &Weapon| {
-        damage_rate(weapon, 1, USUAL_DEFENCE) * (1.0 + REACH_BONUS * f64::from(weapon.range - 1))
-    };
     let share = match world.item_kind(kind).map(|kind| &kind.class) {
         Some(ItemClass::Weapon(weapon)) => {
-            1.0 - world.weapon_of(world.you()).map_or(0.0, worth) / worth(weapon)
+            1.0 - world.weapon_of(world.you()).map_or(0.0, strength) / strength(weapon)
         }
         Some(ItemClass::Armour(armour)) => {
             let more = armour.defence - world.defence_in(armour.slot);

@@ -177,10 +177,13 @@ impl Round {
             return monster.turn_to(Mood::Homing);
         }
         let (pos, goal) = (monster.body.pos, prey.state.body.pos);
+        let is_hurt = monster.body.hp < monster.body.max_hp;
         match monster.route.advance(self.world.terrain(), monster.home, pos, goal) {
             Some(next) if next.distance(monster.home) <= LEASH => monster.step_to(next, self.now),
             // Shot at from where it cannot go, it does not stand there to be killed.
-            None if monster.body.hp < monster.body.max_hp => monster.turn_to(Mood::Fleeing(seat)),
+            next if is_hurt && (next.is_none() || !self.rules.heals_at_leash) => {
+                monster.turn_to(Mood::Fleeing(seat));
+            }
             _ => {
                 // Healing here stops a player from wearing it down from just beyond the leash.
                 monster.heal();

@@ -27,11 +27,11 @@ const RADIUS: i32 = 30;
 const TOWN_RADIUS: i32 = 3;
 const START: Offset = Offset { far: 3, near: 2 };
 /// The least and greatest distance from the middle to each of the four shrines.
-const SHRINE_DISTANCE: [i32; 2] = [6, 9];
+const SHRINE_DISTANCE: [i32; 2] = [9, 12];
 const OBSTACLES: usize = 9;
 
 /// The danger at each post of an eighth.
-const POSTS: [u8; 8] = [2, 3, 4, 5, 6, 7, 8, 9];
+const POSTS: [u8; 8] = [3, 4, 5, 6, 7, 8, 9, 9];
 /// The least distance between two posts, and from a post to a shrine.
 const POST_SPACING: i32 = 7;
 

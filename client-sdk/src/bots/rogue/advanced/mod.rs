@@ -19,8 +19,6 @@ use crate::{
 };
 use plan::Planner;
 
-/// It banks a load that is worth this many levels of monster for each tick of the trip.
-const LEVELS_PER_TRIP_TICK: f64 = 1.8;
 /// It goes to a shrine to be healed below this share of its health.
 const LOW_STAMINA: f64 = 0.4;
 
@@ -47,10 +45,10 @@ impl Strategy for Advanced {
     }
 }
 
-/// The longer the trip, the larger the load must be to pay for it.
+/// A load pays for its trip if it is worth a level of monster for each tick of that.
 fn should_bank(world: &World) -> bool {
     let (you, level) = (world.you(), world.setup().points.monster_level as f64);
-    you.load as f64 >= LEVELS_PER_TRIP_TICK * level * banking::trip_ticks(world) as f64
+    you.load as f64 >= level * banking::trip_ticks(world) as f64
         || odds::stamina(world) < LOW_STAMINA * f64::from(you.max_hp)
         || banking::is_last_chance(world)
 }

@@ -19,6 +19,8 @@ const RETHINK_TICKS: Tick = 5;
 const LOYALTY: f64 = 1.4;
 /// Ticks added to every trip, so that a trifle underfoot does not beat a prize a few steps off.
 const OVERHEAD: f64 = 6.0;
+/// The same under shrines, where a far prize is often taken by someone else.
+const SHRINES_OVERHEAD: f64 = 2.0;
 /// How long a goal that turned out to be a long way round is left alone.
 const SHUN_TICKS: Tick = 200;
 /// After this long out of sight, a place is as good as new.
@@ -183,7 +185,8 @@ impl<'w> Prices<'w> {
         if fight.harm * MARGIN > self.stamina {
             return 0.0;
         }
-        let ticks = f64::from(self.world.distance(pos)) + fight.ticks + OVERHEAD;
+        let overhead = if self.world.shrines().is_empty() { OVERHEAD } else { SHRINES_OVERHEAD };
+        let ticks = f64::from(self.world.distance(pos)) + fight.ticks + overhead;
         (prize + fight.points - fight.harm * self.health) / ticks
     }
 }

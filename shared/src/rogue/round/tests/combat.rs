@@ -158,3 +158,20 @@ fn a_player_scores_once_and_never_if_a_guest_or_of_the_same_account() {
     let mut kill = |victim| stage.earnings(ADA, |stage| stage.kill(ADA, victim));
     assert_eq!([kill(BOB), kill(BOB), kill(Seat(2)), kill(Seat(3))], [500, 0, 0, 0]);
 }
+
+#[test]
+fn stats_count_kills_deaths_and_the_hit_points_really_taken() {
+    let mut stage = Stage::field(&[(50, 4), (50, 4)]);
+    stage.equip(ADA, "maul");
+    let monster = stage.spawn("timid", 2, (50, 4));
+    stage.attack(ADA, monster).unwrap();
+    stage.kill(ADA, BOB);
+    let names =
+        ["points_from_monsters", "points_from_players", "monsters_killed", "players_killed"];
+    let figures = |seat| {
+        let stats = stage.round.stats(seat);
+        let names = names.into_iter().chain(["deaths", "damage_dealt", "damage_taken"]);
+        Vec::from_iter(names.map(|name| stats.iter().find(|it| it.name == name).unwrap().value))
+    };
+    assert_eq!([figures(ADA), figures(BOB)], [[200, 500, 1, 1, 0, 61, 0], [0, 0, 0, 0, 1, 0, 1]]);
+}

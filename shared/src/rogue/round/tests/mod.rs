@@ -4,6 +4,7 @@ mod behaviours;
 mod combat;
 mod items;
 mod seats;
+mod shrines;
 mod simulation;
 mod spawning;
 

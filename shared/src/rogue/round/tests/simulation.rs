@@ -20,9 +20,27 @@ struct Mob {
 
 impl Mob {
     fn new(world: &Arc<World>, seed: u64, players: usize) -> Self {
+        Self::under(RuleSet::Classic, world, seed, players)
+    }
+
+    fn under(rules: RuleSet, world: &Arc<World>, seed: u64, players: usize) -> Self {
         let opening = Opening::new(seed, 0, (0..players).map(entrant).collect());
-        let mut round = Round::new(world, RuleSet::Classic, 3_000, &opening);
+        let mut round = Round::new(world, rules, 3_000, &opening);
         Self { frame: round.frame(), round, chance: Chance::new(!seed) }
+    }
+
+    /// Eight who carry loads, and are hurt. One is about to bank, and the rest stand close by.
+    fn at_a_shrine(seed: u64) -> Self {
+        let mut mob = Self::under(RuleSet::Shrines, &default_world(), seed, 8);
+        let shrine = mob.round.world.terrain().marked(|tile| tile.shrine)[0];
+        for seat in mob.seats() {
+            mob.round.earn(seat, stats::Source::Monsters, 840);
+            let body = &mut mob.round.players[seat.index()].state.body;
+            (body.pos, body.hp, body.banking) = (shrine, 20, if seat == ADA { 1_000 } else { 0 });
+        }
+        mob.round.last_snapshot = None;
+        mob.frame = mob.round.frame();
+        mob
     }
 
     fn seats(&self) -> impl Iterator<Item = Seat> + use<> {
@@ -31,7 +49,7 @@ impl Mob {
 
     fn tick(&mut self) {
         let mut inputs: Vec<_> = self.seats().map(|seat| self.input(seat)).collect();
-        if self.chance.one_in(50) {
+        if self.chance.one_in(50) && self.round.rule_set == RuleSet::Classic {
             inputs.push(Input::Join(Seat::at(inputs.len()), entrant(inputs.len())));
         }
         let mut outcomes = Vec::new();
@@ -105,8 +123,13 @@ fn crowded_world(town: bool) -> Arc<World> {
 
 #[test]
 fn views_rebuilt_from_deltas_equal_whole_views() {
-    for (world, players) in [(default_world(), 8), (crowded_world(true), 6)] {
-        let mut mob = Mob::new(&world, 1, players);
+    // With each, how many kinds of event it must show, so that all of them are tested.
+    let mobs = [
+        (Mob::new(&default_world(), 1, 8), 0),
+        (Mob::new(&crowded_world(true), 1, 6), 8),
+        (Mob::at_a_shrine(1), 7),
+    ];
+    for (mut mob, kinds) in mobs {
         assert_eq!(mob.delta(Audience::Admin), None, "the first frame has no base");
         let mut views: Vec<View> = mob.seats().map(|seat| mob.frame.view(seat).unwrap()).collect();
         let mut watchers =
@@ -130,7 +153,13 @@ fn views_rebuilt_from_deltas_equal_whole_views() {
                 seen.extend(view.events.iter().map(|event| event.what as u8));
             }
         }
-        assert!(world.census().reachable > 1_000 || seen.len() == 8, "events seen: {seen:?}");
+        assert!(seen.len() >= kinds, "events seen: {seen:?}");
+        let of_loads = [EventKind::Bank, EventKind::DropLoad, EventKind::TakeLoad];
+        let is_shrines = mob.round.rule_set == RuleSet::Shrines;
+        assert!(
+            of_loads.iter().all(|&kind| seen.contains(&(kind as u8)) == is_shrines),
+            "{seen:?}"
+        );
     }
 }
 
@@ -213,6 +242,15 @@ fn check_invariants(mob: &Mob, scores: &mut Vec<i64>) {
         assert_eq!(player.body.is_alive(), player.revive_in == 0);
         assert!(player.score >= std::mem::replace(score, player.score));
     }
+    for seat in mob.seats() {
+        let signed = |stat: &Stat| match stat.name {
+            "points_dropped" | "points_unbanked" => -stat.value,
+            name if name.starts_with("points_from_") => stat.value,
+            _ => 0,
+        };
+        let total: i64 = mob.round.stats(seat).iter().map(signed).sum();
+        assert_eq!(total, frame.players()[seat.index()].score, "the sources add up to the score");
+    }
     assert_eq!(ids.iter().collect::<BTreeSet<_>>().len(), ids.len(), "an id is in two places");
 }
 
@@ -224,6 +262,15 @@ proptest! {
         let mut mob = Mob::new(&crowded_world(town), seed, players);
         let mut scores = Vec::new();
         for _ in 0..700 {
+            mob.tick();
+            check_invariants(&mob, &mut scores);
+        }
+    }
+
+    #[test]
+    fn invariants_hold_under_shrines(seed: u64) {
+        let (mut mob, mut scores) = (Mob::at_a_shrine(seed), Vec::new());
+        for _ in 0..300 {
             mob.tick();
             check_invariants(&mob, &mut scores);
         }
