@@ -2,7 +2,7 @@
 
 use tenhertz_shared::game::Tick;
 
-use super::{Action, World};
+use super::{Action, EventKind, World};
 use crate::Context;
 
 /// By default, a load that is worth this many levels of monster is banked.
@@ -45,7 +45,9 @@ impl ShrineTrip {
     ) -> Option<Action> {
         let you = world.you();
         let is_of_use = world.setup().bank_ticks.is_some() && (you.load > 0 || you.hp < you.max_hp);
-        self.is_under_way = is_of_use && (self.is_under_way || should_begin());
+        let mut events = world.view().events.iter();
+        let is_done = events.any(|it| (it.what, it.by) == (EventKind::Bank, you.id));
+        self.is_under_way = is_of_use && !is_done && (self.is_under_way || should_begin());
         if !self.is_under_way {
             return None;
         }

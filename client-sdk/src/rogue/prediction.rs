@@ -34,6 +34,8 @@ impl Prediction<'_> {
             Action::Step { dir } => {
                 let there = Some(here.step(dir)).filter(|&pos| self.terrain.is_walkable(pos))?;
                 (self.view.you.creature.x, self.view.you.creature.y) = (there.x, there.y);
+                let taken = self.view.piles.extract_if(.., |pile| pile.pos() == there);
+                self.view.you.creature.load += taken.map(|pile| pile.points).sum::<i64>();
             }
             Action::Attack { target } => self.attack(target)?,
             Action::PickUp { item } => self.pick_up(item)?,
