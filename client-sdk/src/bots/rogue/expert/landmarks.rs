@@ -3,9 +3,11 @@
 //! A walk from A to B is at least as long as the difference between their walks to any third tile.
 //! With a dozen such tiles, spread over the map, that bound notices most rivers and walls.
 
-use crate::rogue::{DistanceField, Pos, World};
+use crate::rogue::{DistanceField, Pos, Terrain, World};
 
 const COUNT: usize = 12;
+/// One tile in so many is tried as a landmark.
+const SAMPLE_STRIDE: usize = 7;
 
 pub(super) struct Landmarks(Vec<DistanceField>);
 
@@ -17,16 +19,19 @@ pub(super) struct Place {
 }
 
 impl Landmarks {
-    /// Each landmark is as far as can be from the earlier ones. The first is where you stand.
+    /// The first landmark is where you stand.
     pub fn new(world: &World) -> Self {
-        let terrain = world.terrain();
-        let mut fields = vec![DistanceField::new(terrain, [world.you().pos()])];
-        let candidates: Vec<_> = terrain.positions().step_by(7).collect();
-        while fields.len() < COUNT {
-            let gap = |pos: &&Pos| fields.iter().map(|field| field.steps(**pos)).min();
-            fields.push(DistanceField::new(terrain, candidates.iter().max_by_key(gap).copied()));
+        Self(vec![DistanceField::new(world.terrain(), [world.you().pos()])])
+    }
+
+    /// Adds a landmark as far as can be from the others, unless there are enough. Each needs a
+    /// search of the whole map, so making them all at once would be too much for one tick.
+    pub fn add_one(&mut self, terrain: &Terrain) {
+        if self.0.len() < COUNT {
+            let gap = |pos: &Pos| self.0.iter().map(|field| field.steps(*pos)).min();
+            let furthest = terrain.positions().step_by(SAMPLE_STRIDE).max_by_key(gap);
+            self.0.push(DistanceField::new(terrain, furthest));
         }
-        Self(fields)
     }
 
     pub fn first(&self) -> &DistanceField {
@@ -34,7 +39,8 @@ impl Landmarks {
     }
 
     pub fn place(&self, pos: Pos) -> Place {
-        Place { pos, walks: std::array::from_fn(|i| self.0[i].steps(pos).unwrap_or(0) as i32) }
+        let walk = |index: usize| self.0.get(index).and_then(|field| field.steps(pos));
+        Place { pos, walks: std::array::from_fn(|index| walk(index).unwrap_or(0) as i32) }
     }
 }
 

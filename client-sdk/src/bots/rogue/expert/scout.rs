@@ -65,6 +65,7 @@ impl Scout {
     }
 
     pub fn observe(&mut self, world: &World) {
+        self.landmarks.add_one(world.terrain());
         let view = world.confirmed_view();
         let window = world.terrain().window(view.you.pos());
         for spot in self.spots.iter_mut().filter(|spot| window.contains(spot.pos)) {
