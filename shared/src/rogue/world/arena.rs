@@ -31,7 +31,7 @@ const SHRINE_DISTANCE: [i32; 2] = [9, 12];
 const OBSTACLES: usize = 9;
 
 /// The danger at each post of an eighth.
-const POSTS: [u8; 8] = [3, 4, 5, 6, 7, 8, 9, 9];
+const POSTS: [u8; 8] = [4, 5, 6, 7, 8, 8, 9, 9];
 /// The least distance between two posts, and from a post to a shrine.
 const POST_SPACING: i32 = 7;
 

@@ -21,6 +21,9 @@ const LOYALTY: f64 = 1.4;
 const OVERHEAD: f64 = 6.0;
 /// The same under shrines, where a far prize is often taken by someone else.
 const SHRINES_OVERHEAD: f64 = 2.0;
+/// A player whose walk to a monster is under this share of ours leaves us this share of its worth.
+const MUCH_NEARER: f64 = 0.6;
+const CONTESTED_SHARE: f64 = 0.3;
 /// How long a goal that turned out to be a long way round is left alone.
 const SHUN_TICKS: Tick = 200;
 /// After this long out of sight, a place is as good as new.
@@ -157,7 +160,21 @@ impl<'w> Prices<'w> {
     fn kill(&self, monster: &Creature) -> f64 {
         let friends = Fight::around(self.world, monster.pos(), Some(monster));
         let fights = [Fight::against(self.world, monster), friends];
-        self.rate(0.0, monster.pos(), fights.into_iter().filter(|fight| fight.ticks > 0.0).sum())
+        let fight = fights.into_iter().filter(|fight| fight.ticks > 0.0).sum();
+        self.rate(0.0, monster.pos(), fight) * self.share_left(monster.pos())
+    }
+
+    /// Under shrines monsters are scarce, and one that another player is much nearer to will be gone.
+    fn share_left(&self, pos: Pos) -> f64 {
+        let world = self.world;
+        let is_nearer = |other: &Creature| {
+            f64::from(other.pos().distance(pos)) < MUCH_NEARER * f64::from(world.distance(pos))
+        };
+        if !world.shrines().is_empty() && world.players().any(is_nearer) {
+            CONTESTED_SHARE
+        } else {
+            1.0
+        }
     }
 
     fn fetch(&self, item: &Item) -> f64 {

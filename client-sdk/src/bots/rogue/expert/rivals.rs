@@ -21,6 +21,8 @@ const GRUDGE_TICKS: Tick = 12;
 const RAID_SLOWNESS: f64 = 1.8;
 /// ...and catching up with it takes this share of the walk again.
 const CHASE_SHARE: f64 = 0.5;
+/// A player stops for monsters on its way, so it banks this many times later than it could.
+const BANKING_DELAY: f64 = 1.3;
 /// A raid that has begun counts for this many times its worth, so that it is seen through.
 const RAID_LOYALTY: f64 = 1.3;
 /// The chance that a player goes for its nearest prize, and that it then goes on to the next.
@@ -138,7 +140,9 @@ impl Rivals {
                 world.shrine_distances().steps(player.pos())? + world.setup().bank_ticks? as u32;
             let to_bank = to_bank.saturating_sub(player.banking);
             let is_on = is_recent(rival.attacked_by_us_at, world);
-            (style.raid_appetite > 0.0 && walk <= style.raid_range && walk < f64::from(to_bank))
+            (style.raid_appetite > 0.0
+                && walk <= style.raid_range
+                && walk < f64::from(to_bank) * BANKING_DELAY)
                 .then(|| {
                     let prize = Prize {
                         points: estimate.points

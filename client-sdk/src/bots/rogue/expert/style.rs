@@ -28,13 +28,13 @@ impl Style {
         reserve: 0.45,
         risk: 0.004,
         risk_in_peace: 0.001,
-        raid_appetite: 0.6,
+        raid_appetite: 0.25,
         raid_range: 10.0,
         territory: f64::INFINITY,
     };
 
     pub const FARMER: Self = Self {
-        stops: 4,
+        stops: 1,
         reserve: 0.25,
         risk: 0.0015,
         risk_in_peace: 0.0015,
