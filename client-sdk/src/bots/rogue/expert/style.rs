@@ -34,7 +34,7 @@ impl Style {
     };
 
     pub const FARMER: Self = Self {
-        stops: 1,
+        stops: 2,
         reserve: 0.25,
         risk: 0.0015,
         risk_in_peace: 0.0015,
