@@ -125,7 +125,7 @@ impl Rivals {
         Some(Action::Attack { target })
     }
 
-    /// The players with a load whom we would beat.
+    /// The players with a load whom we could catch. The search drops those who would beat us.
     pub fn prey<'a>(
         &'a self,
         world: &'a World,
@@ -136,25 +136,22 @@ impl Rivals {
             let (estimate, walk) =
                 (world.estimate_fight(player), f64::from(world.distance(player.pos())));
             // It must still be carrying when we get there.
-            let to_bank =
+            let trip =
                 world.shrine_distances().steps(player.pos())? + world.setup().bank_ticks? as u32;
-            let to_bank = to_bank.saturating_sub(player.banking);
-            let is_on = is_recent(rival.attacked_by_us_at, world);
-            (style.raid_appetite > 0.0
-                && walk <= style.raid_range
-                && walk < f64::from(to_bank) * BANKING_DELAY)
-                .then(|| {
-                    let prize = Prize {
-                        points: estimate.points
-                            * style.raid_appetite
-                            * if is_on { RAID_LOYALTY } else { 1.0 },
-                        fight_ticks: estimate.ticks * RAID_SLOWNESS + walk * CHASE_SHARE,
-                        damage: estimate.damage,
-                        reach: melee::reach(world, world.you()).into(),
-                        ..Prize::default()
-                    };
-                    (Goal::Raid(player.id), player.pos(), prize)
-                })
+            let is_in_time = walk < f64::from(trip.saturating_sub(player.banking)) * BANKING_DELAY;
+            if style.raid_appetite == 0.0 || walk > style.raid_range || !is_in_time {
+                return None;
+            }
+            let loyalty =
+                if is_recent(rival.attacked_by_us_at, world) { RAID_LOYALTY } else { 1.0 };
+            let prize = Prize {
+                points: estimate.points * style.raid_appetite * loyalty,
+                fight_ticks: estimate.ticks * RAID_SLOWNESS + walk * CHASE_SHARE,
+                damage: estimate.damage,
+                reach: melee::reach(world, world.you()).into(),
+                ..Prize::default()
+            };
+            Some((Goal::Raid(player.id), player.pos(), prize))
         })
     }
 

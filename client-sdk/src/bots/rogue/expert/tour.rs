@@ -17,7 +17,8 @@ const BEAM_WIDTH: usize = 10;
 const HORIZON: f64 = 160.0;
 /// Ticks added to every tour, so that a trifle underfoot does not beat a prize a few steps off.
 const OVERHEAD: f64 = 6.0;
-/// The present goal counts for this share more than it is worth, or the bot would dither.
+/// The present goal counts for this share more than it is worth, or the bot would dither. The
+/// share is divided by the number of stops, since the goal is only one of them.
 const LOYALTY: f64 = 0.3;
 /// How long a tour with nowhere left to go waits, in place of one more stop.
 const IDLE_TICKS: f64 = 20.0;
