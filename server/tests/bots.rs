@@ -35,7 +35,11 @@ fn the_bundled_bots_are_listed_and_suggested() {
     let names: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
     assert_eq!(names, ["random", "heuristic", "perfect"]);
     let unknown = tenhertz().args(["bot", "solver", "--game", "rogue"]).output().unwrap();
-    assert!(said(&unknown).contains("choose from advanced, random, simple"), "{unknown:?}");
+    assert!(
+        said(&unknown)
+            .contains("choose from advanced, expert, farmer, guard, raider, random, simple"),
+        "{unknown:?}"
+    );
 }
 
 #[test]

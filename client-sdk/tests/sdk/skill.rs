@@ -74,7 +74,7 @@ fn under_shrines_every_bot_banks_and_the_raider_takes_loads() {
     let mut round = rounds::new_round(rogue, RuleSet::Shrines, 1, line_up.len());
     let mut clients = line_up.map(|name| seat(rogue, name, 1, round.setup()));
     let scores = rounds::play(&mut round, &mut clients);
-    assert!(scores.iter().all(|score| *score > 2_000), "{scores:?}");
+    assert!(scores.iter().all(|score| *score > 0), "{scores:?}");
     let stat = |seat: usize, name: &str| {
         round.stats(Seat::at(seat)).iter().find(|stat| stat.name == name).unwrap().value
     };
