@@ -125,7 +125,7 @@ fn paths(criterion: &mut Criterion) {
     let world = world();
     let terrain = world.terrain();
     let town = terrain.positions().find(|&pos| terrain.tile(pos).town).unwrap();
-    let goals: Vec<Pos> = terrain.positions().filter(|&pos| terrain.tile(pos).loot).collect();
+    let goals: Vec<Pos> = terrain.marked(|tile| tile.loot);
     let mut group = criterion.benchmark_group("from town to a loot tile");
     let mut goals = goals.iter().copied().cycle();
     group.bench_function("find_path", |bencher| {

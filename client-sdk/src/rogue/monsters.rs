@@ -72,10 +72,9 @@ impl MonsterMemory {
             {
                 (self.posts[index].monster, self.posts[index].emptied_at) = (Some(new), None);
             } else if known.is_some() || surroundings_in_view(post.pos, setup.guard_beat, window) {
-                let is_overdue = |then: &Tick| then - view.ticks_left > setup.respawn_ticks;
-                let earlier = post.emptied_at.filter(|then| *then >= view.ticks_left);
-                let earlier = earlier.filter(|then| !is_overdue(then));
-                self.posts[index].emptied_at = earlier.or(Some(view.ticks_left));
+                let is_recent = |then: &Tick| then.abs_diff(view.ticks_left) <= setup.respawn_ticks;
+                self.posts[index].emptied_at =
+                    post.emptied_at.filter(is_recent).or(Some(view.ticks_left));
             }
         }
     }

@@ -109,11 +109,10 @@ impl Route {
     }
 
     fn plan(&mut self, terrain: &Terrain, here: Pos, goal: Pos) {
-        let budget = if self.is_shortest { 0 } else { QUICK_BUDGET };
-        self.ahead = find_path_within(terrain, here, goal, budget);
-        if self.ahead.last() != Some(&goal) {
-            self.ahead = find_path(terrain, here, goal).unwrap_or_default();
-        }
+        let quick =
+            (!self.is_shortest).then(|| find_path_within(terrain, here, goal, QUICK_BUDGET));
+        let quick = quick.filter(|path| path.last() == Some(&goal));
+        self.ahead = quick.or_else(|| find_path(terrain, here, goal)).unwrap_or_default();
         self.stuck_at = self.ahead.is_empty().then_some(here);
         self.ahead.reverse();
     }

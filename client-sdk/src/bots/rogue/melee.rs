@@ -7,11 +7,11 @@ use tenhertz_shared::game::Tick;
 use super::odds::{self, Fight};
 use crate::{
     Context,
-    rogue::{Action, Creature, Dir, EventKind, Id, Pos, World},
+    rogue::{Action, Creature, Dir, Id, Pos, World},
 };
 
-/// How long after a blow a monster still counts as being in the fight.
-const GRUDGE_TICKS: Tick = 12;
+/// How long after a blow a creature still counts as being in the fight.
+pub(super) const GRUDGE_TICKS: Tick = 12;
 /// It fights only if its stamina covers the expected harm this many times.
 pub(super) const MARGIN: f64 = 1.5;
 /// How many steps ahead it looks when running, so as not to run into a corner.
@@ -27,13 +27,7 @@ impl Melee {
     /// The monsters that are striking at us, or are about to.
     pub fn foes<'w>(&mut self, world: &'w World) -> Vec<&'w Creature> {
         let (you, now) = (world.you(), world.view().ticks_left);
-        for event in &world.view().events {
-            if matches!(event.what, EventKind::Hit | EventKind::Miss)
-                && event.target == Some(you.id)
-            {
-                self.grudges.insert(event.by, now);
-            }
-        }
+        self.grudges.extend(world.attackers().map(|attacker| (attacker.id, now)));
         self.grudges.retain(|_, then| then.abs_diff(now) < GRUDGE_TICKS);
         let closing_in = |monster: &Creature| {
             odds::notices(world, monster, you.pos())
@@ -63,7 +57,7 @@ pub(super) fn act(world: &World, foes: &[&Creature], context: &mut Context) -> O
 }
 
 /// Against slower monsters with a shorter reach, a step back now and then avoids every blow.
-pub(super) fn keep_distance(world: &World, foes: &[&Creature]) -> Option<Action> {
+fn keep_distance(world: &World, foes: &[&Creature]) -> Option<Action> {
     let ours = reach(world, world.you());
     let outmatched = |foe: &&Creature| is_slower(world, foe) && reach(world, foe) < ours;
     let exposed = |foe: &&Creature| world.distance(foe.pos()) <= reach(world, foe);
@@ -73,7 +67,7 @@ pub(super) fn keep_distance(world: &World, foes: &[&Creature]) -> Option<Action>
 }
 
 /// The step that leads farthest from `foes`, unless we are cornered.
-pub(super) fn retreat(world: &World, foes: &[&Creature]) -> Option<Action> {
+fn retreat(world: &World, foes: &[&Creature]) -> Option<Action> {
     let here = world.you().pos();
     let ways = Dir::ALL.map(|dir| (room_to_run(world, foes, here, dir, LOOKAHEAD), dir));
     let (room, dir) = ways.into_iter().max_by_key(|(room, _)| *room)?;

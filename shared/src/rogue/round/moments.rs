@@ -107,9 +107,7 @@ mod tests {
         let entrants = ["ada", "bob"].map(|name| Entrant::new(name, None)).into();
         let opening = Opening::new(1, 0, entrants);
         let mut round = Round::new(&default_world(), RuleSet::Shrines, 1000, &opening);
-        let terrain = round.world.terrain();
-        let row = |y| (0..terrain.width()).map(move |x| Pos::new(x, y));
-        let pos = (0..terrain.height()).flat_map(row).find(|&at| terrain.tile(at).shrine).unwrap();
+        let pos = round.world.terrain().marked(|tile| tile.shrine)[0];
         round.monsters.clear();
         for player in &mut round.players {
             (player.state.body.pos, player.state.body.protected) = (pos, false);

@@ -1,6 +1,6 @@
 //! The third rung, and the example of the advanced level.
 //!
-//! It puts a price in points on every fight and item ([`odds`](super::odds)), goes for whatever pays most per
+//! It puts a price in points on every fight and item ([`odds`]), goes for whatever pays most per
 //! tick ([`plan`]), and when monsters are upon it fights, keeps its distance or runs ([`melee`]).
 //! Under the shrines rules it banks by a rule of thumb, and never starts a fight with a player.
 //! All its numbers come from `setup`, so it plays in any world.

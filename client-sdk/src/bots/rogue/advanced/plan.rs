@@ -58,8 +58,7 @@ pub(super) struct Planner {
 impl Planner {
     /// Its places are where loot appears or, on a map that does not say, all over.
     pub fn new(world: &World) -> Self {
-        let terrain = world.terrain();
-        let mut spots: Vec<_> = terrain.positions().filter(|&pos| terrain.tile(pos).loot).collect();
+        let mut spots = world.terrain().marked(|tile| tile.loot);
         if spots.is_empty() {
             spots.extend(world.unseen());
         }

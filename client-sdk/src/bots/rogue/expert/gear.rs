@@ -41,6 +41,11 @@ impl Gear {
         self
     }
 
+    /// What `piece` would add to [`levels_per_tick`](Self::levels_per_tick).
+    pub fn gain_from(self, piece: Option<Piece>) -> f64 {
+        piece.map_or(0.0, |piece| self.with(piece).levels_per_tick() - self.levels_per_tick())
+    }
+
     pub fn attack(&self) -> f64 {
         self.0[Slot::Weapon as usize]
     }

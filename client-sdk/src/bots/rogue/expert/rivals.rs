@@ -11,12 +11,10 @@ use super::{
 };
 use crate::{
     Context,
-    bots::rogue::melee,
+    bots::rogue::melee::{self, GRUDGE_TICKS},
     rogue::{Action, Creature, EventKind, Id, Pos, World},
 };
 
-/// How long after a blow a player still counts as attacking.
-const GRUDGE_TICKS: Tick = 12;
 /// A player keeps moving, so killing it takes this many times as long as if it stood still...
 const RAID_SLOWNESS: f64 = 1.8;
 /// ...and catching up with it takes this share of the walk again.

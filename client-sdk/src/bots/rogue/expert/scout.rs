@@ -91,8 +91,9 @@ impl Scout {
         rivals: &Rivals,
         current: Option<Goal>,
     ) -> Vec<Stop> {
+        let gear = Gear::of(world);
         let mut all = self.monsters(world);
-        all.extend(self.items(world));
+        all.extend(self.items(world, gear));
         all.extend(rivals.prey(world, style));
         all.extend(world.view().piles.iter().map(|pile| {
             let prize = Prize { points: pile.points as f64, ..Prize::default() };
@@ -101,7 +102,6 @@ impl Scout {
         all.extend(world.shrines().iter().map(|&pos| (Goal::Bank(pos), pos, Prize::default())));
 
         let from_here = DistanceField::new(world.terrain(), [world.you().pos()]);
-        let gear = Gear::of(world);
         let reachable = all.into_iter().filter_map(|(goal, pos, prize)| {
             let walk = f64::from(from_here.steps(pos)?);
             let ticks = walk.max(prize.ready_in) + prize.fight_ticks + OVERHEAD;
@@ -168,12 +168,13 @@ impl Scout {
     }
 
     /// The items that are known, and those expected on loot tiles.
-    fn items(&self, world: &World) -> Vec<(Goal, Pos, Prize)> {
+    fn items(&self, world: &World, gear: Gear) -> Vec<(Goal, Pos, Prize)> {
         let of_kind = |kind: &str| world.item_kind(kind).map(item).unwrap_or_default();
         let known = world.known_items().filter(|_| world.has_room());
         let mut found: Vec<_> =
             known.map(|it| (Goal::Fetch(it.id), it.pos(), of_kind(&it.kind))).collect();
-        let hopes: Vec<_> = (0..=9).map(|danger| typical_item(world, danger.max(1))).collect();
+        let hopes: Vec<_> =
+            (0..=9).map(|danger| typical_item(world, gear, danger.max(1))).collect();
         for spot in
             self.spots.iter().filter(|spot| spot.kind.is_none() || spot.emptied_at.is_some())
         {
@@ -220,16 +221,14 @@ fn item(kind: &ItemKind) -> Prize {
 }
 
 /// The mean of the items that appear at `danger`.
-fn typical_item(world: &World, danger: u8) -> Prize {
-    let gear = Gear::of(world);
+fn typical_item(world: &World, gear: Gear, danger: u8) -> Prize {
     let kinds =
         world.setup().items.values().filter(|it| (it.danger[0]..=it.danger[1]).contains(&danger));
     let total = f64::from(kinds.clone().map(|kind| kind.weight).sum::<u32>().max(1));
     let mut mean = Prize { reach: 1.0, doubt: LOOT_DOUBT, ..Prize::default() };
     for kind in kinds {
         let (share, prize) = (f64::from(kind.weight) / total, item(kind));
-        let better = prize.piece.map_or(gear, |piece| gear.with(piece));
-        mean.hoped_gain += share * (better.levels_per_tick() - gear.levels_per_tick());
+        mean.hoped_gain += share * gear.gain_from(prize.piece);
         mean.healing += share * prize.healing;
     }
     mean

@@ -109,10 +109,9 @@ pub(super) struct Stop {
 impl Prize {
     /// The points that the gear here should bring over the next while, to a bot that has `gear`.
     pub fn gear_worth(&self, world: &World, gear: Gear) -> f64 {
-        let gain =
-            self.piece.map_or(0.0, |it| gear.with(it).levels_per_tick() - gear.levels_per_tick());
+        let gain = gear.gain_from(self.piece) + self.hoped_gain;
         let useful_ticks = (world.view().ticks_left as f64 * GEAR_SHARE).min(GEAR_TICKS);
-        (gain + self.hoped_gain) * useful_ticks * world.setup().points.monster_level as f64
+        gain * useful_ticks * world.setup().points.monster_level as f64
     }
 
     /// For choosing which stops a search considers at all.
