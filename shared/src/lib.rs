@@ -4,10 +4,14 @@
 //! so the server, the console, tournaments, replays and training all run the same copy of them.
 #![warn(missing_docs)]
 
+#[doc(hidden)]
+pub mod encode;
 pub mod game;
 pub mod minesweeper;
 mod mismatch;
 mod options;
+#[doc(hidden)]
+pub mod replay;
 pub mod rogue;
 #[cfg(feature = "sources")]
 #[doc(hidden)]

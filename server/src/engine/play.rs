@@ -2,11 +2,11 @@
 
 use std::{collections::HashMap, mem, sync::Arc};
 
-use serde_json::Value;
 use tenhertz_shared::{
+    encode,
     game::{
         AnyAction, AnyGame, AnyRules, Entrant, Input, Opening, Outcome, Plan, Refusal, Seat,
-        Seating, TICK_MS, Tick,
+        Seating, Tick,
     },
     wire::ActResult,
 };
@@ -48,7 +48,7 @@ impl Match {
         let MatchStart { number, seed, tick, room, rules, plan, terms } = start;
         let opening = Opening::new(seed, tick, members.iter().map(entrant).collect());
         let mut game = rules.start(&plan.options, &opening).expect("the options were checked");
-        let setup = setup(&**rules, plan, game.setup());
+        let setup = encode::setup(&**rules, plan, game.setup());
         let (room, rules, plan, terms) = (room.clone(), rules.clone(), plan.clone(), terms.clone());
 
         // Where there are many seats, one guest must not make the match unrated for all the others.
@@ -301,16 +301,4 @@ fn occupant(member: &Member, unrated: Option<Unrated>) -> Occupant {
     let guest = member.who.is_guest().then_some(Unrated::Guest);
     let unrated = guest.or(unrated).or(member.named_its_room.then_some(Unrated::NamedWorld));
     Occupant { who: member.who.clone(), player: Some(member.id), unrated }
-}
-
-/// Adds to a game's own setup what every game's has.
-fn setup(rules: &dyn AnyRules, plan: &Plan, own: Value) -> Value {
-    let mut setup = plan.options.as_object().cloned().unwrap_or_default();
-    setup.insert("variant".into(), plan.variant.as_str().into());
-    setup.insert("rules_version".into(), rules.info().rules_version.into());
-    setup.insert("tick_ms".into(), TICK_MS.into());
-    if let Value::Object(own) = own {
-        setup.extend(own);
-    }
-    Value::Object(setup)
 }

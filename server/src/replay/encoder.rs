@@ -6,14 +6,14 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use serde_json::value::RawValue;
 use tenhertz_shared::{
-    game::{AnyAction, Audience, Input, Seat, Tick, write_json},
-    wire::{DebugNote, End, WatchMessage},
+    game::{AnyAction, Input, Seat},
+    replay::LineWriter,
+    wire::{DebugNote, End},
 };
 
 use super::{
-    format::{self, FORMAT, Header, LINE_BYTES_MAX, MATCH_BYTES_MAX},
+    format::{LINE_BYTES_MAX, MATCH_BYTES_MAX},
     gzip::{Compressor, Gzip},
     notes::Notes,
 };
@@ -26,9 +26,6 @@ use crate::{
 /// The text that a match may gather before it is compressed. Less would compress worse, since
 /// each chunk starts afresh; more would be held for every room.
 const CHUNK_BYTES: usize = 64 << 10;
-
-/// How often there is a whole view, for the viewer to seek to.
-const KEYFRAME_TICKS: Tick = 100;
 
 #[derive(Default)]
 pub(super) struct ReplayEncoder {
@@ -98,45 +95,25 @@ struct Recording {
     gzip: Gzip,
     chunks: u32,
     inflated: u64,
-    next_keyframe: Tick,
+    lines: LineWriter,
 }
 
 impl Recording {
     fn begin(first: &Snapshot) -> Self {
-        let mut text = Vec::new();
-        write_json(&header(&first.info), &mut text);
-        text.push(b'\n');
-        text.extend(encode::watch_start(first));
-        text.push(b'\n');
-        let (number, gzip) = (first.info.number, Gzip::default());
-        Self {
-            number,
-            text,
-            note_bytes: 0,
-            gzip,
-            chunks: 0,
-            inflated: 0,
-            next_keyframe: first.tick,
-        }
+        let MatchInfo { number, rules, plan, opening, .. } = &*first.info;
+        let (mut text, gzip) = (Vec::new(), Gzip::default());
+        let start = encode::watch_start_of(first);
+        let lines = LineWriter::begin(&**rules, plan, opening, start, &mut text);
+        Self { number: *number, text, note_bytes: 0, gzip, chunks: 0, inflated: 0, lines }
     }
 
     fn step(&mut self, snapshot: &Snapshot, inputs: &[Input<AnyAction>]) {
-        if !inputs.is_empty() {
-            format::write_inputs(snapshot.tick, inputs, &mut self.text);
-            self.text.push(b'\n');
-        }
-        let held = snapshot.base.filter(|_| snapshot.tick < self.next_keyframe);
-        if held.is_none() {
-            self.next_keyframe = snapshot.tick + KEYFRAME_TICKS;
-        }
-        encode::tick(snapshot, Audience::Admin, held, &[], &mut self.text);
-        self.text.push(b'\n');
+        self.lines.step(inputs, encode::tick_source(snapshot), &mut self.text);
     }
 
     fn end(&mut self, finished: &Finished) {
         let end = End::new(finished.last.info.id(), finished.standings(), true);
-        write_json(&WatchMessage::End(end), &mut self.text);
-        self.text.push(b'\n');
+        self.lines.end(end, &mut self.text);
     }
 
     /// Makes a chunk of the text so far, unless the file would be too large to read back.
@@ -165,28 +142,6 @@ fn retention(finished: &Finished) -> Retention {
         };
     let priority = roster.iter().enumerate().map(priority_of).max().unwrap_or(Priority::HouseOnly);
     Retention::new(priority, roster.iter().filter_map(|occupant| occupant.who.account))
-}
-
-fn header(info: &MatchInfo) -> Header {
-    Header {
-        format: FORMAT,
-        game: info.game().into(),
-        rules_version: info.rules.info().rules_version,
-        match_id: info.id(),
-        options: info.plan.options.clone(),
-        seed: info.opening.seed.to_string(),
-        tick: info.opening.tick,
-        entrants: info.opening.entrants.clone(),
-        world: info.rules.world(),
-        map: map(info),
-    }
-}
-
-/// The document at `setup.map`, on one line.
-fn map(info: &MatchInfo) -> Option<Box<RawValue>> {
-    let id = info.setup["map"].as_str()?.rsplit('/').next()?;
-    // In JSON a line break can only be white space.
-    RawValue::from_string(info.rules.find_map(id)?.json.replace('\n', " ")).ok()
 }
 
 /// Gathers whole files in memory, for a caller that runs an engine itself.

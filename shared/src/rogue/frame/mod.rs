@@ -15,7 +15,8 @@ use std::sync::{Arc, OnceLock};
 
 pub(super) use self::{layer::Layer, snapshot::Snapshot};
 use super::{
-    Body, Effect, Event, GroundItem, Id, ItemKindId, PlayerState, Terrain, View, Window, World,
+    Body, Effect, Event, GroundItem, Id, ItemKindId, Pile, PlayerState, Terrain, View, Window,
+    World,
 };
 use crate::game::{Audience, Frame, Seat, Tick, write_json};
 
@@ -77,6 +78,21 @@ impl RogueFrame {
     /// What `seat` sees.
     pub fn window(&self, seat: Seat) -> Option<Window> {
         Some(self.terrain().window(self.player(seat)?.body.pos))
+    }
+
+    /// Every creature, in id order.
+    pub fn creatures(&self) -> &[Body] {
+        &self.now.creatures.rows
+    }
+
+    /// Every item on the ground, in id order.
+    pub fn items(&self) -> &[GroundItem] {
+        &self.now.items.rows
+    }
+
+    /// The loads on the ground, oldest first.
+    pub fn piles(&self) -> &[Pile] {
+        &self.now.piles
     }
 
     /// The creatures inside `window`, in id order. A player's own is among those in its window.
