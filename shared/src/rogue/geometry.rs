@@ -92,6 +92,7 @@ pub struct Window {
 impl Window {
     /// What a player at `pos` sees of a `width` × `height` world: 80 × 40 tiles around it, pushed
     /// back inside the map. Walls hide nothing.
+    #[inline]
     pub fn around(pos: Pos, width: i32, height: i32) -> Self {
         Self {
             x: (pos.x - VIEW_WIDTH / 2).min(width - VIEW_WIDTH).max(0),

@@ -110,8 +110,9 @@ impl Kit {
     }
 
     /// The item in each slot that has one.
+    #[inline]
     pub fn equipment(&self) -> impl Iterator<Item = (Slot, Carried<ItemKindId>)> + Clone {
-        Slot::ALL.into_iter().zip(self.equipment).filter_map(|(slot, item)| Some((slot, item?)))
+        Slot::ALL.iter().zip(&self.equipment).filter_map(|(&slot, &item)| Some((slot, item?)))
     }
 }
 

@@ -177,6 +177,7 @@ impl Terrain {
     }
 
     /// 0 in town and in a world without one; otherwise 1 to 9, by the walk from town.
+    #[inline]
     pub fn danger(&self, pos: Pos) -> u8 {
         self.index(pos).and_then(|index| self.danger.get(index).copied()).unwrap_or(0)
     }
@@ -193,6 +194,7 @@ impl Terrain {
     }
 
     /// What a player at `pos` sees.
+    #[inline]
     pub fn window(&self, pos: Pos) -> Window {
         if self.all_in_view { self.whole() } else { Window::around(pos, self.width, self.height) }
     }
