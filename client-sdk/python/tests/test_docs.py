@@ -12,7 +12,9 @@ from tenhertz_train import rogue
 DOCS = Path(__file__).parents[3] / "docs"
 SDK = (DOCS / "python.md").read_text(encoding="utf-8")
 TRAINING = (DOCS / "training.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"^```python\n(.*?)^```", SDK + TRAINING, re.DOTALL | re.MULTILINE)
+BLOCKS = re.findall(r"^```python\n(.*?)^```", SDK + TRAINING, re.DOTALL | re.MULTILINE)
+EXAMPLES = [block for block in BLOCKS if "tenhertz.run(" in block]
+OFFLINE_EXAMPLES = [block for block in BLOCKS if block not in EXAMPLES]
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
@@ -27,10 +29,18 @@ def test_an_example_plays_a_match(example, serve, monkeypatch):
     assert not end.you.forfeit
 
 
+@pytest.mark.parametrize("example", OFFLINE_EXAMPLES, ids=range(len(OFFLINE_EXAMPLES)))
+def test_an_example_without_a_server_saves_its_file(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(example, {})
+    [file] = tmp_path.iterdir()
+    assert f'"{file.name}"' in example
+
+
 def test_the_tables_give_the_real_shapes_and_numbers():
-    observations, _ = rogue.RogueEnv().reset()
-    array = observations["player_0"]["observation"]
-    assert f"| {len(array)} `float32`" in TRAINING
+    for rules in ["classic", "shrines"]:
+        array, _ = rogue.RogueSingleEnv(rules=rules).reset()
+        assert f"{len(array)} in {rules}" in TRAINING
     for name, part in rogue.split(array).items():
         assert re.search(rf"\| `{name}` \| {part.shape[0]} . {part.shape[1]} \|", TRAINING)
     for name, numbers in rogue.ACTIONS.items():

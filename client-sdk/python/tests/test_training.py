@@ -1,22 +1,31 @@
 """The training environments: their libraries' own checks, and agreement with a real server."""
 
+import gzip
+import hashlib
 import json
-import zlib
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
+from policies import Recorder, any_legal, brawl, brawl_and_bank
 from servers import TIMEOUT, in_background
 
 import tenhertz
 from tenhertz_train import _native, minesweeper, rogue, tictactoe
 
 
-def test_rogue_passes_pettingzoos_checks():
-    parallel_api_test(rogue.RogueEnv(players=5, round_ticks=300), num_cycles=1000)
-    parallel_seed_test(lambda: rogue.RogueEnv(players=5, round_ticks=300))
+@pytest.mark.parametrize("game", [{}, {"rules": "shrines", "opponents": ["random"]}])
+def test_rogue_passes_pettingzoos_checks(game):
+    parallel_api_test(rogue.RogueEnv(players=5, round_ticks=300, **game), num_cycles=1000)
+    parallel_seed_test(lambda: rogue.RogueEnv(players=5, round_ticks=300, **game))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("game", [{}, {"rules": "shrines", "opponents": ["random"]}])
+def test_rogue_passes_gymnasiums_checks(game):
+    check_env(gymnasium.make("tenhertz/Rogue-v0", **game).unwrapped)
 
 
 # The checker exempts PettingZoo's own board games from these two by name.
@@ -32,33 +41,6 @@ def test_tictactoe_passes_pettingzoos_checks(size, players):
 @pytest.mark.parametrize("options", [{}, {"rows": 16, "cols": 30, "mines": 99}])
 def test_minesweeper_passes_gymnasiums_checks(options):
     check_env(gymnasium.make("tenhertz/Minesweeper-v0", **options).unwrapped)
-
-
-class Recorder:
-    """A policy that any change in an observation sends another way, and that keeps them all."""
-
-    def __init__(self, choose=None):
-        self.choose, self.trajectory = choose, []
-
-    def __call__(self, observation):
-        seen = observation["observation"].tobytes() + observation["action_mask"].tobytes()
-        chance = np.random.default_rng([zlib.crc32(seen), len(self.trajectory)])
-        action = chance.choice(np.flatnonzero(observation["action_mask"]))
-        if self.choose and chance.random() < 0.8:
-            action = self.choose(observation, action)
-        self.trajectory.append((seen, int(action)))
-        return action
-
-
-def brawl(observation, otherwise):
-    """Fights, loots, and heads for the nearest monster, so that a round is eventful."""
-    mask = observation["action_mask"]
-    for group in ["attack_monster", "pick_up", "use"]:
-        if mask[rogue.ACTIONS[group]].any():
-            return rogue.ACTIONS[group][mask[rogue.ACTIONS[group]].argmax()]
-    present, dx, dy = rogue.split(observation["observation"])["monsters"][0, :3]
-    pull = np.array([-dy, dy, dx, -dx] if present else [0, 1, 0, 0]) * mask[rogue.ACTIONS["step"]]
-    return rogue.ACTIONS["step"][pull.argmax()] if pull.max() > 0 else otherwise
 
 
 def seed_of(server, end):
@@ -81,6 +63,14 @@ def test_a_rogue_policy_has_the_same_trajectory_on_a_server(serve):
     assert all(
         actions & set(rogue.ACTIONS[group]) for group in ["attack_monster", "pick_up", "use"]
     )
+
+
+def test_a_shrines_policy_finds_a_shrine_and_banks_on_a_server(serve):
+    server, live = serve(), Recorder(brawl_and_bank)
+    how = {"options": {"rules": "shrines", "round_ticks": 400}, "opponents": ["random"] * 3}
+    [end] = tenhertz.play(rogue.PolicyBot(live), server.settings(), matches=1, **how)
+    assert len(live.trajectory) == 400
+    assert end.you.score > 0
 
 
 def test_tictactoe_policies_have_the_same_trajectories_on_a_server(serve):
@@ -130,16 +120,46 @@ def test_rogues_mask_offers_only_what_the_rules_accept():
     assert len(refusals) < len(policy.trajectory) / 10
 
 
-def test_a_crowd_is_encoded_alike_from_the_rules_and_from_their_views():
-    env, policy = rogue.RogueEnv(players=10, round_ticks=500), Recorder(brawl)
-    views = _native.RogueViews(*env._round.documents())
+@pytest.mark.parametrize(
+    ("rules", "players", "choose"), [("classic", 10, brawl), ("shrines", 6, brawl_and_bank)]
+)
+def test_a_crowd_is_encoded_alike_from_the_rules_and_from_views(rules, players, choose, tmp_path):
+    env, policy = rogue.RogueEnv(players, round_ticks=500, rules=rules), Recorder(choose)
     observations, _ = env.reset(seed=4)
+    env.save_replay(tmp_path / "replay")
+    header, start, *_ = map(
+        json.loads, gzip.decompress((tmp_path / "replay").read_bytes()).split(b"\n")[:2]
+    )
+    views = _native.RogueViews(json.dumps(start["setup"]), json.dumps(header["map"]))
     while env.agents:
         for agent, seen in observations.items():
-            features, mask = views.observe(json.dumps(env.view(agent).json))
-            assert (features, mask) == tuple(array.tobytes() for array in seen.values())
+            arrays = views.observe(json.dumps(env.view(agent).json))
+            assert [it.tobytes() for it in arrays] == [it.tobytes() for it in seen.values()]
         observations, *_ = env.step({agent: policy(seen) for agent, seen in observations.items()})
     assert {action for _, action in policy.trajectory} & set(rogue.ACTIONS["attack_player"])
+
+
+# These digests are from release 0.1.0. If one changes, so has what every trained policy sees.
+@pytest.mark.parametrize(
+    ("players", "ticks", "released"),
+    [(30, 2000, "e8f79e40a09af35d"), (600, 40, "54f82850bf16c718")],
+)
+def test_classic_observations_and_actions_are_those_that_were_released(players, ticks, released):
+    env, digest = rogue.RogueEnv(players, ticks), hashlib.sha256()
+    observations, _ = env.reset(seed=1)
+    chance, seats = np.random.RandomState(0), np.arange(players)  # Its numbers never change.
+    for tick in range(ticks):
+        features, masks = map(np.array, zip(*(seen.values() for seen in observations.values())))
+        # They roam, fight and gather items, and in the last third use and drop them.
+        taste, late = np.ones(masks.shape), tick > ticks * 2 / 3
+        taste[:, 5:13], taste[:, 17:23], taste[:, 23:] = 5, 50, 1 if late else 0.01
+        dx, dy = rogue.split(features)["items"][:, 0, :2].T
+        taste[:, 1:5] += 3 * (np.array([-dy, dy, dx, -dx]).T > 0)
+        taste[seats, 1 + (seats + tick // 100) % 4] += 1.5
+        actions = any_legal(taste * masks, chance)
+        observations, rewards, _, _, infos = env.step(dict(zip(env.agents, actions)))
+        digest.update(features.tobytes() + masks.tobytes() + repr((rewards, infos)).encode())
+    assert digest.hexdigest()[:16] == released
 
 
 def test_an_observation_means_what_the_docs_say():
@@ -156,6 +176,38 @@ def test_an_observation_means_what_the_docs_say():
         assert parts[part][0, :4] == pytest.approx(expected)
     assert not parts["players"][2:].any()
     assert not parts["inventory"].any()
+
+
+def test_a_shrines_observation_means_what_the_docs_say():
+    env = rogue.RogueEnv(4, 1200, rules="shrines", opponents=["raider", "farmer"])
+    observations, infos = env.reset(seed=2)
+    policy, points, seen = Recorder(brawl_and_bank), 0, set()
+    while env.agents:
+        parts, view = rogue.split(observations["player_0"]["observation"]), env.view("player_0")
+        you = view.you
+
+        def nearest_first(things, you=you):
+            return sorted(things, key=lambda thing: you.pos.distance(thing.pos))[:4]
+
+        assert infos["player_0"]["load"] == you.load
+        assert parts["bank"][0, :2] == pytest.approx([min(you.load / 5000, 1), you.banking / 15])
+        rivals = nearest_first(it for it in view.creatures if it.is_player and it.is_alive)
+        for row, rival in zip(parts["loads"], rivals):
+            assert row == pytest.approx([min(rival.load / 5000, 1), rival.banking / 15])
+        for row, pile in zip(parts["piles"], nearest_first(view.piles)):
+            where = np.clip([(pile.x - you.x) / 40, (pile.y - you.y) / 40], -1, 1)
+            assert row == pytest.approx([1, *where, min(pile.points / 5000, 1)])
+        assert not parts["piles"][len(view.piles) :].any()
+        if you.banking:
+            assert parts["bank"][0, 2:4].tolist() == [1, 0]
+            assert not parts["shrines"][0].any()
+            assert parts["bank"][0, 4] == pytest.approx(min((view.ticks_left - 15) / 100, 1))
+        seen |= {name for name in ["bank", "shrines", "loads", "piles"] if parts[name].any()}
+        actions = {agent: policy(it) for agent, it in observations.items()}
+        observations, rewards, _, _, infos = env.step(actions)
+        points += rewards["player_0"]
+    assert len(seen) == 4
+    assert points == infos["player_0"]["score"] > 0
 
 
 def test_episodes_differ_unless_they_are_seeded_alike():
@@ -181,6 +233,11 @@ def test_mistakes_are_named():
         (lambda: rogue.RogueEnv(players=0), "players"),
         (lambda: rogue.RogueEnv(round_ticks=0), "round_ticks"),
         (lambda: rogue.RogueEnv(map="?"), "map"),
+        (lambda: rogue.RogueEnv(rules="shrine"), "`classic` or `shrines`"),
+        (lambda: rogue.RogueEnv(rules="shrines", opponents=["random"] * 5), "at most 8"),
+        (lambda: rogue.RogueEnv(rules="shrines", map="."), "give no map"),
+        (lambda: rogue.RogueEnv(opponents=["perfect"]), "no bundled bot.*simple"),
+        (lambda: rogue.split(np.zeros(47)), "419 or 460"),
         (lambda: tictactoe.TicTacToeEnv(size=11), "between 3 and 10"),
         (lambda: minesweeper.MinesweeperEnv(colums=3), "colums"),
     ]:

@@ -14,7 +14,16 @@ from numpy.typing import NDArray
 from tenhertz import Context, minesweeper
 
 from . import _native
-from ._common import Observation, Policy, cell, characters, observation_space
+from ._common import (
+    DeepCopied,
+    FilePath,
+    Observation,
+    Policy,
+    cell,
+    characters,
+    observation_space,
+    write_replay,
+)
 
 CLOSED, MINE = -1, 9
 """What a cell shows, if not its number. Mines show only once the game is over."""
@@ -32,7 +41,7 @@ def _decode(action: SupportsIndex, board: Sequence[str]) -> minesweeper.Action:
     return minesweeper.open_cells(cell(action, len(board), len(board[0])))
 
 
-class MinesweeperEnv(gymnasium.Env[Observation, np.int64]):
+class MinesweeperEnv(DeepCopied, gymnasium.Env[Observation, np.int64]):
     """Action `row * cols + col` opens that cell, and earns the share of safe cells that opened.
 
     So clearing a board earns 1 in all. `options` are the game's: `rows`, `cols`, `mines` and
@@ -77,15 +86,16 @@ class MinesweeperEnv(gymnasium.Env[Observation, np.int64]):
         """The legal actions, under the name that maskable learners look for."""
         return _encode(self._view["board"])["action_mask"].astype(bool)
 
+    def save_replay(self, path: FilePath) -> None:
+        """Saves the episode so far as a file for `tenhertz replay`."""
+        write_replay(path, self._match.replay())
+
     def render(self) -> Any:
         return "\n".join(self._view["board"]) if self.render_mode == "ansi" else None
 
     def _observe(self) -> Observation:
         self._view = json.loads(self._match.view(0))
         return _encode(self._view["board"])
-
-
-gymnasium.register("tenhertz/Minesweeper-v0", entry_point=f"{__name__}:MinesweeperEnv")
 
 
 class PolicyBot(minesweeper.Bot):

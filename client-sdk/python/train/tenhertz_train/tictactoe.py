@@ -13,7 +13,17 @@ from pettingzoo import AECEnv
 from tenhertz import Context, Start, tictactoe
 
 from . import _native
-from ._common import Observation, Policy, Seeds, cell, characters, observation_space
+from ._common import (
+    DeepCopied,
+    FilePath,
+    Observation,
+    Policy,
+    Seeds,
+    cell,
+    characters,
+    observation_space,
+    write_replay,
+)
 
 
 def _encode(board: Sequence[str], marks: Sequence[str], seat: int) -> Observation:
@@ -26,7 +36,7 @@ def _encode(board: Sequence[str], marks: Sequence[str], seat: int) -> Observatio
     }
 
 
-class TicTacToeEnv(AECEnv[str, Observation, Any]):
+class TicTacToeEnv(DeepCopied, AECEnv[str, Observation, Any]):
     """Action `row * size + col` marks that cell. At the end a win is 1, a loss -1 and a draw 0.
 
     As on a server, a refused move leaves the turn open, and 50 in a row are a forfeit.
@@ -82,6 +92,10 @@ class TicTacToeEnv(AECEnv[str, Observation, Any]):
         refused = self._match.act(self.possible_agents.index(agent), move)
         self.infos[agent] = {"refused": refused} if refused else {}
         self._pass_turn()
+
+    def save_replay(self, path: FilePath) -> None:
+        """Saves the episode so far as a file for `tenhertz replay`."""
+        write_replay(path, self._match.replay())
 
     def render(self) -> str | None:
         return "\n".join(self._board()) if self.render_mode == "ansi" else None
