@@ -133,13 +133,15 @@ impl Round {
     /// Every creature in the world, in id order.
     fn bodies(&self) -> Vec<Body> {
         let mut bodies = Vec::with_capacity(self.players.len() + self.monsters.len());
-        let mut monsters = self.monsters.iter().map(|monster| monster.body).peekable();
+        let mut monsters = &self.monsters[..];
         for player in self.players.iter().filter(|player| player.in_world) {
             let body = player.state.body;
-            bodies.extend(std::iter::from_fn(|| monsters.next_if(|monster| monster.id < body.id)));
+            let older = monsters.iter().take_while(|monster| monster.body.id < body.id).count();
+            bodies.extend(monsters[..older].iter().map(|monster| monster.body));
+            monsters = &monsters[older..];
             bodies.push(body);
         }
-        bodies.extend(monsters);
+        bodies.extend(monsters.iter().map(|monster| monster.body));
         bodies
     }
 }
