@@ -8,29 +8,28 @@
 //! game's hidden state: the [bundled bots](bots) see only what any player sees.
 //!
 //! Built for `wasm32-unknown-unknown`, it has no sessions or sockets, and [`run`] plays one match in
-//! the server's sandbox. See [`system`] for what else differs there. Without the default feature
-//! `network`, it has no sessions or sockets either.
+//! the server's sandbox. See [`system`] for what else differs there.
 #![warn(missing_docs)]
 
 mod bot;
 pub mod bots;
 mod client;
-#[cfg(all(feature = "network", not(target_arch = "wasm32")))]
+#[cfg(not(target_arch = "wasm32"))]
 mod connection;
 mod error;
 #[cfg(target_arch = "wasm32")]
 mod hosted;
 mod player;
 pub mod rogue;
-#[cfg(all(feature = "network", not(target_arch = "wasm32")))]
+#[cfg(not(target_arch = "wasm32"))]
 mod session;
 #[cfg(feature = "sources")]
 #[doc(hidden)]
 pub mod sources;
 pub mod system;
-#[cfg(all(feature = "network", not(target_arch = "wasm32")))]
+#[cfg(not(target_arch = "wasm32"))]
 mod tls;
-#[cfg(all(feature = "network", not(target_arch = "wasm32")))]
+#[cfg(not(target_arch = "wasm32"))]
 mod url;
 
 pub use bot::{Bot, Context, Update};
@@ -41,7 +40,7 @@ pub use tenhertz_shared as shared;
 
 #[cfg(target_arch = "wasm32")]
 pub use hosted::run;
-#[cfg(all(feature = "network", not(target_arch = "wasm32")))]
+#[cfg(not(target_arch = "wasm32"))]
 pub use {
     connection::play_seated,
     session::{Session, run},

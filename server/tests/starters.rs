@@ -168,7 +168,7 @@ fn dependencies(manifest: &str) -> BTreeSet<(&str, &str)> {
     let tables = manifest.split("\n[").filter_map(|table| table.split_once("]\n"));
     let tables = tables.filter(|(heading, _)| heading.rsplit('.').next() == Some("dependencies"));
     let lines = tables.flat_map(|(heading, body)| body.lines().map(move |line| (heading, line)));
-    let needed = lines.filter(|(_, line)| line.contains('=') && !line.starts_with("rust-embed"));
+    let needed = lines.filter(|(_, line)| line.contains('=') && !line.contains("optional"));
     needed.filter_map(|(heading, line)| Some((heading, line.split(['.', ' ']).next()?))).collect()
 }
 
