@@ -4,6 +4,7 @@
 //! it, and kept for the rest: the spatial index, the difference from the last tick, and the JSON of
 //! each entity. A player's view is then byte copies, and its private part.
 
+mod diff;
 mod json;
 mod layer;
 mod parts;
@@ -30,7 +31,7 @@ pub struct RogueFrame {
     now: Arc<Snapshot>,
     before: Option<Arc<Snapshot>>,
     /// Of the creatures, and of the items.
-    diffs: OnceLock<(layer::Diff, layer::Diff)>,
+    diffs: OnceLock<(diff::Diff, diff::Diff)>,
     events: OnceLock<json::Pieces>,
     /// For the public, and for the admin.
     watcher_views: [OnceLock<Vec<u8>>; 2],

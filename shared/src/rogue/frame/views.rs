@@ -6,34 +6,20 @@ use std::sync::Arc;
 
 use super::{
     RogueFrame, Snapshot,
+    diff::{Crop, Diff},
     json::{self, Pieces},
-    layer::{Diff, Entity, Layer},
 };
 use crate::{
     game::Seat,
-    rogue::{Id, PlayerState, Terrain, Window},
+    rogue::{Id, PlayerState, Window},
 };
-
-/// What one viewer sees of one tick.
-#[derive(Clone, Copy)]
-struct Sight {
-    window: Window,
-    /// A player's own creature, which is in `you` and not in `creatures`.
-    own: Option<Id>,
-}
-
-impl Sight {
-    fn of(player: &PlayerState, terrain: &Terrain) -> Self {
-        Self { window: terrain.window(player.body.pos), own: Some(player.body.id) }
-    }
-}
 
 impl RogueFrame {
     pub(super) fn write_player_view(&self, player: &PlayerState, out: &mut Vec<u8>) {
         json::document(out, |out| {
             json::number(out, "ticks_left", self.now.ticks_left);
             json::object_if_any(out, "you", |out| self.now.write_you(None, player, out));
-            self.write_scene(Sight::of(player, self.terrain()), out);
+            self.write_scene(self.terrain().window(player.body.pos), Some(player.body.id), out);
         });
     }
 
@@ -43,18 +29,19 @@ impl RogueFrame {
         (old, new): (&PlayerState, &PlayerState),
         out: &mut Vec<u8>,
     ) {
-        let terrain = self.terrain();
+        let window = |player: &PlayerState| self.terrain().window(player.body.pos);
+        let crop = Crop { before: window(old), after: window(new), own: Some(new.body.id) };
         json::document(out, |out| {
             json::changed(out, "ticks_left", Some(before.ticks_left), self.now.ticks_left);
             json::object_if_any(out, "you", |out| self.now.write_you(Some(old), new, out));
-            self.write_changes(before, terrain.window(old.body.pos), Sight::of(new, terrain), out);
+            self.write_changes(before, crop, out);
         });
     }
 
     /// A watcher's delta from `before`, or with none, its whole view.
     pub(super) fn watcher_json(&self, before: Option<&Snapshot>, admin: bool) -> Vec<u8> {
         let now = &*self.now;
-        let sight = Sight { window: self.terrain().whole(), own: None };
+        let whole = self.terrain().whole();
         let old = |seat: Seat| before.and_then(|before| before.players.get(seat.index()));
         let seats = || (0..now.players.len()).map(Seat::at);
         let standings =
@@ -63,10 +50,10 @@ impl RogueFrame {
         json::document(&mut json, |out| {
             json::changed(out, "ticks_left", before.map(|old| old.ticks_left), now.ticks_left);
             if let Some(before) = before {
-                self.write_changes(before, sight.window, sight, out);
+                self.write_changes(before, Crop { before: whole, after: whole, own: None }, out);
                 json::list_if_any(out, "standings", standings);
             } else {
-                self.write_scene(sight, out);
+                self.write_scene(whole, None, out);
                 json::list(out, "standings", standings);
             }
             json::list_if_any(out, "inventories", |out| {
@@ -85,48 +72,50 @@ impl RogueFrame {
         json
     }
 
-    fn write_scene(&self, sight: Sight, out: &mut Vec<u8>) {
+    /// All in `window` but the viewer's `own` creature.
+    fn write_scene(&self, window: Window, own: Option<Id>, out: &mut Vec<u8>) {
         let (now, terrain) = (&*self.now, self.terrain());
         json::list(out, "creatures", |out| {
-            for (index, body) in now.creatures.within(terrain, sight.window) {
-                if Some(body.id) != sight.own {
+            for (index, body) in now.creatures.within(terrain, window) {
+                if Some(body.id) != own {
                     out.extend_from_slice(self.whole_creature(index));
                 }
             }
         });
         json::list(out, "items", |out| {
-            for (index, _) in now.items.within(terrain, sight.window) {
+            for (index, _) in now.items.within(terrain, window) {
                 out.extend_from_slice(self.whole_item(index));
             }
         });
-        json::list(out, "events", |out| self.write_events(sight.window, out));
+        json::list(out, "events", |out| self.write_events(window, out));
         if !now.piles.is_empty() {
             json::value(out, "piles", &now.piles);
         }
     }
 
-    fn write_changes(&self, before: &Snapshot, was: Window, sight: Sight, out: &mut Vec<u8>) {
-        let now = &*self.now;
+    fn write_changes(&self, before: &Snapshot, crop: Crop, out: &mut Vec<u8>) {
+        let (now, terrain) = (&*self.now, self.terrain());
         let (creatures, items) = self.diffs.get_or_init(|| {
-            let creatures = Diff::new(&before.creatures, &now.creatures, |old, new, out| {
-                now.write_creature(Some(old), new, out);
+            let creatures =
+                Diff::new(terrain, &before.creatures, &now.creatures, |old, new, out| {
+                    now.write_creature(Some(old), new, out);
+                });
+            let items = Diff::new(terrain, &before.items, &now.items, |_, new, out| {
+                now.write_item(new, out)
             });
-            let items =
-                Diff::new(&before.items, &now.items, |_, new, out| now.write_item(new, out));
             (creatures, items)
         });
-        let shift = Shift { terrain: self.terrain(), was, sight };
         json::list_if_any(out, "creatures", |out| {
-            shift.write_present(&now.creatures, creatures, |index| self.whole_creature(index), out);
+            creatures.write_present(crop, |row| self.whole_creature(row), out);
         });
         json::list_if_any(out, "items", |out| {
-            shift.write_present(&now.items, items, |index| self.whole_item(index), out);
+            items.write_present(crop, |row| self.whole_item(row), out);
         });
         json::list_if_any(out, "gone", |out| {
-            shift.write_gone(&before.creatures, creatures, out);
-            shift.write_gone(&before.items, items, out);
+            creatures.write_gone(crop, out);
+            items.write_gone(crop, out);
         });
-        json::list_if_any(out, "events", |out| self.write_events(sight.window, out));
+        json::list_if_any(out, "events", |out| self.write_events(crop.after, out));
         if now.piles != before.piles {
             json::value(out, "piles", &now.piles);
         }
@@ -150,41 +139,6 @@ impl RogueFrame {
                 events
             });
             out.extend_from_slice(events.get(index));
-        }
-    }
-}
-
-/// A viewer's window on the last tick, and its sight on this one.
-struct Shift<'a> {
-    terrain: &'a Terrain,
-    was: Window,
-    sight: Sight,
-}
-
-impl Shift<'_> {
-    /// What is in view now: whole if it was not before, and otherwise its patch, if it has one.
-    fn write_present<'a, T: Entity>(
-        &self,
-        layer: &Layer<T>,
-        diff: &'a Diff,
-        whole: impl Fn(usize) -> &'a [u8],
-        out: &mut Vec<u8>,
-    ) {
-        for (index, row) in layer.within(self.terrain, self.sight.window) {
-            if Some(row.id()) != self.sight.own {
-                let known = self.was.contains(diff.came_from[index]);
-                out.extend_from_slice(if known { diff.patches.get(index) } else { whole(index) });
-            }
-        }
-    }
-
-    /// The ids of what was in view, and is no longer.
-    fn write_gone<T: Entity>(&self, old: &Layer<T>, diff: &Diff, out: &mut Vec<u8>) {
-        for (index, row) in old.within(self.terrain, self.was) {
-            if !self.sight.window.contains(diff.went_to[index]) && Some(row.id()) != self.sight.own
-            {
-                json::element(out, row.id().0);
-            }
         }
     }
 }

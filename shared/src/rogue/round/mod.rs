@@ -196,7 +196,7 @@ impl Game for Round {
             }
         }
         self.play_actions(outcomes);
-        let positions = self.players.iter().map(|player| player.state.body.pos);
+        let positions = self.players.iter().map(|player| Some(player.state.body.pos));
         self.player_index.rebuild(self.world.terrain(), positions);
         self.move_monsters();
         self.take_piles();
