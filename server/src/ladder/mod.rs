@@ -51,6 +51,8 @@ pub(crate) struct Ladder {
 struct HostedGame {
     rules: Arc<dyn AnyRules>,
     plan: Plan,
+    /// What its results are stored under.
+    variant: String,
     /// The id of its world, once the database has that.
     world: OnceCell<Option<String>>,
 }
@@ -93,7 +95,8 @@ impl Ladder {
         for rules in games.iter() {
             for name in games.rule_sets(rules.info().name) {
                 let plan = rules.plan(&rule_set::options(name))?;
-                hosted.push(HostedGame { rules: rules.clone(), plan, world: OnceCell::new() });
+                let (rules, variant) = (rules.clone(), hosted_variant(&plan.variant));
+                hosted.push(HostedGame { rules, plan, variant, world: OnceCell::new() });
             }
         }
         Ok(Arc::new(Self {
@@ -128,7 +131,7 @@ impl Ladder {
         Ok(Setting {
             game: game.name().into(),
             season: self.season.clone(),
-            variant: hosted_variant(&game.plan.variant),
+            variant: game.variant.clone(),
             options: game.plan.options.clone(),
             world: game.world.get_or_try_init(keep_world).await?.clone(),
             keeps_replay: self.keeps_replays,

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     base::HOUSE,
-    storage::{ActiveVersion, Board, JobKind, NewJob, QueueLength, StoreError, hosted_variant},
+    storage::{ActiveVersion, Board, JobKind, NewJob, QueueLength, StoreError},
 };
 
 /// The time between two looks at the queue, while workers in other processes may be emptying it...
@@ -65,10 +65,10 @@ impl Ladder {
         if versions.is_empty() {
             return Ok(Vec::new());
         }
-        let (variant, mut bundled) = (hosted_variant(&game.plan.variant), Vec::new());
+        let mut bundled = Vec::new();
         for bot in game.house_bots() {
             let name = format!("{HOUSE}/{bot}");
-            bundled.push((bot, self.store.bundled_mean(self.board(game, &variant), &name).await?));
+            bundled.push((bot, self.store.bundled_mean(self.board(game), &name).await?));
         }
         let setting = self.setting(game).await?;
         let pairings = draw(&versions, &bundled, &game.seats(), most, &mut *self.chance.lock());
@@ -83,11 +83,10 @@ impl Ladder {
         &self,
         game: &HostedGame,
     ) -> Result<Vec<ActiveVersion>, StoreError> {
-        let variant = hosted_variant(&game.plan.variant);
-        self.store.active_versions(self.board(game, &variant), game.rule_set()).await
+        self.store.active_versions(self.board(game), game.rule_set()).await
     }
 
-    fn board<'a>(&'a self, game: &HostedGame, variant: &'a str) -> Board<'a> {
-        Board::new(&game.rules.info(), &self.season, Some(variant))
+    fn board<'a>(&'a self, game: &'a HostedGame) -> Board<'a> {
+        Board::new(&game.rules.info(), &self.season, Some(&game.variant))
     }
 }
