@@ -1,6 +1,6 @@
 //! One match in play: a game, its seats, and the inputs for its next step.
 
-use std::{collections::HashMap, mem, sync::Arc};
+use std::{mem, sync::Arc};
 
 use tenhertz_shared::{
     encode,
@@ -34,7 +34,7 @@ pub(super) struct Match {
     last: Arc<Snapshot>,
     seats: Vec<SeatState>,
     roster: Arc<Vec<Occupant>>,
-    by_player: HashMap<PlayerId, Seat>,
+    by_player: foldhash::HashMap<PlayerId, Seat>,
     /// Joins, leaves and connections since the last step.
     presence_changes: Vec<Input<AnyAction>>,
     outcomes: Vec<Outcome>,

@@ -30,7 +30,7 @@ use crate::base::Admission;
 pub struct Engine {
     pub(super) settings: Settings,
     pub(super) rooms: Rooms,
-    pub(super) places: HashMap<PlayerId, Place>,
+    pub(super) places: foldhash::HashMap<PlayerId, Place>,
     pub(super) stages: Vec<Stage>,
     absent: Absent,
     pub(super) seeds: SeedSource,
@@ -56,7 +56,7 @@ impl Engine {
             seeds: SeedSource::new(settings.key, settings.last_match),
             settings,
             rooms: Rooms::default(),
-            places: HashMap::new(),
+            places: Default::default(),
             stages: Vec::new(),
             absent: Absent::default(),
             quits: Quits::default(),

@@ -1,12 +1,12 @@
 //! One connection of a player: mail comes out, and commands go in.
 
-use std::sync::Arc;
+use std::{convert::Infallible, future::poll_fn, sync::Arc, task::Poll};
 
 use tenhertz_shared::wire::ErrorMessage;
 use tokio::time::Instant;
 
 use super::{
-    Hub, Player,
+    Hub, Mailbox, Player,
     players::{ConnectionState, Presence},
 };
 use crate::{
@@ -33,34 +33,40 @@ impl PlayerConnection {
     /// The next mail, or the reason this connection must close. Cancelling it loses nothing.
     pub async fn next(&self) -> Result<Mail, ErrorMessage> {
         loop {
-            let ending = {
-                let mut state = self.player.state.lock();
-                if let Some(reason) = self.shared.close_reason.get() {
-                    return Err(reason.clone());
-                }
-                let ending = state.mailbox.held_up_by();
-                if ending.is_none()
-                    && let Some(mail) = state.mailbox.take()
-                {
-                    return Ok(mail);
-                }
-                ending
-            };
-            match ending {
-                Some(ending) => ending.released().await,
-                None => self.shared.wake.notified().await,
+            let next = self.wait_for(|mailbox| match mailbox.held_up_by() {
+                Some(ending) => Some(Err(ending)),
+                None => mailbox.take().map(Ok),
+            });
+            match next.await? {
+                Ok(mail) => return Ok(mail),
+                Err(ending) => ending.released().await,
             }
         }
     }
 
     /// Waits until the hub closes this connection, as it does when a newer one takes over.
     pub async fn closed(&self) -> ErrorMessage {
-        loop {
+        let Err(reason) = self.wait_for(|_| None::<Infallible>).await;
+        reason
+    }
+
+    /// Waits until `find` has something from the mailbox, or the connection is closed. The waker is
+    /// kept under the mailbox's own lock, which costs less than a `Notify` beside it.
+    fn wait_for<T>(
+        &self,
+        find: impl Fn(&mut Mailbox) -> Option<T>,
+    ) -> impl Future<Output = Result<T, ErrorMessage>> {
+        poll_fn(move |cx| {
+            let mut state = self.player.state.lock();
             if let Some(reason) = self.shared.close_reason.get() {
-                return reason.clone();
+                return Poll::Ready(Err(reason.clone()));
             }
-            self.shared.wake.notified().await;
-        }
+            if let Some(found) = find(&mut state.mailbox) {
+                return Poll::Ready(Ok(found));
+            }
+            state.waker.get_or_insert_with(|| cx.waker().clone()).clone_from(cx.waker());
+            Poll::Pending
+        })
     }
 
     /// Asks for a seat. The answer comes as mail.

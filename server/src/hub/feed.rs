@@ -7,11 +7,15 @@ use std::{
 
 use bytes::Bytes;
 use dashmap::{DashMap, DashSet};
-use tenhertz_shared::{game::Audience, wire::RoomSummary};
+use tenhertz_shared::{
+    game::{Audience, Seat},
+    wire::{DebugNote, RoomSummary},
+};
 use tokio::sync::watch;
 
+use super::Players;
 use crate::{
-    engine::{RoomName, Snapshot},
+    engine::{Occupant, RoomName, Snapshot},
     protocol::Ending,
 };
 
@@ -19,6 +23,7 @@ use crate::{
 pub(crate) struct SharedFrame {
     pub snapshot: Arc<Snapshot>,
     encoded: [[OnceLock<Bytes>; 2]; 2],
+    notes: OnceLock<Vec<(Seat, Arc<DebugNote>)>>,
 }
 
 impl SharedFrame {
@@ -35,6 +40,16 @@ impl SharedFrame {
             _ => return encode(),
         };
         shared[usize::from(delta)].get_or_init(encode).clone()
+    }
+
+    /// Each player's newest debug note, as it was when a watcher first asked.
+    pub fn notes(&self, players: &Players) -> &[(Seat, Arc<DebugNote>)] {
+        self.notes.get_or_init(|| {
+            let note = |(index, occupant): (usize, &Occupant)| {
+                Some((Seat::at(index), players.get(occupant.player?)?.note.lock().clone()?))
+            };
+            self.snapshot.roster.iter().enumerate().filter_map(note).collect()
+        })
     }
 }
 
@@ -90,7 +105,8 @@ impl Feeds {
             self.in_play.insert(snapshot.info.number);
         }
         let room = snapshot.info.room.clone();
-        let frame = Arc::new(SharedFrame { snapshot, encoded: Default::default() });
+        let frame =
+            Arc::new(SharedFrame { snapshot, encoded: Default::default(), notes: OnceLock::new() });
         self.by_room
             .entry(room)
             .and_modify(|feed| feed.send_modify(|state| state.frame = frame.clone()))

@@ -43,7 +43,6 @@ use crate::{
     storage::Store,
 };
 use health::LoopHealth;
-use players::PlayerState;
 use result_writer::ResultWriter;
 use router::Router;
 use stages::Stages;
@@ -154,7 +153,7 @@ impl Hub {
     async fn make_space(&self) {
         let _one_at_a_time = self.making_space.lock().await;
         for player in self.players.surplus() {
-            self.players.remove_if(&player, self.inbox.reserve().await, PlayerState::is_away);
+            self.players.remove_if(&player, self.inbox.reserve().await, |state| state.is_away());
         }
     }
 

@@ -7,13 +7,14 @@ use std::{
         Arc, OnceLock,
         atomic::{AtomicU64, Ordering},
     },
+    task::Waker,
     time::Duration,
 };
 
 use dashmap::DashMap;
 use parking_lot::Mutex;
 use tenhertz_shared::wire::{DebugNote, ErrorCode, ErrorMessage};
-use tokio::{sync::Notify, time::Instant};
+use tokio::time::Instant;
 
 use super::mailbox::Mailbox;
 use crate::{
@@ -41,6 +42,8 @@ pub(crate) struct Player {
 pub(super) struct PlayerState {
     pub mailbox: Mailbox,
     pub presence: Presence,
+    /// Of the session, while it waits for mail or for the hub to close its connection.
+    pub waker: Option<Waker>,
 }
 
 pub(super) enum Presence {
@@ -51,8 +54,6 @@ pub(super) enum Presence {
 /// What the hub shares with one connection.
 #[derive(Default)]
 pub(super) struct ConnectionState {
-    /// Notified of new mail, and when the hub closes the connection.
-    pub wake: Notify,
     pub close_reason: OnceLock<ErrorMessage>,
 }
 
@@ -90,9 +91,7 @@ impl Player {
     pub(super) fn deliver(&self, post: impl FnOnce(&mut Mailbox)) -> bool {
         let mut state = self.state.lock();
         post(&mut state.mailbox);
-        if let Presence::Connected(connection) = &state.presence {
-            connection.wake.notify_one();
-        }
+        state.wake();
         !state.mailbox.is_overfull()
     }
 }
@@ -102,16 +101,20 @@ impl PlayerState {
         matches!(self.presence, Presence::Away { .. })
     }
 
-    pub fn close_connection(&self, reason: ErrorMessage) {
+    pub fn close_connection(&mut self, reason: ErrorMessage) {
         if let Presence::Connected(connection) = &self.presence {
             let _ = connection.close_reason.set(reason);
-            connection.wake.notify_one();
+            self.wake();
         }
+    }
+
+    fn wake(&mut self) {
+        self.waker.take().into_iter().for_each(Waker::wake);
     }
 }
 
 pub(crate) struct Players {
-    by_id: DashMap<PlayerId, Arc<Player>>,
+    by_id: DashMap<PlayerId, Arc<Player>, foldhash::fast::RandomState>,
     /// Locked while a player is added, taken over or removed, so that those happen one at a time.
     registry: Mutex<Registry>,
     last_id: AtomicU64,
@@ -132,7 +135,7 @@ struct Registry {
 impl Players {
     pub(super) fn new(limits: &Limits) -> Self {
         Self {
-            by_id: DashMap::new(),
+            by_id: DashMap::default(),
             registry: Mutex::default(),
             last_id: AtomicU64::new(0),
             grace: limits.grace,
@@ -197,6 +200,7 @@ impl Players {
         let state = PlayerState {
             mailbox: Mailbox::default(),
             presence: Presence::Connected(connection.clone()),
+            waker: None,
         };
         let player = Arc::new(Player {
             id: PlayerId(self.last_id.fetch_add(1, Ordering::Relaxed)),
@@ -242,10 +246,10 @@ impl Players {
         &self,
         player: &Player,
         slot: Slot,
-        allow: impl FnOnce(&PlayerState) -> bool,
+        allow: impl FnOnce(&mut PlayerState) -> bool,
     ) -> bool {
         let mut registry = self.registry.lock();
-        if !allow(&player.state.lock()) || self.by_id.remove(&player.id).is_none() {
+        if !allow(&mut player.state.lock()) || self.by_id.remove(&player.id).is_none() {
             return false;
         }
         if !player.hired {

@@ -22,6 +22,10 @@ use crate::{
 /// How long `end` waits for the database before it goes out with `stored` false.
 const STORE_ACK_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// After this many events the router lets their sessions run, while what it has just written is
+/// still in the processor's cache.
+const EVENTS_PER_TURN: usize = 32;
+
 pub(super) struct Router {
     hub: Arc<Hub>,
     /// `None` if no replays are kept.
@@ -44,12 +48,21 @@ impl Router {
     pub async fn run(mut self, mut batches: mpsc::Receiver<Batch>) {
         let stopping = self.hub.stopping.clone();
         while let Some(Some(mut batch)) = stopping.run_until_cancelled(batches.recv()).await {
-            let began = Instant::now();
-            mem::take(&mut batch.events).into_iter().for_each(|event| self.route(event));
+            let (mut events, mut routing) =
+                (mem::take(&mut batch.events).into_iter(), Duration::ZERO);
+            while events.len() > 0 {
+                let began = Instant::now();
+                events.by_ref().take(EVENTS_PER_TURN).for_each(|event| self.route(event));
+                routing += began.elapsed();
+                // With a newer tick waiting, it is better that slow sessions skip this one.
+                if batches.is_empty() {
+                    tokio::task::yield_now().await;
+                }
+            }
             if let Some(replays) = &mut self.replays {
                 replays.end_batch().await;
             }
-            self.hub.health.record_batch(&batch, began.elapsed());
+            self.hub.health.record_batch(&batch, routing);
         }
     }
 

@@ -69,7 +69,9 @@ fn client_messages_decode_and_the_bad_ones_are_refused() {
 fn server_messages_round_trip_with_no_field_lost_or_added() {
     for message in messages("s2c") {
         let typed = ServerMessage::deserialize(&message).unwrap();
-        assert_eq!(inflated(&framing::encode(&typed)), message);
+        let mut payload = Vec::new();
+        framing::encode(&typed, &mut payload);
+        assert_eq!(inflated(&payload), message);
     }
 }
 

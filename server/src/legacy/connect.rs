@@ -10,10 +10,7 @@ use tenhertz_shared::{
     wire::{ErrorCode, ErrorMessage, Join},
 };
 use tokio::time::{sleep, timeout};
-use tokio_tungstenite::tungstenite::{
-    Message,
-    protocol::{CloseFrame, frame::coding::CloseCode},
-};
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, frame::coding::CloseCode};
 use tracing::warn;
 
 use super::{
@@ -177,7 +174,8 @@ async fn answer(
 ) -> Result<(), CloseReason> {
     let message =
         ServerMessage::Connected { connect_result, round_entered: round.map(|round| round as i64) };
-    socket.send(Message::binary(framing::encode(&message))).await
+    socket.queue_binary(|out| framing::encode(&message, out));
+    socket.flush().await
 }
 
 /// The checks here and in [`enter`] are in the original's order.

@@ -19,6 +19,10 @@ use crate::{
 /// and a larger cap would let a few bytes sent buy much parsing.
 const INFLATED_MAX: usize = 8 << 10;
 
+/// A message up to this long is sent as it is. Compressing it would save a hundred bytes or so, and
+/// starts with clearing a table of 128 KiB.
+const STORED_MAX: u16 = 512;
+
 thread_local! {
     static DEFLATER: RefCell<(Compress, Vec<u8>)> =
         RefCell::new((Compress::new(Compression::fast(), true), Vec::new()));
@@ -66,30 +70,36 @@ pub(super) fn inflate<T>(
     })
 }
 
-/// Writes the payload of a binary message.
-pub(super) fn encode(message: &ServerMessage) -> Vec<u8> {
+/// Appends the payload of a binary message.
+pub(super) fn encode(message: &ServerMessage, out: &mut Vec<u8>) {
     DEFLATER.with_borrow_mut(|(deflater, json)| {
         json.clear();
         write_json(message, json);
         if !json.is_ascii() {
             *json = escape_non_ascii(&String::from_utf8_lossy(json));
         }
-        deflate(deflater, json)
-    })
+        match u16::try_from(json.len()) {
+            Ok(length) if length <= STORED_MAX => store(length, json, out),
+            _ => deflate(deflater, json, out),
+        }
+    });
 }
 
-fn deflate(deflater: &mut Compress, json: &[u8]) -> Vec<u8> {
+/// A zlib stream (RFC 1950) of one block that is not compressed (RFC 1951, section 3.2.4).
+fn store(length: u16, json: &[u8], out: &mut Vec<u8>) {
+    let (zlib_header, last_stored_block) = ([0x78, 0x01], 1);
+    out.extend(zlib_header);
+    out.push(last_stored_block);
+    out.extend([length, !length].into_iter().flat_map(u16::to_le_bytes));
+    out.extend_from_slice(json);
+    out.extend(zlib_rs::adler32::adler32(1, json).to_be_bytes());
+}
+
+fn deflate(deflater: &mut Compress, json: &[u8], out: &mut Vec<u8>) {
     deflater.reset();
-    let mut payload = Vec::new();
-    loop {
-        // Frames shrink to well under half, and short messages hardly at all: once round is usual.
-        payload.reserve(json.len() / 2 + 256);
-        let rest = &json[deflater.total_in() as usize..];
-        let status = deflater.compress_vec(rest, &mut payload, FlushCompress::Finish);
-        if status.expect("a reset compressor takes any input") == Status::StreamEnd {
-            return payload;
-        }
-    }
+    out.reserve(zlib_rs::compress_bound(json.len()));
+    let status = deflater.compress_vec(json, out, FlushCompress::Finish);
+    assert!(matches!(status, Ok(Status::StreamEnd)), "any input fits within its bound");
 }
 
 /// The client decodes with its platform's charset, and ASCII is all that those agree on. JSON has
@@ -144,7 +154,9 @@ mod tests {
     const CONNECT: &str = r#"{"type":"ClientConnect","uuid":"u","username":"ada","password":"p"}"#;
 
     fn zlib(json: impl AsRef<[u8]>) -> Vec<u8> {
-        deflate(&mut Compress::new(Compression::best(), true), json.as_ref())
+        let mut payload = Vec::new();
+        deflate(&mut Compress::new(Compression::best(), true), json.as_ref(), &mut payload);
+        payload
     }
 
     fn action() -> impl Strategy<Value = Action> {
@@ -168,6 +180,13 @@ mod tests {
         let bomb = zlib(vec![b' '; 500 * LIMIT]);
         assert!(bomb.len() < LIMIT);
         assert_eq!(decode(&bomb, LIMIT).err(), Some(Unreadable::TooLarge));
+    }
+
+    #[test]
+    fn a_stored_stream_is_what_zlib_itself_writes_at_level_0() {
+        let mut payload = Vec::new();
+        store(2, b"{}", &mut payload);
+        assert_eq!(payload, [120, 1, 1, 2, 0, 253, 255, 123, 125, 1, 117, 0, 249]);
     }
 
     #[test]
@@ -206,7 +225,9 @@ mod tests {
         #[test]
         fn any_text_is_sent_as_ascii(lines in prop::collection::vec(any::<String>(), 0..30)) {
             let update = UiUpdate { new_event_html: Some(lines.clone()), ..UiUpdate::default() };
-            let json = inflate(&encode(&ServerMessage::Ui(update)), 1 << 17, <[u8]>::to_vec).unwrap();
+            let mut payload = Vec::new();
+            encode(&ServerMessage::Ui(update), &mut payload);
+            let json = inflate(&payload, 1 << 17, <[u8]>::to_vec).unwrap();
             prop_assert!(json.is_ascii());
             let sent: Value = serde_json::from_slice(&json).unwrap();
             prop_assert_eq!(&sent["newEventHtml"], &json!(lines));

@@ -8,7 +8,6 @@ use tenhertz_shared::{
     wire::ActResult,
 };
 use tokio::time::{Instant, MissedTickBehavior};
-use tokio_tungstenite::tungstenite::Message;
 
 use super::{
     Legacy,
@@ -255,11 +254,12 @@ impl Session<'_> {
 
     /// Sends messages in one write.
     async fn send(&mut self, messages: Vec<ServerMessage>) -> Result<(), CloseReason> {
-        let encoded =
-            messages.into_iter().map(|message| Message::binary(framing::encode(&message)));
+        for message in messages {
+            self.socket.queue_binary(|out| framing::encode(&message, out));
+        }
         tokio::select! {
             biased;
-            sent = self.socket.send_all(encoded) => sent,
+            sent = self.socket.flush() => sent,
             reason = self.connection.closed() => Err(reason.into()),
         }
     }

@@ -66,7 +66,7 @@ impl<'a> SeatedBot<'a> {
                     self.owes_answer = is_asked.then_some(snapshot.tick);
                 }
             });
-            self.launcher.send(mail.filter_map(|mail| self.driver.on_mail(mail)));
+            self.launcher.send(mail.filter_map(|mail| self.driver.message_for(mail)));
         }
     }
 

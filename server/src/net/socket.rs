@@ -214,37 +214,38 @@ impl Socket {
     /// the reason to close with.
     pub(crate) async fn send(&mut self, message: Message) -> Result<(), CloseReason> {
         match message {
-            Message::Close(frame) => Err(frame.map_or(CloseReason::Normal, CloseReason::Frame)),
-            message => self.send_all([message]).await,
-        }
-    }
-
-    /// Sends several text or binary messages in one write.
-    pub(crate) fn send_all(
-        &mut self,
-        messages: impl IntoIterator<Item = Message>,
-    ) -> impl Future<Output = Result<(), CloseReason>> {
-        for message in messages {
-            match message {
-                Message::Text(text) => self.ws.get_mut().push(Data::Text, text.as_bytes()),
-                Message::Binary(bytes) => self.ws.get_mut().push(Data::Binary, &bytes),
-                // The socket sends its own pings and pongs.
-                _ => {}
+            Message::Text(text) => self.queue_json(|out| out.extend_from_slice(text.as_bytes())),
+            Message::Binary(bytes) => self.queue_binary(|out| out.extend_from_slice(&bytes)),
+            Message::Close(frame) => {
+                return Err(frame.map_or(CloseReason::Normal, CloseReason::Frame));
             }
+            // The socket sends its own pings and pongs.
+            _ => {}
         }
-        self.flush()
+        self.flush().await
     }
 
-    /// Sends JSON that we wrote as a text message, without checking again that it is UTF-8.
+    /// Sends JSON that we wrote as a text message.
     pub(crate) fn send_json(
         &mut self,
         json: impl AsRef<[u8]>,
     ) -> impl Future<Output = Result<(), CloseReason>> {
-        self.ws.get_mut().push(Data::Text, json.as_ref());
+        self.queue_json(|out| out.extend_from_slice(json.as_ref()));
         self.flush()
     }
 
-    async fn flush(&mut self) -> Result<(), CloseReason> {
+    /// Queues what `write` appends, if anything, as a text message. It is not checked for UTF-8.
+    pub(crate) fn queue_json(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        self.ws.get_mut().push(Data::Text, write);
+    }
+
+    /// Queues what `write` appends, if anything, as a binary message.
+    pub(crate) fn queue_binary(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        self.ws.get_mut().push(Data::Binary, write);
+    }
+
+    /// Sends all that is queued, in one write.
+    pub(crate) async fn flush(&mut self) -> Result<(), CloseReason> {
         let flushing = pin!(self.ws.get_mut().flush());
         self.heartbeat.during(flushing).await?.map_err(|_| CloseReason::Normal)
     }

@@ -5,7 +5,8 @@
 //! reads, and writes its pings, pongs and closes through the same queue.
 
 use std::{
-    io,
+    cell::Cell,
+    io, mem,
     pin::Pin,
     task::{Context, Poll, ready},
 };
@@ -15,6 +16,14 @@ use tokio_tungstenite::tungstenite::protocol::frame::{
     FrameHeader,
     coding::{Data, OpCode},
 };
+
+/// The largest buffer that is kept for another message.
+const SPARE_BUFFER_LIMIT: usize = 256 << 10;
+
+thread_local! {
+    /// Nearly every write finishes at once, so all a thread's sockets take turns with one buffer.
+    static SPARE_BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
 
 /// What a socket runs on: TCP, or a pipe to a house bot.
 pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
@@ -33,13 +42,21 @@ impl WriteQueue {
         Self { io, queued: Vec::new(), written: 0 }
     }
 
-    /// Queues one message, for the next flush.
-    pub fn push(&mut self, kind: Data, payload: &[u8]) {
-        let header = FrameHeader { opcode: OpCode::Data(kind), ..FrameHeader::default() };
-        let length = payload.len() as u64;
-        self.queued.reserve(header.len(length) + payload.len());
-        header.format(length, &mut self.queued).expect("memory takes any write");
-        self.queued.extend_from_slice(payload);
+    /// Queues what `write` appends as one message for the next flush, unless it appends nothing.
+    pub fn push(&mut self, kind: Data, write: impl FnOnce(&mut Vec<u8>)) {
+        if self.queued.capacity() == 0 {
+            self.queued = SPARE_BUFFER.take();
+        }
+        let start = self.queued.len();
+        write(&mut self.queued);
+        let end = self.queued.len();
+        if end > start {
+            // The header holds the length, so it is written last and then moved to the front.
+            let header = FrameHeader { opcode: OpCode::Data(kind), ..FrameHeader::default() };
+            header.format((end - start) as u64, &mut self.queued).expect("memory takes any write");
+            let header_length = self.queued.len() - end;
+            self.queued[start..].rotate_right(header_length);
+        }
     }
 
     fn poll_drain(&mut self, cx: &mut Context) -> Poll<io::Result<()>> {
@@ -49,7 +66,12 @@ impl WriteQueue {
                 count => self.written += count,
             }
         }
-        (self.queued, self.written) = (Vec::new(), 0);
+        let mut buffer = mem::take(&mut self.queued);
+        if (1..=SPARE_BUFFER_LIMIT).contains(&buffer.capacity()) {
+            buffer.clear();
+            SPARE_BUFFER.set(buffer);
+        }
+        self.written = 0;
         Poll::Ready(Ok(()))
     }
 }
@@ -101,13 +123,29 @@ mod tests {
     use super::*;
 
     #[tokio::test]
+    async fn messages_with_every_size_of_header_share_a_flush_and_an_empty_one_is_not_sent() {
+        let (ours, theirs) = tokio::io::duplex(1 << 20);
+        let mut queue = WriteQueue::new(Box::new(ours));
+        let client = WebSocketStream::from_raw_socket(theirs, Role::Client, None).await;
+        let payloads = [1, 125, 126, 65_535, 65_536].map(|length| (0..=250).cycle().take(length));
+        for payload in payloads.clone() {
+            queue.push(Data::Binary, |out| out.extend(payload));
+            queue.push(Data::Text, |_| {});
+        }
+        queue.flush().await.unwrap();
+
+        let received: Vec<_> = client.take(payloads.len()).map(Result::unwrap).collect().await;
+        assert_eq!(received, payloads.map(|payload| Message::binary(Vec::from_iter(payload))));
+    }
+
+    #[tokio::test]
     async fn a_ping_waits_behind_a_message_whose_write_was_cancelled_half_way() {
         let (ours, theirs) = tokio::io::duplex(100);
         let queue = WriteQueue::new(Box::new(ours));
         let mut server = WebSocketStream::from_raw_socket(queue, Role::Server, None).await;
         let client = WebSocketStream::from_raw_socket(theirs, Role::Client, None).await;
         let long = "x".repeat(70_000);
-        server.get_mut().push(Data::Text, long.as_bytes());
+        server.get_mut().push(Data::Text, |out| out.extend(long.as_bytes()));
         assert!(server.get_mut().flush().now_or_never().is_none());
 
         let ping = Message::Ping("ping".into());

@@ -6,7 +6,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use tenhertz_shared::{
-    game::{Audience, Refusal, Seat, Tick},
+    game::{Audience, Refusal, Seat, Tick, write_json},
     wire::{ActResult, DebugNote, ErrorMessage, ServerMessage},
 };
 
@@ -22,13 +22,14 @@ use crate::{
 /// Malformed actions whose results are still to come. Past this, a result has a general message.
 const MISTAKES_KEPT: usize = 8;
 
+/// Enough for most deltas.
+const USUAL_MESSAGE_BYTES: usize = 1024;
+
 pub(crate) struct SeatDriver {
     player: PlayerId,
     /// Whether the connection asked for deltas in its `hello`.
     deltas: bool,
     playing: Option<Playing>,
-    /// The length of the last tick, as a guess at the next.
-    last_length: usize,
 }
 
 /// The match that this connection has been told of.
@@ -51,13 +52,13 @@ pub(crate) enum SeatCommand {
 
 impl SeatDriver {
     pub fn new(player: PlayerId, deltas: bool) -> Self {
-        Self { player, deltas, playing: None, last_length: 0 }
+        Self { player, deltas, playing: None }
     }
 
-    /// The message that tells the player of `mail`, if there is one.
-    pub fn on_mail(&mut self, mail: Mail) -> Option<Vec<u8>> {
-        Some(match mail {
-            Mail::Tick(snapshot, mut results) => self.tick(&snapshot, &mut results),
+    /// Appends the message that tells the player of `mail`, if there is one.
+    pub fn on_mail(&mut self, mail: Mail, out: &mut Vec<u8>) {
+        match mail {
+            Mail::Tick(snapshot, mut results) => self.tick(&snapshot, &mut results, out),
             Mail::Start(seated) => {
                 let Seated { seat, snapshot } = &seated;
                 self.playing = Some(Playing {
@@ -66,18 +67,25 @@ impl SeatDriver {
                     sent: None,
                     mistakes: VecDeque::new(),
                 });
-                encode::start(&seated)
+                out.extend(encode::start(&seated));
             }
-            Mail::Waiting(waiting) => encode::json(&ServerMessage::Waiting(waiting)),
+            Mail::Waiting(waiting) => write_json(&ServerMessage::Waiting(waiting), out),
             Mail::End(ending) => {
                 // A world's player stays, so its answer to the last tick still gets a result.
                 self.playing.take_if(|playing| !playing.info.is_round());
-                encode::json(&ServerMessage::End(ending.message()))
+                write_json(&ServerMessage::End(ending.message()), out);
             }
-            Mail::Left => return self.playing.take().and(None),
-            Mail::Error(error) => encode::json(&ServerMessage::Error(error)),
-            Mail::Announcement(said) => encode::json(&ServerMessage::Announcement(said)),
-        })
+            Mail::Left => self.playing = None,
+            Mail::Error(error) => write_json(&ServerMessage::Error(error), out),
+            Mail::Announcement(said) => write_json(&ServerMessage::Announcement(said), out),
+        }
+    }
+
+    /// The same, as a message of its own.
+    pub fn message_for(&mut self, mail: Mail) -> Option<Vec<u8>> {
+        let mut json = Vec::with_capacity(USUAL_MESSAGE_BYTES);
+        self.on_mail(mail, &mut json);
+        (!json.is_empty()).then_some(json)
     }
 
     /// The command that `request` stands for, and the error to send back. A malformed action has
@@ -125,7 +133,7 @@ impl SeatDriver {
         (Some(SeatCommand::Act(act)), error)
     }
 
-    fn tick(&mut self, snapshot: &Snapshot, results: &mut [ActResult]) -> Vec<u8> {
+    fn tick(&mut self, snapshot: &Snapshot, results: &mut [ActResult], out: &mut Vec<u8>) {
         let playing = self.playing.as_mut().expect("a mailbox gives `start` before any tick");
         for result in results.iter_mut() {
             if result.reason.as_deref() == Some(Refusal::BAD_ACTION.reason)
@@ -135,9 +143,6 @@ impl SeatDriver {
             }
         }
         let held = playing.sent.replace(snapshot.tick).filter(|_| self.deltas);
-        let mut out = Vec::with_capacity(self.last_length + self.last_length / 2 + 128);
-        encode::tick(snapshot, Audience::Player(playing.seat), held, results, &mut out);
-        self.last_length = out.len();
-        out
+        encode::tick(snapshot, Audience::Player(playing.seat), held, results, out);
     }
 }

@@ -131,10 +131,10 @@ impl<'a> Session<'a> {
             Mail::Error(error) => telemetry::count_refusal(error.code),
             _ => {}
         }
-        let Some(json) = self.driver.on_mail(mail) else { return Ok(()) };
+        self.socket.queue_json(|out| self.driver.on_mail(mail, out));
         tokio::select! {
             biased;
-            sent = self.socket.send_json(json) => sent,
+            sent = self.socket.flush() => sent,
             reason = self.connection.closed() => Err(reason.into()),
         }
     }

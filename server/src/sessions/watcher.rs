@@ -5,7 +5,7 @@
 use std::{collections::HashMap, convert::Infallible, future, sync::Arc, time::Duration};
 
 use tenhertz_shared::{
-    game::{Audience, Seat, Tick},
+    game::{Audience, Seat, Tick, write_json},
     wire::{DebugNote, ErrorMessage, Role, RoomSummary, WatchMessage, WatchRequest},
 };
 use tokio::time::MissedTickBehavior;
@@ -264,29 +264,22 @@ impl<'a> Watcher<'a> {
             encode::tick(snapshot, audience, held, &[], &mut out);
             out.into()
         });
-        self.socket.send_json(json).await?;
-        for message in self.new_notes(snapshot, audience) {
-            self.send(&message).await?;
-        }
-        Ok(())
+        self.socket.queue_json(|out| out.extend_from_slice(&json));
+        self.queue_new_notes(frame, audience);
+        self.socket.flush().await
     }
 
     /// The admin reads every player's notes, and an author those of its own bot.
-    fn new_notes(&mut self, snapshot: &Snapshot, audience: Audience) -> Vec<WatchMessage> {
-        let Some(Shown { notes, .. }) = &mut self.shown else { return Vec::new() };
-        let readable = match audience {
-            Audience::Admin => 0..snapshot.roster.len(),
-            Audience::Player(seat) => seat.index()..seat.index() + 1,
-            _ => 0..0,
-        };
-        let fresh = readable.filter_map(|index| {
-            let occupant = &snapshot.roster[index];
-            let note = self.services.hub.players().get(occupant.player?)?.note.lock().clone()?;
-            let (seat, name) = (Seat::at(index), &occupant.who.name);
-            let is_new =
-                notes.insert(seat, note.clone()).is_none_or(|old| !Arc::ptr_eq(&old, &note));
-            is_new.then(|| WatchMessage::Debug { seat, name: name.clone(), note: (*note).clone() })
-        });
-        fresh.collect()
+    fn queue_new_notes(&mut self, frame: &SharedFrame, audience: Audience) {
+        let Some(Shown { notes: sent, .. }) = &mut self.shown else { return };
+        for &(seat, ref note) in frame.notes(self.services.hub.players()) {
+            if (audience == Audience::Admin || audience == Audience::Player(seat))
+                && sent.insert(seat, note.clone()).is_none_or(|old| !Arc::ptr_eq(&old, note))
+            {
+                let name = frame.snapshot.roster[seat.index()].who.name.clone();
+                let message = WatchMessage::Debug { seat, name, note: (**note).clone() };
+                self.socket.queue_json(|out| write_json(&message, out));
+            }
+        }
     }
 }

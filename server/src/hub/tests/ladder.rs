@@ -196,7 +196,8 @@ impl Peer {
                 _ => {}
             }
             if !matches!(self.behaviour, Behaviour::Silent | Behaviour::Quits)
-                && let (Some(json), Some(client)) = (self.driver.on_mail(mail), &mut self.client)
+                && let (Some(json), Some(client)) =
+                    (self.driver.message_for(mail), &mut self.client)
             {
                 client.receive(str::from_utf8(&json).unwrap()).unwrap();
             }

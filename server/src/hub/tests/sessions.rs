@@ -189,7 +189,7 @@ impl Peer {
                 Mail::End(_) | Mail::Left => self.seated = false,
                 _ => {}
             }
-            let Some(text) = driver.on_mail(mail).map(|json| String::from_utf8(json).unwrap())
+            let Some(text) = driver.message_for(mail).map(|json| String::from_utf8(json).unwrap())
             else {
                 continue;
             };
