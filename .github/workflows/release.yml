@@ -44,7 +44,7 @@ jobs:
           rust-toolchain: stable
           # On Linux it builds in a container, against a glibc that is old enough for most systems.
           manylinux: 2_28
-          args: --release --strip --out ../../../wheels
+          args: --profile dist --out ../../../wheels
 
       - name: Install it and play a match
         run: |
