@@ -54,16 +54,16 @@ async fn run(flags: Flags) -> Result<()> {
         flags.bots
     );
     println!("| --- | --- | --- | --- | --- | --- | --- | --- |");
-    let (mut baseline, mut slowest, mut limited) = (None, 0.0, false);
+    let (mut baseline, mut ratio, mut slowest, mut limited) = (None, 0.0, 0.0, false);
     for (name, kind) in KINDS {
         let samples = measure(kind, &flags).await?;
         let typical = |figure: fn(&Sample) -> f64| median(samples.iter().map(figure));
         let cost = typical(Sample::micros_per_tick);
+        ratio = cost / *baseline.get_or_insert(cost);
         slowest = samples.iter().map(|s| s.report.ticks_per_second).fold(f64::MAX, f64::min);
         limited |= samples.iter().any(|sample| sample.report.generator_limited);
         println!(
-            "| {name} | {cost:.1} | {:.1} × | {slowest:.2} | {:.0} | {:.0} | {:.0} % | {:.0} % |",
-            cost / *baseline.get_or_insert(cost),
+            "| {name} | {cost:.1} | {ratio:.1} × | {slowest:.2} | {:.0} | {:.0} | {:.0} % | {:.0} % |",
             typical(|sample| sample.report.gap_ms.p99),
             typical(|sample| sample.report.bytes_per_tick),
             typical(|sample| sample.report.moving) * 100.0,
@@ -71,6 +71,7 @@ async fn run(flags: Flags) -> Result<()> {
         );
     }
     println!("\n19.4 clients at 9.9 ticks a second in every repeat: {}", verdict(slowest >= 9.9));
+    println!("At most 2.5 × the cost of a native client with deltas: {}", verdict(ratio <= 2.5));
     if limited {
         println!("The load generator was the limit in at least one repeat.");
     }

@@ -15,11 +15,11 @@ use support::{Process, Sample, TickTimes, load_bots};
 
 #[derive(clap::Parser)]
 struct Flags {
-    #[arg(long, value_delimiter = ',', default_value = "floor,colyseus,deltas,whole")]
+    #[arg(long, value_delimiter = ',', default_value = "floor,deltas,whole,colyseus,spread")]
     servers: Vec<Subject>,
-    #[arg(long, value_delimiter = ',', default_value = "100,300,1000,3000")]
+    #[arg(long, value_delimiter = ',', default_value = "100,1000,4000")]
     bots: Vec<usize>,
-    #[arg(long, default_value_t = 3)]
+    #[arg(long, default_value_t = 5)]
     repeats: usize,
     /// Seconds of play before each measurement
     #[arg(long, default_value_t = 4)]
@@ -38,7 +38,10 @@ struct Flags {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Subject {
     Floor,
+    /// Colyseus, with players starting in town as tenhertz's do
     Colyseus,
+    /// Colyseus, with players starting all over the map
+    Spread,
     /// tenhertz, sending deltas
     Deltas,
     /// tenhertz, sending whole views
@@ -49,7 +52,8 @@ impl Subject {
     fn name(self) -> &'static str {
         match self {
             Self::Floor => "the floor",
-            Self::Colyseus => "Colyseus",
+            Self::Colyseus => "Colyseus, in town",
+            Self::Spread => "Colyseus, spread out",
             Self::Deltas => "tenhertz, deltas",
             Self::Whole => "tenhertz, whole views",
         }
@@ -80,7 +84,7 @@ fn main() -> Result<()> {
     if flags.serve_floor {
         return floor::serve();
     }
-    if flags.servers.contains(&Subject::Colyseus) {
+    if flags.servers.iter().any(|it| matches!(it, Subject::Colyseus | Subject::Spread)) {
         colyseus::install()?;
     }
     support::on_the_load_core(compare(flags))
@@ -115,13 +119,14 @@ async fn compare(flags: Flags) -> Result<()> {
 async fn measure(subject: Subject, bots: usize, flags: &Flags) -> Result<Run> {
     let server = match subject {
         Subject::Floor => floor::start()?,
-        Subject::Colyseus => colyseus::start()?,
+        Subject::Colyseus => colyseus::start("town")?,
+        Subject::Spread => colyseus::start("anywhere")?,
         // Like the others, it is to take every bot however hard it is working.
         Subject::Deltas | Subject::Whole => Process::tenhertz(&["--max-load", "100"])?,
     };
     let swarm = match subject {
         Subject::Floor => floor::swarm(&server, bots).await?,
-        Subject::Colyseus => colyseus::swarm(&server, bots).await?,
+        Subject::Colyseus | Subject::Spread => colyseus::swarm(&server, bots).await?,
         _ => load_bots(&server, bots, subject == Subject::Deltas).await?,
     };
     tokio::time::sleep(Duration::from_secs(flags.warm_up)).await;

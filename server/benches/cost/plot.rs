@@ -6,7 +6,7 @@ const LEFT: f64 = 60.0;
 const RIGHT: f64 = 540.0;
 const TOP: f64 = 50.0;
 const BOTTOM: f64 = 330.0;
-const COLOURS: [&str; 4] = ["#777777", "#c2571a", "#1666c5", "#1b8a5a"];
+const COLOURS: [&str; 5] = ["#777777", "#1666c5", "#1b8a5a", "#c2571a", "#8e44ad"];
 
 pub fn draw(cells: &[Cell], subjects: &[Subject], loads: &[usize]) -> String {
     let log = |bots: Option<&usize>| (*bots.unwrap_or(&1) as f64).ln();

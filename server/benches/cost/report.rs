@@ -20,6 +20,11 @@ impl Cell<'_> {
         median(self.costs())
     }
 
+    /// The median of its cost over that of `other` in the same repeat.
+    fn against(&self, other: &Self) -> f64 {
+        median(self.costs().zip(other.costs()).map(|(ours, theirs)| ours / theirs))
+    }
+
     fn costs(&self) -> impl Iterator<Item = f64> {
         self.runs.iter().map(|run| run.sample.micros_per_tick())
     }
@@ -70,7 +75,7 @@ pub fn print_table(cells: &[Cell]) {
             cell.bots,
             if limited { " (the load generator was the limit)" } else { "" },
             cell.cost(),
-            floor.map_or(String::new(), |floor| format!("{:.2}", cell.cost() / floor.cost())),
+            floor.map_or(String::new(), |floor| format!("{:.2}", cell.against(floor))),
             cell.of(|report| report.ticks_per_second),
             cell.of(|report| report.gap_ms.p99),
             cell.of(|report| report.bytes_per_tick),
@@ -86,21 +91,26 @@ pub fn print_targets(cells: &[Cell], baseline: &Baseline) {
     let row = |what: &str, target: &str, measured: String, met: bool| {
         println!("| {what} | {target} | {measured} | {} |", verdict(met));
     };
-    let ratio = |(a, n), (b, m)| Some(find(cells, a, n)?.cost() / find(cells, b, m)?.cost());
+    let ratio = |(a, n), (b, m)| Some(find(cells, a, n)?.against(find(cells, b, m)?));
     for (what, ratio, most) in [
-        ("CPU at 1,000 bots, deltas, against the floor", ratio((Deltas, 1000), (Floor, 1000)), 1.5),
-        ("the same, against Colyseus", ratio((Deltas, 1000), (Colyseus, 1000)), 0.4),
+        (
+            "CPU at 1,000 bots, deltas, against the floor",
+            ratio((Deltas, 1000), (Floor, 1000)),
+            1.25,
+        ),
+        ("the same at 100 bots", ratio((Deltas, 100), (Floor, 100)), 1.4),
+        ("at 1,000, against Colyseus in town", ratio((Deltas, 1000), (Colyseus, 1000)), 0.4),
         ("whole views, against the floor", ratio((Whole, 1000), (Floor, 1000)), 2.0),
-        ("CPU at 3,000 bots against 300", ratio((Deltas, 3000), (Deltas, 300)), 1.0),
+        ("CPU at 4,000 bots against 1,000", ratio((Deltas, 4000), (Deltas, 1000)), 1.0),
     ] {
         let Some(ratio) = ratio else { continue };
         row(what, &format!("at most {most} ×"), format!("{ratio:.2} ×"), ratio <= most);
     }
-    if let Some(full) = find(cells, Deltas, 3000) {
+    if let Some(full) = find(cells, Deltas, 4000) {
         let (rate, gap) = (full.of(|r| r.ticks_per_second), full.of(|r| r.gap_ms.p99));
         let measured = format!("{rate:.2}, {gap:.0} ms");
         row(
-            "3,000 bots on one core",
+            "4,000 bots on one core",
             "9.9 ticks a second, p99 gap under 150 ms",
             measured,
             full.holds(),

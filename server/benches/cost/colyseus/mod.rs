@@ -32,9 +32,10 @@ pub fn install() -> Result<()> {
     Ok(())
 }
 
-pub fn start() -> Result<Process> {
+/// Players start in `town`, or `anywhere`.
+pub fn start(players_start: &str) -> Result<Process> {
     let (node, room) = (format!("{FOLDER}/node_modules/.bin/node"), format!("{FOLDER}/room.js"));
-    Process::start("0", ["env", "NODE_ENV=production", &node, &room])
+    Process::start("0", ["env", "NODE_ENV=production", &node, &room, players_start])
 }
 
 #[derive(Deserialize)]

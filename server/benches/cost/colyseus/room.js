@@ -1,6 +1,7 @@
 // The least that a Colyseus room must do to stand in for rogue: 100 players and 100 monsters that
 // move, and for each player a view of the 80×40 tiles around it. It has no terrain, combat or items.
-// As in rogue, players start in a town at the centre and monsters all over the map.
+// As in rogue, players start in a town at the centre and monsters all over the map. With the
+// argument `anywhere`, players do too.
 
 import { Room, Server } from "@colyseus/core";
 import { Encoder, StateView, schema, t } from "@colyseus/schema";
@@ -9,6 +10,7 @@ import { WebSocketTransport } from "@colyseus/ws-transport";
 const WIDTH = 176;
 const HEIGHT = 192;
 const TOWN = 34;
+const START_AREA = process.argv[2] === "anywhere" ? [WIDTH, HEIGHT] : [TOWN, TOWN];
 const MONSTERS = 100;
 const STEP = 0;
 const STEPS = [[0, -1], [0, 1], [1, 0], [-1, 0]];
@@ -55,7 +57,7 @@ class World extends Room {
   /** @param {import("@colyseus/core").Client} client */
   onJoin(client) {
     client.view = new StateView();
-    const [x, y] = [WIDTH, HEIGHT].map((side) => (side - TOWN) / 2 + roll(TOWN));
+    const [x, y] = [WIDTH, HEIGHT].map((side, n) => (side - START_AREA[n]) / 2 + roll(START_AREA[n]));
     client.userData = { creature: this.spawn(client.sessionId, x, y), heading: null, sees: [] };
   }
 
