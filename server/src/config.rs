@@ -160,6 +160,11 @@ impl Config {
     }
 }
 
+/// Whether a server could start with the settings file at `path`. It is for fuzzing.
+pub fn is_settings_file(path: &std::path::Path) -> bool {
+    Settings::of_folder(Some(path)).is_ok()
+}
+
 fn season(text: &str) -> Result<String, String> {
     let name = text.trim();
     if (1..=64).contains(&name.chars().count()) && !name.contains(char::is_control) {

@@ -39,10 +39,12 @@ pub mod internals {
         pub use crate::{
             bots::sandbox::is_submission as submission,
             cli::play::is_config as console_config,
-            contest::roster::is_importable as roster,
+            config::is_settings_file as settings,
+            contest::{roster::is_importable as roster, stages::is_definition as stage},
             games::worlds::translate as rogue_cloud_world,
             http::tictactoe::state_after as tictactoe_body,
             legacy::decodes as legacy_message,
+            matches::is_argument as argument,
             protocol::parse::{Request, join, request},
             replay::verifies as replay,
         };

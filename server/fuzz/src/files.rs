@@ -1,8 +1,13 @@
 //! What is read from files. Where a parser takes several, the input is cut at each form feed.
 
-use std::{fs, path::PathBuf, sync::LazyLock};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 use tenhertz::internals::parsers;
+use tenhertz_sdk::{ServerUrl, Session};
 use tenhertz_shared::{
     game::{Audience, Entrant, Frame, Game, Input, Opening, Rules, Seat},
     rogue::{Action, Dir, Id, Options, Rogue, World},
@@ -29,12 +34,22 @@ pub fn world(data: &[u8]) {
     }
 }
 
-/// It goes through a real file, and so through the decoding of every text file that we read.
+/// The console game's `config.json`.
 pub fn config(data: &[u8]) {
-    static FILE: LazyLock<PathBuf> =
-        LazyLock::new(|| PathBuf::from(std::env::var_os("SCRATCH").unwrap()).join("config.json"));
-    fs::write(&*FILE, data).unwrap();
-    parsers::console_config(&FILE);
+    parsers::console_config(saved(data));
+}
+
+/// The server's `tenhertz.toml`.
+pub fn settings(data: &[u8]) {
+    parsers::settings(saved(data));
+}
+
+/// A starter's `tenhertz.env`, with the address and the options in it.
+pub fn starter(data: &[u8]) {
+    if let Ok(session) = Session::from_env_file(saved(data)) {
+        let _ = session.game_options();
+    }
+    let _ = String::from_utf8_lossy(data).parse::<ServerUrl>();
 }
 
 /// Packed or not.
@@ -50,6 +65,14 @@ pub fn roster(data: &[u8]) {
 /// A zip or one file.
 pub fn submission(data: &[u8]) {
     parsers::submission(data);
+}
+
+/// A real file, so that the input also goes through the decoding of every text file that we read.
+fn saved(data: &[u8]) -> &'static Path {
+    static FILE: LazyLock<PathBuf> =
+        LazyLock::new(|| PathBuf::from(std::env::var_os("SCRATCH").unwrap()).join("input"));
+    fs::write(&*FILE, data).unwrap();
+    &FILE
 }
 
 fn parts<const N: usize>(text: &str) -> Option<[&str; N]> {

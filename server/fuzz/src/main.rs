@@ -20,9 +20,13 @@ const TARGETS: &[(&str, Target)] = &[
     ("map", files::map),
     ("world", files::world),
     ("config", files::config),
+    ("settings", files::settings),
+    ("starter", files::starter),
     ("replay", files::replay),
     ("roster", files::roster),
     ("submission", files::submission),
+    ("stage", messages::stage),
+    ("argument", messages::argument),
     ("tictactoe", messages::tictactoe),
 ];
 

@@ -1,4 +1,4 @@
-//! What comes over the network.
+//! What comes over the network, or from the command line.
 
 use std::io::Write;
 
@@ -27,6 +27,16 @@ pub fn native(data: &[u8]) {
         Ok(_) => {}
         Err(error) => assert!(error.message.len() < 2000, "an error repeats its input"),
     }
+}
+
+/// The body of the route that sets up a stage.
+pub fn stage(data: &[u8]) {
+    parsers::stage(data, &GAMES);
+}
+
+/// A bot or the options, as `tenhertz match` takes them.
+pub fn argument(data: &[u8]) {
+    parsers::argument(&String::from_utf8_lossy(data));
 }
 
 /// Random bytes seldom pass zlib's checksum, so each input is also tried as the JSON inside.

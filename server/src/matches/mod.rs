@@ -29,3 +29,9 @@ pub(crate) use rows::PLAYER_ROWS_MAX;
 pub(crate) use runner::{MatchOutcome, MatchSpec, run_match};
 pub(crate) use schedule::{Schedule, TooFewBots, first_game_seeds};
 pub(crate) use tournament::Tournament;
+
+/// Whether `text` could be a BOT, or the value of `--options`. It is for fuzzing.
+pub fn is_argument(text: &str) -> bool {
+    let (bot, _) = copies::split(text, &["random"]);
+    command_line::parse(bot).is_ok() | crate::base::flags::game_options(text).is_ok()
+}

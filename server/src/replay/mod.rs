@@ -24,7 +24,10 @@ pub(crate) use rename::rename;
 pub(crate) use summary::{Lead, Summary, summarise};
 pub(crate) use verify::verify;
 
-/// Whether `file` is a replay that its seed and inputs reproduce. It is for fuzzing.
+/// Whether `file` is a replay that its seed and inputs reproduce. It is for fuzzing, and so
+/// also gives the file to the other two readers.
 pub fn verifies(file: &[u8], games: &crate::games::Games) -> bool {
+    let _ = rename(file, |id| Some(format!("player-{id}")), Some("room"));
+    let _ = summarise(file, games, None);
     verify(file, games).is_ok()
 }

@@ -210,6 +210,15 @@ impl Definition {
     }
 }
 
+/// Whether `body` defines a stage that these games can play. It is for fuzzing.
+pub fn is_definition(body: &[u8], games: &Games) -> bool {
+    let Ok(definition) = serde_json::from_slice::<Definition>(body) else { return false };
+    let Ok(stage) = definition.check(games) else { return false };
+    let plan = request(&stage, games).expect("a stage's own options are valid").plan;
+    assert!(group_size(&stage, &plan).least() + opponents(&stage) > 0);
+    true
+}
+
 /// The server's own time zone may not be the admin's, so the time must give its offset.
 fn check_time(text: &str) -> Result<i64, HttpError> {
     let time: Timestamp = text.parse().map_err(|_| {

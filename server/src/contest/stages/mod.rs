@@ -17,6 +17,7 @@ use std::{sync::Arc, time::Duration};
 use tokio::sync::Notify;
 use tokio_util::task::TaskTracker;
 
+pub use self::definition::is_definition;
 pub(crate) use self::{
     definition::Definition,
     orders::Order,
