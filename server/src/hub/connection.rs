@@ -1,6 +1,6 @@
 //! One connection of a player: mail comes out, and commands go in.
 
-use std::{convert::Infallible, future::poll_fn, sync::Arc, task::Poll};
+use std::{future::poll_fn, sync::Arc, task::Poll};
 
 use tenhertz_shared::wire::ErrorMessage;
 use tokio::time::Instant;
@@ -44,10 +44,13 @@ impl PlayerConnection {
         }
     }
 
-    /// Waits until the hub closes this connection, as it does when a newer one takes over.
-    pub async fn closed(&self) -> ErrorMessage {
-        let Err(reason) = self.wait_for(|_| None::<Infallible>).await;
-        reason
+    /// Waits for `work`, unless the hub closes this connection, as when a newer one takes over.
+    pub async fn unless_closed<F: Future>(&self, work: F) -> Result<F::Output, ErrorMessage> {
+        tokio::select! {
+            biased;
+            done = work => Ok(done),
+            closed = self.wait_for(|_| None) => closed,
+        }
     }
 
     /// Waits until `find` has something from the mailbox, or the connection is closed. The waker is

@@ -257,10 +257,6 @@ impl Session<'_> {
         for message in messages {
             self.socket.queue_binary(|out| framing::encode(&message, out));
         }
-        tokio::select! {
-            biased;
-            sent = self.socket.flush() => sent,
-            reason = self.connection.closed() => Err(reason.into()),
-        }
+        self.connection.unless_closed(self.socket.flush()).await?
     }
 }

@@ -132,11 +132,7 @@ impl<'a> Session<'a> {
             _ => {}
         }
         self.socket.queue_json(|out| self.driver.on_mail(mail, out));
-        tokio::select! {
-            biased;
-            sent = self.socket.flush() => sent,
-            reason = self.connection.closed() => Err(reason.into()),
-        }
+        self.connection.unless_closed(self.socket.flush()).await?
     }
 
     async fn on_message(&mut self, incoming: Incoming) -> Result<(), ErrorMessage> {
