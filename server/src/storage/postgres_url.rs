@@ -27,8 +27,12 @@ pub(super) fn follow_libpq(
     variable: impl Fn(&str) -> Option<String>,
 ) -> Result<(), OpenError> {
     let (mut mode, mut root) = (variable("PGSSLMODE"), variable("PGSSLROOTCERT"));
-    let (mut kept, mut follows_password) = (Vec::new(), false);
-    for (name, value) in options.database_url.query_pairs().into_owned() {
+    let url = &options.database_url;
+    // What looks like a name may be the rest of a password that has a `?` or `&` in it. If that
+    // password is in the user's part of the URL, the `@` that should have ended it comes later.
+    let mut may_be_secret = url.query().into_iter().chain(url.fragment()).any(|s| s.contains('@'));
+    let mut kept = Vec::new();
+    for (name, value) in url.query_pairs().into_owned() {
         let is_in = |list: &str| list.split(' ').any(|known| known == name);
         match (name.as_str(), value.as_str()) {
             ("sslmode" | "ssl-mode", _) => mode = Some(value),
@@ -39,9 +43,9 @@ pub(super) fn follow_libpq(
                 kept.push((name.clone(), value))
             }
             _ if is_in(IGNORED) => warn!("the database URL's parameter {name} is ignored"),
-            _ => return Err(unknown_parameter(&name, follows_password)),
+            _ => return Err(unknown_parameter(&name, may_be_secret)),
         }
-        follows_password |= name.ends_with("password");
+        may_be_secret |= name.ends_with("password");
     }
     let mut mode = mode.map(|mode| mode.to_lowercase());
     if root.take_if(|root| root == "system").is_some() {
@@ -55,10 +59,9 @@ pub(super) fn follow_libpq(
     Ok(())
 }
 
-/// What looks like a name may be the rest of a password that has a `?` or `&` in it.
-fn unknown_parameter(name: &str, follows_password: bool) -> OpenError {
+fn unknown_parameter(name: &str, may_be_secret: bool) -> OpenError {
     let is_a_word = name.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c));
-    OpenError(if is_a_word && !follows_password {
+    OpenError(if is_a_word && !may_be_secret {
         format!(
             "bad database URL: it has no parameter {name}; for TLS, use sslmode and sslrootcert"
         )
@@ -118,7 +121,9 @@ mod tests {
     fn only_a_parameter_that_psql_would_refuse_is_refused_and_no_secret_is_shown() {
         assert_eq!(rewritten("connect_timeout=5&port=6&sslpassword=x", &[]).unwrap(), "port=6");
         assert!(rewritten("ssl_mode=verify-full", &[]).unwrap_err().contains("parameter ssl_mode"));
-        for query in ["password=top&secret", "secret@db/games"] {
+        // All but the first are what is left of `ada:…?QUERY` when the password has a `?`.
+        for query in ["password=top&secret", "secret@db", "secret&x@db", "secret=@db", "secret#@db"]
+        {
             assert!(!rewritten(query, &[]).unwrap_err().contains("secret"), "{query}");
         }
     }
