@@ -1,6 +1,6 @@
 //! Makes a component of a core module, so that a bot's author needs no tool but a compiler.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, panic};
 
 use wasmparser::{Parser, Payload};
 use wit_component::{ComponentEncoder, StringEncoding, embed_component_metadata, metadata};
@@ -13,6 +13,14 @@ pub(crate) fn component(wasm: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
     if !Parser::is_core_wasm(wasm) {
         return Ok(wasm.into());
     }
+    // wit-component asserts that a module's bindings are as a generator would have written them.
+    let wrapped = panic::catch_unwind(|| wrap(wasm)).map_err(|_| {
+        Error::invalid("it cannot be made a component; is its `component-type` section damaged?")
+    });
+    wrapped?.map(Cow::Owned)
+}
+
+fn wrap(wasm: &[u8]) -> Result<Vec<u8>, Error> {
     let mut resolve = Resolve::new();
     let package = resolve.push_str("bot.wit", WIT).expect("our WIT is valid");
     let package = &resolve.packages[package];
@@ -37,7 +45,7 @@ pub(crate) fn component(wasm: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
             .map_err(Error::invalid)?;
     }
     let encoder = ComponentEncoder::default().module(&module);
-    encoder.and_then(|mut encoder| encoder.encode()).map(Cow::Owned).map_err(Error::invalid)
+    encoder.and_then(|mut encoder| encoder.encode()).map_err(Error::invalid)
 }
 
 #[derive(Default)]

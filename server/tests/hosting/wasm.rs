@@ -90,6 +90,8 @@ fn a_file_that_cannot_be_compiled_forfeits_alone() {
     let files =
         r#"(component (import "wasi:filesystem/types@0.2.0" (instance (export "f" (func)))))"#;
     let handles = "(component (type $r (resource (rep i32))) (core func (canon resource.new $r)))";
+    // A valid component that exports one empty type, where a world should be.
+    let no_world = r#""\00asm\0d\00\01\00" "\07\03\01\41\00" "\0b\07\01\00\01a\03\00\00""#;
     // Each function takes some milliseconds to compile.
     let function = format!("(func {})", "(loop (br_if 0 (call $next)))".repeat(200));
     assert_causes(
@@ -102,6 +104,11 @@ fn a_file_that_cannot_be_compiled_forfeits_alone() {
             ),
             ("files", files.into(), "imports `wasi:filesystem/types@0.2.0`"),
             ("handles", handles.into(), "it defines a resource type"),
+            (
+                "bindings",
+                format!(r#"(module (@custom "component-type" {no_world}))"#),
+                "is its `component-type` section damaged?",
+            ),
             ("library", "(module)".into(), "exports neither `main` nor `run`"),
         ],
         &["--compile-time", "1s"],

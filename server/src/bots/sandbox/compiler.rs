@@ -19,6 +19,10 @@ use tenhertz_sandbox::{Compiled, Engine};
 const COMPILE_MEMORY_BYTES: u64 = 1 << 30;
 const CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
+/// The name of a thread that compiles a submission. It catches some panics, and another thread
+/// notices the rest.
+pub(super) const SUBMISSION_THREAD: &str = "submission";
+
 pub(super) struct Compiler {
     engine: Arc<Engine>,
     cache: Option<PathBuf>,
@@ -63,11 +67,12 @@ impl Compiler {
     pub fn submission(&self, wasm: Vec<u8>) -> Result<Compiled, Refusal> {
         let (began, before) = (Instant::now(), Usage::now());
         let (engine, (sender, result)) = (self.engine.clone(), mpsc::channel());
-        thread::spawn(move || sender.send(compile(&engine, &wasm)));
+        let thread = thread::Builder::new().name(SUBMISSION_THREAD.into());
+        thread.spawn(move || sender.send(compile(&engine, &wasm))).expect("a thread can start");
         loop {
             match result.recv_timeout(CHECK_INTERVAL) {
                 Err(RecvTimeoutError::Timeout) => {}
-                result => return result.expect("a panic ends the process"),
+                result => return result.expect("the compiler does not panic"),
             }
             // Processor time does not depend on how busy the machine is.
             let used = Usage::now().zip(before).map(|(now, before)| now.since(before));

@@ -18,7 +18,7 @@ use tenhertz_sandbox::{Compiled, Decision, Exit, File, Inbox, MapSlot, Setup};
 use super::{
     Failure, Settings,
     bank::{DECISION_FUEL, FUEL_PER_SECOND, LOADING_FUEL},
-    compiler::{Compiler, Refusal},
+    compiler::{Compiler, Refusal, SUBMISSION_THREAD},
     wire::{Reply, Request},
 };
 use crate::protocol::encode;
@@ -42,7 +42,9 @@ pub(crate) fn serve(settings: Settings, cache: Option<PathBuf>) -> anyhow::Resul
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         report_panic(panic);
-        std::process::exit(1);
+        if thread::current().name() != Some(SUBMISSION_THREAD) {
+            std::process::exit(1);
+        }
     }));
     let compiler = Compiler::new(cache, settings.compile_time)?;
     let (compiled, guests) = Default::default();
