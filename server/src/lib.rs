@@ -47,6 +47,7 @@ pub mod internals {
             matches::is_argument as argument,
             protocol::parse::{Request, join, request},
             replay::verifies as replay,
+            storage::describe as database,
         };
     }
 

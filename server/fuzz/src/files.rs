@@ -7,6 +7,7 @@ use std::{
 };
 
 use tenhertz::internals::parsers;
+use tenhertz_sandbox::Engine;
 use tenhertz_sdk::{ServerUrl, Session};
 use tenhertz_shared::{
     game::{Audience, Entrant, Frame, Game, Input, Opening, Rules, Seat},
@@ -65,6 +66,16 @@ pub fn roster(data: &[u8]) {
 /// A zip or one file.
 pub fn submission(data: &[u8]) {
     parsers::submission(data);
+}
+
+/// A submitted `bot.wasm`: a core module or a component.
+pub fn wasm(data: &[u8]) {
+    static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+        // libFuzzer's hook would abort on a panic that the engine catches. Others still abort.
+        drop(std::panic::take_hook());
+        Engine::new(None).unwrap()
+    });
+    let _ = ENGINE.compile(data);
 }
 
 /// A real file, so that the input also goes through the decoding of every text file that we read.

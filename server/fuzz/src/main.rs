@@ -25,8 +25,10 @@ const TARGETS: &[(&str, Target)] = &[
     ("replay", files::replay),
     ("roster", files::roster),
     ("submission", files::submission),
+    ("wasm", files::wasm),
     ("stage", messages::stage),
     ("argument", messages::argument),
+    ("database", messages::database),
     ("tictactoe", messages::tictactoe),
 ];
 

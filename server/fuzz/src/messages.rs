@@ -39,6 +39,19 @@ pub fn argument(data: &[u8]) {
     parsers::argument(&String::from_utf8_lossy(data));
 }
 
+/// A `--database`. The input is also tried around a password, which must never be shown.
+pub fn database(data: &[u8]) {
+    const SECRET: &str = "hunterxyzzy";
+    let text = String::from_utf8_lossy(data);
+    parsers::database(&text);
+    if !text.contains(SECRET) {
+        let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
+        let url = format!("postgres://ada:{before}{SECRET}{after}@localhost/games");
+        let shown = parsers::database(&url);
+        assert!(!shown.contains(SECRET), "{url} is shown as {shown}");
+    }
+}
+
 /// Random bytes seldom pass zlib's checksum, so each input is also tried as the JSON inside.
 pub fn legacy(data: &[u8]) {
     parsers::legacy_message(data, MAX_MESSAGE_BYTES);

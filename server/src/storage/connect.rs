@@ -144,6 +144,11 @@ pub(crate) fn sqlite_file(database: &str) -> Option<PathBuf> {
     Some(Location::parse(database).ok()?.file()?.into())
 }
 
+/// How errors and logs would name a `--database`, or why it is refused. It is for fuzzing.
+pub fn describe(database: &str) -> String {
+    Location::parse(database).map_or_else(|error| error.to_string(), |place| place.to_string())
+}
+
 fn is_postgres(scheme: &str) -> bool {
     ["postgres", "postgresql"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
 }

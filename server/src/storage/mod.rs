@@ -42,6 +42,7 @@ use tokio::time::timeout;
 pub(crate) use accounts::{Account, PasswordHashes, RankedPlayer};
 pub(crate) use announcements::Announcement;
 use connect::Location;
+pub use connect::describe;
 pub(crate) use connect::sqlite_file;
 pub(crate) use error::{OpenError, StoreError};
 pub(crate) use forget::neutral_name;
